@@ -36,12 +36,13 @@ class OperatingPoint(BaseModel):
 
     present_from: float | None = None
     absent_under: float | None = None  # of the best field
+    suspected_from: float = SUSPECTED_FROM  # for a pattern, where a field shows it more often than not
     present_slides: Tally = Tally()  # right if the scan's best field shows it
     present_fields: Tally = Tally()
     absent_slides: Tally = Tally()  # right if no labelled field of the scan shows it
     not_missed: Tally = Tally()  # of the scans that show it, those not called absent
     first_field: Tally = Tally()  # of the scans that show it, those whose best field does
-    first_if_suspected: Tally = Tally()  # the same, of the scans whose best field reaches SUSPECTED_FROM
+    first_if_suspected: Tally = Tally()  # the same, of the scans whose best field is suspected
 
 
 class MapCard(BaseModel):
