@@ -57,7 +57,8 @@ def run_steps(
     started, stored = time.perf_counter(), store.names()
     if "provenance" in stored:  # the last step; it was stopped while the file took the bank's place
         return
-    grid = Grid(slide.width, slide.height, settings.mpp, head.card.map.model_copy(update={"points": head.card.points}))
+    points = {"points": head.card.points, "pattern_points": head.card.pattern_points}
+    grid = Grid(slide.width, slide.height, settings.mpp, head.card.map.model_copy(update=points))
     monitor.step("Finding the tissue")
     thumbnail = slide.thumbnail(THUMBNAIL_PX)
     warnings = _check_slide(slide, grid, thumbnail, options, head)

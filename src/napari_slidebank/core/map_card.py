@@ -57,6 +57,7 @@ class MapCard(BaseModel):
     mapped_as: dict[str, tuple[str, ...]] = {}  # a signal that is no class is absent where all of these are
     stray_share: float = 1  # of the tissue; more than this, even without a focus, is not absent
     points: dict[str, OperatingPoint] = {}  # by class, from the head; tumor has a stricter rule of its own
+    pattern_points: dict[str, OperatingPoint] = {}
 
     @property
     def spot_um(self) -> float:

@@ -7,6 +7,7 @@ import shapely
 
 from ..bank.features import Features
 from ..bank.grid import Grid
+from ..bank.pattern_map import PatternMap
 from ..bank.records import GlobalRecord, Plan, Provenance, Settings, SlideRecord, Status
 from ..bank.store import Store
 from ..bank.tables import Tables
@@ -39,6 +40,10 @@ class BuildOutput:
     @cached_property
     def map(self) -> TissueMap:
         return with_ranking(TissueMap.from_bytes(self._store.get("map"), self.grid))
+
+    @cached_property
+    def patterns(self) -> PatternMap:
+        return PatternMap.read(self._store, self.grid, self.provenance.patterns)
 
     @cached_property
     def thumbnail(self) -> bytes:

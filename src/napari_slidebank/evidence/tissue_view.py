@@ -24,6 +24,7 @@ from .class_calls import ClassCall
 from .global_record import measure_map
 from .learning import Learning
 from .maps import Maps
+from .patterns import Patterns
 from .reviews import WORDS
 from .snapshot import Snapshot
 from .strokes import Strokes
@@ -79,6 +80,10 @@ class TissueView:
         part = whole.only(self.inside)
         part.parts["beds"] = by_size(tumor_beds(whole) * self.inside, part.tissue)
         return part
+
+    @cached_property
+    def patterns(self) -> Patterns:
+        return Patterns(self.build.patterns, self.tissue_map)
 
     @cached_property
     def record(self) -> GlobalRecord:
