@@ -29,7 +29,7 @@ def test_missed_tumor_is_added_and_nothing_else(sample_bank, editing, tmp_path):
     assert square.intersects(shapely.box(x, y, x + width, y + height))
     assert bank.ask("Is there tumor?", ["yes", "no"])["option"] == "yes"
     for question in ("Is there tumor?", "How large is the tumor?", "How much tumor is there?"):
-        assert "The user drew" in bank.ask(question)["answer"]
+        assert "The user drew" in bank.ask(question)["details"]
     assert dice(exported(bank, tmp_path, "Tumor", "user"), square) > 0.85
     assert exported(bank, tmp_path, "Tumor", "model").is_empty
     report = write_report(sample_bank, Checklist(fields={"tumor": None}), Monitor(), rounds=0, clusters=0)
@@ -51,7 +51,7 @@ def test_relabelling_all_tumor_makes_it_absent_by_the_user(mosaic_bank, editing)
     summary = editing(mosaic_bank, Not_tumor=[EVERYTHING])
     assert (summary["composition"]["tumor"], summary["tumor_diameter_mm"]) == (0, None)
     assert (signal(bank, "tumor")["status"], signal(bank, "tumor")["by_user"]) == ("absent", True)
-    assert "took away" in bank.ask("Is there tumor?")["answer"]
+    assert "took away" in bank.ask("Is there tumor?")["details"]
     assert signal(bank, "adipose")["evidence"] and summary["composition"]["adipose"] > 0.1
 
 

@@ -100,7 +100,8 @@ def test_the_area_to_dissect_has_the_share_that_was_asked_for(counted):
 )
 def test_a_question_gets_the_same_record(counted, question, name):
     answer = open_bank(counted.path).ask(question)
-    assert (answer["measurements"], answer["answer"]) == ([name], measure(counted.view, name).sentence)
+    assert answer["measurements"] == [name] and measure(counted.view, name).sentence.startswith(answer["answer"])
+    assert measure(counted.view, name).method in answer["details"]
 
 
 def test_options_statements_and_reports_read_it_too(counted):

@@ -12,6 +12,7 @@ from ..evidence.view import EvidenceView
 from ..language import Claim, Question, suggestions
 from ..measure import finding_of
 from ..vocabulary import definitions
+from .brief import sentences, shortened
 from .check import CheckedClaim, Evidence, Level, places_to_look, state
 from .consensus import WEIGHTS, reach_consensus
 from .judge import Item, Judge, Weighing
@@ -89,6 +90,10 @@ def answer_question(
 def answer_posed(
     view: EvidenceView, get_judge: GetJudge, question: Question, force: bool, method: Method = Method()
 ) -> Answer:
+    return shortened(_answer_in_full(view, get_judge, question, force, method))
+
+
+def _answer_in_full(view: EvidenceView, get_judge: GetJudge, question: Question, force: bool, method: Method) -> Answer:
     concepts = [view.ontology.concepts[name] for name in question.concepts]
     signals = list(dict.fromkeys(name for concept in concepts for name in concept.signals))
     own = concepts[0].signals if concepts and not question.request else []
@@ -209,7 +214,7 @@ def _vote(
         return _decline(view, " ".join(claim.reason for claim in claims), "", (), common)
     text = consensus.option if question.options else consensus.option.capitalize()
     if reason := common["reason"]:
-        text += f" (forced; {reason[0].lower()}{reason[1:].rstrip('.')})"
+        text += f" (forced; {reason[0].lower()}{sentences(reason)[0][1:].rstrip('.')})"
     else:
         text = f"{text.rstrip('.')}. {judge.explain(question, consensus.option)}"
     evidence = [_evidence(view, item, weighing, consensus.votes.get(item.id)) for item, weighing in weighed]

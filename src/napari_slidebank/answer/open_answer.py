@@ -1,6 +1,5 @@
 """A short answer to an open question: what the bank itself claims of the things that it asks about."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from ..language import AMOUNTS, Claim, Question
 from ..measure import finding_of
 from ..vocabulary import Concept, Ontology
 from ..vocabulary.measurements import Request
+from .brief import sentences
 from .check import CheckedClaim, state
 from .check.amounts import shares_found, unconfirmed_rival
 
@@ -34,8 +34,7 @@ class OpenAnswer(NamedTuple):
     @property
     def text(self) -> str:
         """A caveat that several claims share is said once."""
-        texts = filter(None, [self.lead, *(claim.reason for claim in self.claims), self.close])
-        return " ".join(dict.fromkeys(part for text in texts for part in re.split(r"(?<=\.) (?=[A-Z])", text)))
+        return " ".join(sentences(self.lead, *(claim.reason for claim in self.claims), self.close))
 
 
 def answer_open_question(view: EvidenceView, question: Question) -> OpenAnswer:

@@ -13,7 +13,8 @@ class Answer(Record):
     options: tuple[str, ...] = ()
     region: str | None = None  # the name of the one that it was asked of
     within: str | None = None  # that region as WKT, where the bank does not hold it: the screen, or a piece
-    answer: str
+    answer: str  # one or two sentences
+    details: str = ""  # the method, caveats and error rates, which unfold below it
     option: str | None = None
     declined: bool = False
     reason: str | None = None  # why it declined, or would have without `force`

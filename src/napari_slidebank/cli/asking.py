@@ -85,7 +85,8 @@ def describe_answer(answer: "Answer") -> str:
     lead = "look at" if answer.declined else "see"
     places = [f"   {lead} x={item.box.x} y={item.box.y}: {item.description}" for item in patches]
     how = ["   say so with build --has-tumor or --no-tumor"] if answer.settled_by_tumor_word else []
-    return "\n".join([f"Q: {answer.question}", f"A: {answer.answer}", *places, *how])
+    details = [f"   Details: {answer.details}"] if answer.details else []
+    return "\n".join([f"Q: {answer.question}", f"A: {answer.answer}", *places, *how, *details])
 
 
 @app.command()

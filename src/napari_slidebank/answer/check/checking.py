@@ -12,7 +12,7 @@ from ...vocabulary.measurements import measurements_file
 from .amounts import holds, measurements_of
 from .evidence import evidence_of, places_to_look
 from .records import CheckedClaim, Verdict
-from .wording import BEYOND_SECTION, HEDGED, NOT_UNDERSTOOD, TOO_CLOSE, only_in_part, reading, state_finding
+from .wording import BEYOND_SECTION, HEDGED, NOT_UNDERSTOOD, TOO_CLOSE, details_of, only_in_part, reading, state_finding
 
 CLOSE_CALL = 0.2  # to a probability of one half
 IMPRESSIONS = {"suspected": 0.7, "none_seen": 0.1}  # as probabilities, which only order forced options
@@ -52,6 +52,7 @@ def check(view: EvidenceView, claim: Claim) -> CheckedClaim:
         reading=reading(view.ontology, claim),
         verdict="unverifiable" if likely is None or is_close else "supported" if likely >= 0.5 else "contradicted",
         reason=reason,
+        details=details_of(finding, measured),
         evidence=tuple(evidence),
         caliper=next(calipers, None),
         probability=likely,

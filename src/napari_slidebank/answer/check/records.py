@@ -28,6 +28,7 @@ class CheckedClaim(Claim):
     reading: str
     verdict: Verdict
     reason: str
+    details: str = ""  # its method, caveats and error rates, some of which `reason` gives too
     evidence: tuple[Evidence, ...] = ()  # of an unverifiable claim: only places to look
     caliper: tuple[Point, Point] | None = None
     probability: float | None = None  # that it holds, for weighing options; None where nothing has assessed it

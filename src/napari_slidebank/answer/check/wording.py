@@ -1,8 +1,12 @@
 """Claims and findings in words."""
 
+from collections.abc import Sequence
+
 from ...evidence.findings import SlideFinding
+from ...evidence.impressions import UNCONFIRMED
 from ...evidence.view import EvidenceView
 from ...language import RANKS, Claim
+from ...measure import Measurement
 from ...vocabulary import Ontology, definitions
 
 NOT_UNDERSTOOD = "This is not something that the bank has assessed."
@@ -25,6 +29,14 @@ def state_finding(view: EvidenceView, finding: SlideFinding) -> str:
     if finding.status == "unknown" and finding.impression != "none_seen":
         return f"{label}: {finding.reason[0].lower()}{finding.reason[1:]}"
     return f"{label}: {status}. {finding.reason} {finding.caveat}".strip()
+
+
+def details_of(finding: SlideFinding | None, measured: Sequence[Measurement]) -> str:
+    """How a claim was checked, and how often that goes wrong."""
+    texts = [text for one in measured if one.value is not None for text in (one.method, one.caveat)]
+    if finding:
+        texts += [finding.caveat, UNCONFIRMED if finding.impression == "suspected" else ""]
+    return " ".join(dict.fromkeys(filter(None, texts)))
 
 
 def reading(ontology: Ontology, claim: Claim) -> str:

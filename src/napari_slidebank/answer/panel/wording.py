@@ -8,6 +8,7 @@ from ...language import Claim, claim_on
 from ..check import CheckedClaim, Evidence, state
 from ..records import Answer
 from .consensus import describe_polls, is_disputed
+from .experts import MEASURED
 from .records import PanelAnswer
 from .reviewers import quoted
 from .summary import Outcome
@@ -62,6 +63,7 @@ def summarized(view: EvidenceView, measured: Answer, outcome: Outcome, fields: d
     mapped = (next((s for s in view.ontology.lineage(c.signal) if s in covered), None) for c in claims if c.signal)
     return PanelAnswer(
         answer=f"{text} {witnesses}".strip(),
+        details=measured.details if lead.source == MEASURED else "",
         option=lead.option,
         scores=measured.scores if agrees else {},
         branches=measured.branches if agrees else {},

@@ -114,6 +114,8 @@ class AskPanel(QWidget):
         links |= {question: partial(self._ask_instead, question) for question in answer.suggestions}
         is_disputed = isinstance(answer, PanelAnswer) and answer.disputed
         lines = [Line(answer.answer, "Disputed" if is_disputed else "Provisional" if answer.provisional else "", links)]
+        if answer.details:
+            lines.append(Line("", "Method and error rates", children=[Line(answer.details)]))
         if isinstance(answer, PanelAnswer):
             if answer.mapped_signals:
                 links["interpretation map"] = partial(self._show_interpretation, answer)

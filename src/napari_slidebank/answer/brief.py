@@ -1,0 +1,49 @@
+"""An answer in one or two sentences, with the rest in its `details`."""
+
+import re
+from collections.abc import Iterable
+
+from .records import Answer
+
+MOST_SENTENCES = 2  # after "Yes.", "No.", "Cannot tell." or the chosen option
+
+
+def sentences(*texts: str) -> list[str]:
+    """Each is given once."""
+    return list(dict.fromkeys(one for text in texts for one in re.split(r"(?<=[.?]) (?=[A-Z\d])", text.strip()) if one))
+
+
+def shortened(answer: Answer) -> Answer:
+    """One that comes with its own `details` is left as it is."""
+    if answer.details:
+        return answer
+    has_verdict = answer.declined or bool(answer.scores)
+    said = sentences(answer.answer)
+    verdict, said = said[:has_verdict], said[has_verdict:]
+    asides = sentences(*(claim.details for claim in answer.claims))
+    kept = [one for one in said if one not in asides] or said[:1]
+    # A claim's first sentence states it. The last of an unverifiable one says what stands in the way.
+    stated = [sentences(claim.reason) for claim in answer.claims]
+    firsts = [own[0] for own in stated]
+    ends = [own[-1] for own, claim in zip(stated, answer.claims, strict=True) if claim.verdict == "unverifiable"]
+    for one in reversed(sentences(*(claim.reason for claim in answer.claims))):
+        if len(kept) > MOST_SENTENCES and one in kept and one not in (*firsts, *ends):
+            kept.remove(one)
+    groups = _grouped(kept, firsts if len(kept) > MOST_SENTENCES else ())[:MOST_SENTENCES]
+    text = " ".join([*verdict, *("; ".join([*(one.rstrip(".") for one in own[:-1]), own[-1]]) for own in groups)])
+    if answer.provisional and not answer.declined and "provisional" not in text:
+        text = f"{text.rstrip('.')} (provisional)."
+    shown = {one for own in groups for one in own}
+    rest = (one for one in sentences(*said, *asides) if one not in shown)
+    return answer.model_copy(update={"answer": text, "details": " ".join(rest)})
+
+
+def _grouped(said: Iterable[str], joinable: Iterable[str]) -> list[list[str]]:
+    """Statements that follow each other become one sentence."""
+    groups, joinable = list[list[str]](), set(joinable)
+    for one in said:
+        if groups and {one, groups[-1][-1]} <= joinable:
+            groups[-1].append(one)
+        else:
+            groups.append([one])
+    return groups
