@@ -7,6 +7,7 @@ import shapely
 from mosaics import COLORECTAL, Truth, dice, exported_shape, write_mosaic
 
 from napari_slidebank import SlideBankError, build_bank, open_bank
+from napari_slidebank.bank.migrations import THRESHOLD_SIGNALS
 from napari_slidebank.builder.measured_observer import MeasuredObserver
 
 
@@ -87,10 +88,10 @@ def test_nuclei_are_measured_in_microns(mosaic_bank):
     assert 4 < lymphocytes.nuclei.median_area_um2 < tumor.nuclei.median_area_um2 < 150
     assert lymphocytes.nuclei.per_mm2 > tumor.nuclei.per_mm2 > fat.nuclei.per_mm2
     assert tumor.nuclei.count == sum(tumor.box.contains(*point) for point in mosaic_bank.view.table("cells").points)
-    assert "Untested" in findings["nuclear_enlargement"].caveat
+    assert {findings[name].status for name in THRESHOLD_SIGNALS} == {"unknown"}
 
 
-def test_a_nuclear_signal_needs_two_patches_of_an_anchor(sample_bank):
+def test_a_stored_nuclear_threshold_needs_two_patches_of_an_anchor(sample_bank):
     view = sample_bank.view
     observer, patch = MeasuredObserver(view.tissue_map, view.ontology, None), next(iter(view.patches.values()))
 

@@ -11,11 +11,13 @@ import numpy as np
 import shapely
 
 from ..core.map_card import SPOT_CARD
-from .records import Record, Settings
+from .records import PRESENT_FROM, Observation, Patch, Record, Settings
 from .work import Classifier, Edit, Lesson, Stroke
 
 RETIRED_HEADS = ("951c845ebd98fb7b", "5f77cd5228cf8e33")  # checksums of the weights that earlier releases shipped
 OLD_STEPS = ("taught",)
+# Earlier releases called these by untested thresholds on a patch's nuclei, the last two only in tumor.
+THRESHOLD_SIGNALS = ("high_cellularity", "nuclear_enlargement", "marked_pleomorphism")
 PartOf = Callable[[str], bytes | None]
 
 
@@ -49,6 +51,13 @@ def missing_part(name: str) -> bytes | None:
 def anchor_json(stored: str) -> str:
     """Format 1 had an origin of its own for the anchors of what the user taught."""
     return stored.replace('"origin":"teach"', '"origin":"user"', 1)
+
+
+def with_stored_thresholds(seen: Observation, stored: Patch) -> Observation:
+    """A patch that is read off the map again keeps those calls, which nothing can make anew."""
+    names = THRESHOLD_SIGNALS if seen.probabilities.get("tumor", 0) >= PRESENT_FROM else THRESHOLD_SIGNALS[:1]
+    kept = {name: stored.probabilities[name] for name in names if name in stored.probabilities}
+    return seen.model_copy(update={"probabilities": kept | seen.probabilities})
 
 
 def old_step(stored: str, part_of: PartOf) -> Edit:

@@ -20,7 +20,7 @@ class MeasuredObserver(MapReader):
 
     def __init__(self, tissue_map: TissueMap, ontology: Ontology, cells: Runner | None) -> None:
         super().__init__(tissue_map, ontology, tissue_map.classes)
-        self._cells, self.caveats = cells, nuclear.CAVEATS if cells else {}
+        self._cells, self.caveats = cells, dict[str, str]()
 
     def score_squares(self, regions: Sequence[tuple[Box, str]]) -> list[list[float]]:
         return [[self._score(square, signal) for square in region.squares()] for region, signal in regions]

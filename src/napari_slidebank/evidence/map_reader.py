@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ..bank.grid import Mask, Values
-from ..bank.records import PRESENT_FROM, Anchor, Finding, Nuclei, Observation, Patch, Quality
+from ..bank.migrations import THRESHOLD_SIGNALS, with_stored_thresholds
+from ..bank.records import Anchor, Finding, Nuclei, Observation, Patch, Quality
 from ..bank.tissue_map import EXCLUDED, State, TissueMap
 from ..core.boxes import Box
 from ..tissue.foci import find_foci
@@ -35,11 +36,8 @@ def flag_unsure(seen: Observation) -> Observation:
 
 
 def with_nuclei(seen: Observation, nuclei: Nuclei) -> Observation:
-    signals = nuclear.nuclear_signals(nuclei, in_tumor=seen.probabilities.get("tumor", 0) >= PRESENT_FROM)
     description = f"{seen.description} {nuclear.describe_nuclei(nuclei)}"
-    return seen.model_copy(
-        update={"description": description, "probabilities": seen.probabilities | signals, "nuclei": nuclei}
-    )
+    return seen.model_copy(update={"description": description, "nuclei": nuclei})
 
 
 class MapReader:
@@ -94,8 +92,8 @@ class MapReader:
 
     def _confirms(self, showing: Sequence[Patch], signal: str) -> bool:
         """A mapped signal counts at 20x and inside a focus, not in a stray spot."""
-        if signal in nuclear.CAVEATS:
-            return len(showing) >= 2  # among dozens of patches, one crosses a threshold by chance
+        if signal in THRESHOLD_SIGNALS:
+            return len(showing) >= 2
         close = (patch for patch in showing if patch.magnification == 20)
         return any(self.in_focus(signal, patch.box).any() for patch in close)
 
@@ -112,7 +110,7 @@ class MapReader:
                 return patch
             seen = self.read(patch.box)
             seen = flag_unsure(with_nuclei(seen, patch.nuclei) if patch.nuclei else seen)
-            return patch.model_copy(update=dict(seen))
+            return patch.model_copy(update=dict(with_stored_thresholds(seen, patch)))
 
         patches = tuple(map(again, anchor.patches))
         findings = self.ground([patch for patch in patches if patch.usable])

@@ -3,6 +3,8 @@
 import base64
 import getpass
 import hashlib
+from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 from PIL import Image
@@ -10,6 +12,7 @@ from pydantic import Field
 
 from ..analyzers.analyzer import analyzers
 from ..bank.arrays import pack_image, unpack_image
+from ..bank.migrations import THRESHOLD_SIGNALS
 from ..bank.records import JUDGED_FOR_ABSENT, Impression, Record, Status, now
 from ..bank.work import KINDS
 from ..evidence.amounts import Amount
@@ -101,17 +104,28 @@ def _findings(view: EvidenceView, is_signed: bool) -> Findings:
     )
 
 
-def _checksum(view: EvidenceView) -> str:
+def _checksum(view: EvidenceView, also_present: Sequence[str] = ()) -> str:
     """Of all that a signature vouches for. Questions leave it as it is; whatever examines more tissue does not.
 
     It is of what is stored and not of the numbers, so that it holds on another computer and in a later release.
     """
-    statuses = sorted((name, one.status) for name, one in view.findings.items() if one.status != "unknown")
+    known = {name: one.status for name, one in view.findings.items() if one.status != "unknown"}
+    statuses = sorted((dict.fromkeys(also_present, "present") | known).items())
     checksum = hashlib.sha256(repr([statuses, view.store.stored_steps()]).encode())
     for prefix in ("settings", "map", "tables/"):
         for part in view.store.each(prefix):
             checksum.update(part)
     return checksum.hexdigest()[:24]
+
+
+def _still_holds(view: EvidenceView, signed: str | None) -> bool:
+    """An earlier release also applied its nuclear thresholds to tumor that the user added, so it may have had those."""
+    lost = [name for name in THRESHOLD_SIGNALS[1:] if name in view.provenance.caveats]
+    views, extras = (
+        (view, view.as_released),
+        [some for count in range(len(lost) + 1) for some in combinations(lost, count)],
+    )
+    return any(signed == _checksum(one, some) for some in extras for one in views)
 
 
 def sign_off(bank: Bank, by: str | None = None, *, withdraw: bool = False) -> None:
@@ -142,7 +156,7 @@ def _doubts(view: EvidenceView, found: Findings, is_outdated: bool) -> dict[str,
 
 def digest_of(bank: Bank) -> Digest:
     view, signed = bank.whole_view, [one for one in bank.store.entries("sign-off", SignOff, last=1) if one.evidence]
-    stands = bool(signed) and any(signed[0].evidence == _checksum(one) for one in (view, view.as_released))
+    stands = bool(signed) and _still_holds(view, signed[0].evidence)
     found = _findings(view, stands)
     doubts = {} if stands else _doubts(view, found, bool(signed))
     kinds = ["lesson" if getattr(step, "lesson", None) else KINDS[type(step)] for step in view.work.steps]
