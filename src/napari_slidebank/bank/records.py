@@ -11,7 +11,7 @@ from ..vocabulary.stains import StoredStain, default_stain
 Status = Literal["present", "absent", "unknown"]
 Impression = Literal["suspected", "none_seen"]  # of a model that may not give a status
 IMPRESSIONS = {"suspected": "Suspected", "none_seen": "None seen"}
-Origin = Literal["build", "report", "user", "map"]
+Origin = Literal["build", "report", "user", "map", "look"]
 Quality = Literal["ok", "unsure", "unparsed", "unfamiliar", "glass", "pen", "blur", "unreadable"]
 Point = tuple[float, float]  # level-0 pixels, x then y
 PRESENT_FROM, ABSENT_UNDER = 0.6, 0.4  # a probability between the two is unknown

@@ -114,7 +114,7 @@ def confirmed_anchors(grid: Grid, kind: Confirmable, points: Iterable[Point]) ->
         yield Anchor(
             id=name,
             box=box,
-            outline=_corners(box),
+            outline=corners(box),
             origin="map",
             targets=(signal,),
             patches=(patch,),
@@ -122,7 +122,7 @@ def confirmed_anchors(grid: Grid, kind: Confirmable, points: Iterable[Point]) ->
         )
 
 
-def _corners(box: Box) -> tuple[Point, ...]:
+def corners(box: Box) -> tuple[Point, ...]:
     return (box.x, box.y), (box.right, box.y), (box.right, box.bottom), (box.x, box.bottom)
 
 
@@ -151,7 +151,7 @@ def anchor_at(close: Box, signal: str, reader: MapReader) -> Anchor:
     return Anchor(
         id=name,
         box=box,
-        outline=_corners(box),
+        outline=corners(box),
         origin="map",
         targets=(signal,),
         patches=patches,

@@ -60,7 +60,7 @@ class EvidenceView(TissueView):
 
     def forget(self) -> None:
         """What is cached refers back to the view, so its large maps would wait for the garbage collector."""
-        derived = [vars(self).pop(name, None) for name in ("unreviewed", "if_tumor")]
+        derived = [vars(self).pop(name, None) for name in ("unreviewed", "if_tumor", "_before_looks")]
         for one in (*derived, *list(vars(self).pop("cache", {}).values())):
             if isinstance(one, EvidenceView):
                 one.forget()
@@ -69,6 +69,18 @@ class EvidenceView(TissueView):
     def unreviewed(self) -> "EvidenceView":
         """Without any of the user's work."""
         return self.whole.unreviewed.within(self.region) if self.region else self._with(work=Work([]))
+
+    @property
+    def before_looks(self) -> "EvidenceView":
+        """Without the user's calls on the fields of guided looks, where those have changed the map."""
+        return (self.whole._before_looks or self.whole).within(self.region)
+
+    @cached_property
+    def _before_looks(self) -> "EvidenceView | None":
+        looked = {name for name, anchor in self.snapshot.anchors.items() if anchor.origin == "look"}
+        mapped = (*self.tissue_map.signals, *self.patterns.names)
+        calls = [one for one in self.reviews if one.anchor in looked and one.signal in mapped]
+        return self._with(work=Work([step for step in self.work.steps if step not in calls])) if calls else None
 
     @cached_property
     def if_tumor(self) -> "EvidenceView":

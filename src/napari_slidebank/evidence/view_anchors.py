@@ -30,6 +30,9 @@ def still_counting(snapshot: Snapshot, changes: Mapping[str, Mask]) -> list[Anch
         target = stored.targets[0]
         if stored.origin == "map" and (stored.id not in reviewed or target in confirmed_signals):
             continue  # it is read off the map, or off the user's call on an object, anew
+        if stored.origin == "look":  # it holds only the user's call
+            anchors += [stored] if stored.id in reviewed and is_examined(stored.box) else []
+            continue
         if target not in snapshot.ontology.signals or not (anchor := limited(stored, is_examined)):
             continue
         changed = {name for name, change in changes.items() if change[build.grid.squares(anchor.box)].any()}

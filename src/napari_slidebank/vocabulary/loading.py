@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from ..core.documents import read_yaml
 from ..core.errors import SlideBankError
+from .looks import LANDMARKS
 from .ontology import Concept, Ontology, Signal
 from .word_lists import DATA
 from .words import canonical_name
@@ -27,10 +28,9 @@ def load_ontology(extra: Path | None = None) -> Ontology:
 
 @cache
 def _shipped() -> Ontology:
-    return Ontology(
-        signals=read_yaml(DATA / "signals.yaml", Ontology).signals,
-        concepts=read_yaml(DATA / "concepts.yaml", Ontology).concepts,
-    )
+    signals = read_yaml(DATA / "signals.yaml", Ontology).signals
+    concepts = read_yaml(DATA / "concepts.yaml", Ontology).concepts
+    return Ontology(signals=signals, concepts=_with_own_concepts(concepts, signals))
 
 
 def _extended(base: Ontology, path: Path) -> Ontology:
@@ -86,10 +86,13 @@ def _linked(ontology: Ontology, owner: str, entry: Entry) -> Entry:
     for field in sorted(entry.model_fields_set & {"kind_of", "excludes", "look_in", "signals"}):
         value = getattr(entry, field)
         changes[field] = name_of(value) if isinstance(value, str) else [name_of(typed) for typed in value]
+    if isinstance(entry, Signal) and entry.look and (unknown := entry.look.names - {*ontology.signals, *LANDMARKS}):
+        raise SlideBankError(f"The look of '{owner}' names {min(unknown)!r}, which is neither a signal nor a landmark.")
     return entry.model_copy(update=changes)
 
 
 def _with_own_concepts(concepts: dict[str, Concept], signals: dict[str, Signal]) -> dict[str, Concept]:
     """Give each signal that no concept lists a concept, so that questions reach it."""
     listed = {name for concept in concepts.values() for name in concept.signals}
-    return _merged(concepts, {name: Concept(signals=[name]) for name in signals if name not in listed})
+    own = {name: Concept(label=one.label, signals=[name]) for name, one in signals.items() if name not in listed}
+    return _merged(concepts, own)

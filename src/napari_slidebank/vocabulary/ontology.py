@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from .lexicon import Entries, Meaning, compiled, wordings
+from .looks import Look
 from .migrations import CurrentName
 from .word_lists import Refusal
 from .words import signal_key, words_of
@@ -40,6 +41,7 @@ class Signal(_Stored):
     in_tumor: bool = False
     excludes: list[str] = []
     look_in: list[str] = []
+    look: Look | None = None
 
 
 class Concept(_Stored):

@@ -490,3 +490,103 @@ signals:
     kind_of: necrosis
     in_tumor: true
     look_in: [necrosis, debris, tumor]
+
+  # Mucosa and infection. Each of these gets a concept of its own.
+  erosion:
+    label: Erosion
+    terms: [eroded, erosive, "(surface|mucosal|superficial) erosion", denuded]
+    looks_like: lost surface epithelium under fibrin and neutrophils
+    look_in: [necrosis, stroma]
+  metaplasia:
+    label: Metaplasia
+    terms: [metaplastic epithelium]
+    looks_like: one mature kind of epithelium in the place of another
+    look_in: [normal_epithelium]
+  intestinal_metaplasia:
+    label: Intestinal metaplasia
+    terms: [goblet cell metaplasia]
+    looks_like: goblet cells in gastric or esophageal glands
+    kind_of: metaplasia
+    look_in: [normal_epithelium]
+  atrophy:
+    label: Atrophy
+    terms: [atrophic, "(glandular|gland|mucosal) (atrophy|loss)", loss of glands]
+    looks_like: few glands, far apart in the lamina propria
+    look_in: [normal_epithelium]
+  villous_atrophy:
+    label: Villous atrophy
+    terms: ["(villous|villus) (blunting|flattening|shortening)", "(blunted|blunt|flattened|atrophic) villi", "villi (blunted|blunt|flattened|atrophic)"]
+    looks_like: short broad villi or a flat surface
+    kind_of: atrophy
+    look_in: [normal_epithelium]
+  crypt_distortion:
+    label: Crypt distortion
+    terms: ["[crypt] architectural distortion", "(distorted|branching|branched) crypts", "crypts (distorted|branched)", "crypt (branching|dropout)", "[crypt] architecture distorted"]
+    looks_like: branched, shortened or unevenly spaced crypts
+    look_in: [normal_epithelium]
+  crypt_abscess:
+    label: Cryptitis or crypt abscess
+    terms: [cryptitis, pit abscess]
+    looks_like: neutrophils in the wall or the lumen of a gland
+    kind_of: acute_inflammation
+    look_in: [normal_epithelium]
+  intraepithelial_lymphocytes:
+    label: Increased intraepithelial lymphocytes
+    terms: ["[increased] (iel|iels)", intraepithelial lymphocytosis, "(intraepithelial lymphocytes|iel|iels) increased"]
+    looks_like: many small dark lymphocytes between the cells of the surface epithelium
+    look_in: [normal_epithelium]
+  plasma_cells:
+    label: Plasma cells
+    terms: ["[basal] plasmacytosis"]
+    looks_like: oval cells with an eccentric clock-face nucleus and a pale spot beside it
+    kind_of: inflammatory_cells
+    look_in: [lymphocytes]
+  eosinophils:
+    label: Eosinophils
+    terms: [eos, eosinophilic infiltrate]
+    looks_like: cells with bright red granules and a bilobed nucleus
+    kind_of: inflammatory_cells
+    look_in: [lymphocytes, stroma]
+  histiocytes:
+    label: Histiocytes
+    terms: [macrophages]
+    looks_like: large pale cells with ample cytoplasm and a small bland nucleus
+    look_in: [other_benign, lymphocytes]
+  giant_cells:
+    label: Giant cells
+    terms: ["multinucleated [giant] cells"]
+    looks_like: very large cells with many nuclei
+    look_in: [other_benign, lymphocytes]
+  steatosis:
+    label: Steatosis
+    terms: ["fatty (change|liver)", steatotic]
+    looks_like: clear round vacuoles in hepatocytes
+    look_in: [normal_epithelium, adipose]
+  organisms:
+    label: Organisms
+    terms: [microorganisms, micro organisms, pathogens, "infectious (agents|organisms)", bugs]
+    looks_like: bacteria, fungi or parasites on the surface or in dead tissue
+    look_in: [normal_epithelium, necrosis]
+  helicobacter:
+    label: Helicobacter
+    terms: ["[h|h .|helicobacter] pylori [organisms|infection]", helicobacter organisms, hp, hpylori]
+    looks_like: small curved rods in the mucus on the surface and in the pits
+    kind_of: organisms
+    look_in: [normal_epithelium]
+  fungi:
+    label: Fungi
+    terms: [fungus, "fungal [organisms|elements|infection|forms]", "[fungal] hyphae"]
+    looks_like: branching threads or budding yeasts
+    kind_of: organisms
+    look_in: [necrosis, normal_epithelium]
+  parasites:
+    label: Parasites
+    terms: [parasitic organisms]
+    looks_like: worms, eggs or protozoa
+    kind_of: organisms
+    look_in: [other_benign, normal_epithelium]
+  viral_inclusions:
+    label: Viral inclusions
+    terms: ["[viral] cytopathic (effect|change)", "viral (change|effect|inclusion bodies)"]
+    looks_like: enlarged cells with glassy or owl's-eye nuclei
+    look_in: [normal_epithelium, stroma]

@@ -1,0 +1,90 @@
+"""Guided looks as data: the kinds of place to look at for a finding, and at what power."""
+
+import re
+from functools import cache
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from ..core.documents import read_yaml
+from .lexicon import Lexicon, entries_of
+from .word_lists import DATA
+from .words import words_of
+
+SURVEY = "survey"
+FIELD_UM_AT_1X = 5120  # so that a field is 512 px across at its power
+# What a cue may name besides a mapped signal. evidence/cues.py draws them.
+LANDMARKS = (
+    "tissue",
+    "epithelium",
+    "atypia",
+    "unfamiliar",
+    "edge",
+    "ink",
+    "cleft",
+    "dark",
+    "pale",
+    "pink",
+    "large_nuclei",
+)
+_CUE = re.compile(r"(?:(no|near|around|amid) )?(\w+(?: or \w+)*)")
+
+
+class Cue(NamedTuple):
+    relation: str | None
+    names: tuple[str, ...]  # any one of them will do
+
+
+def read_cue(text: str) -> Cue:
+    if not (match := _CUE.fullmatch(text)):
+        raise ValueError(f"the cue {text[:60]!r} must be a name or 'a or b', after any of no, near, around and amid")
+    return Cue(match[1], tuple(match[2].split(" or ")))
+
+
+def _checked(text: str) -> str:
+    read_cue(text)
+    return text
+
+
+class Look(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    power: Literal[10, 20, 40] = 20
+    at: dict[str, Annotated[list[Annotated[str, AfterValidator(_checked)]], Field(min_length=1)]] = Field(min_length=1)
+
+    @property
+    def field_um(self) -> float:
+        return FIELD_UM_AT_1X / self.power
+
+    @property
+    def names(self) -> set[str]:
+        return {name for cues in self.at.values() for cue in cues for name in read_cue(cue).names}
+
+
+class ShippedLook(Look):
+    signals: list[str] = []
+    words: list[str] = []
+    endings: list[str] = []
+
+
+class _File(BaseModel):
+    looks: dict[str, ShippedLook]
+
+
+@cache
+def looks() -> dict[str, ShippedLook]:
+    return read_yaml(DATA / "looks.yaml", _File).looks
+
+
+@cache
+def look_words() -> Lexicon:
+    """A match's kind is the name of its look."""
+    return Lexicon(entries_of({name: look.words for name, look in looks().items()}))
+
+
+def look_named(finding: str) -> Look | None:
+    """For a finding that is known only by its name, such as "amyloid" or "cholecystitis"."""
+    words = words_of(finding)
+    if match := max(look_words().scan(words), key=lambda one: one.end - one.start, default=None):
+        return looks()[match.meanings[0].kind]
+    return next((look for look in looks().values() if any(word.endswith(tuple(look.endings)) for word in words)), None)
