@@ -122,7 +122,7 @@ class Bank:
         self.keep_pictures()
 
     def keep_pictures(self) -> None:
-        """Store those of the anchors that are read off the map or called in a look, so that the bank shows them without its slide."""
+        """Store those of the anchors from the map and from looks, so that the bank shows them without its slide."""
         view, stored = self.view, self.store.image_names()
         anchors = [anchor for anchor in view.anchors.values() if anchor.origin in ("map", "look")]
         boxes = {one.id: one.box for one in anchors} | {patch.id: patch.box for one in anchors for patch in one.patches}

@@ -17,6 +17,7 @@ from ..core.map_card import MapCard
 from ..tissue.ranking import with_ranking
 from ..tissue.tumor import settled
 from ..vocabulary import Ontology
+from ..vocabulary.loading import with_shipped
 from .examples import examples_from_scores
 from .feature_space import FeatureSpace
 
@@ -26,8 +27,8 @@ class BuildOutput:
         self._store, self._settled = store, dict[Status, TissueMap]()
         self.learnt: dict[object, TissueMap] = {}  # the latest few maps, by what they were learnt from
         self.settings, self.provenance = store.record("settings", Settings), store.record("provenance", Provenance)
-        self.ontology, slide = store.record("ontology", Ontology), store.record("slide", SlideRecord)
-        card = store.record("card", MapCard)
+        self.ontology = with_shipped(store.record("ontology", Ontology), is_extended=bool(self.settings.ontology))
+        slide, card = store.record("slide", SlideRecord), store.record("card", MapCard)
         self.grid = Grid(slide.width, slide.height, self.settings.mpp, card)
         self.tables = Tables(store, self.grid, self.settings)
         self.examined: shapely.Geometry | None = shapely.from_wkt(self.settings.region)

@@ -11,9 +11,12 @@ from ..bank.arrays import unpack_image
 from ..bank.grid import Mask, Values
 from ..bank.planes import pooled
 from ..bank.tissue_map import State
+from ..core.boxes import Box
+from ..core.errors import SlideBankError
 from ..tissue.beds import find_pieces
 from ..tissue.foci import find_foci
 from ..vocabulary.looks import Cue
+from .search.features import spot_features
 from .view import EvidenceView
 
 REACH_UM = {"near": 48, "around": 200}
@@ -40,12 +43,22 @@ class Cues:
         plane = np.minimum(sum(map(self._named, cue.names), np.zeros_like(self.tissue)), 1)
         if cue.relation == "no":
             return 1 - plane
+        if cue.relation == "most":  # however faint
+            return np.asarray(plane / max((plane * self.tissue).max(), 1e-6), np.float32).clip(0, 1)
         if cue.relation == "amid":
             return np.minimum(2 * ndimage.gaussian_filter(plane, AMID_UM / self.cell_um), 1)  # type: ignore[no-any-return]
         if cue.relation:  # a stray cell or two is not enough to be near
             side = 2 * round(REACH_UM[cue.relation] / self.cell_um) + 1
             return np.asarray(ndimage.maximum_filter(ndimage.uniform_filter(plane, 2), side).clip(0))
         return np.asarray(plane)
+
+    def likeness(self, box: Box) -> Values:
+        """How much each cell looks like a box, by the stored features."""
+        try:
+            features = spot_features(self._view)
+        except SlideBankError:
+            return np.zeros_like(self.tissue)
+        return self.cells(np.nan_to_num(features.heat(features.vectors @ features.of_box(box))).clip(0, 1))
 
     def _named(self, name: str) -> Values:
         shown, patterns = self._map, self._view.patterns

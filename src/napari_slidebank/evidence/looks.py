@@ -21,6 +21,7 @@ from .view import EvidenceView
 
 DOZEN, MOST_FIELDS = 12, 120
 NEXT_KIND, ANOTHER_OF_KIND, NEIGHBOR = 0.6, 0.8, 0.6  # what each multiplies a field's claim to be shown next by
+MOST_ALIKE = 0.7  # what a field that looks just like an earlier one loses of that
 FAINTEST = 0.01  # of a kind of place's best field; less is only the blur around it
 
 
@@ -99,6 +100,9 @@ def _fields(view: EvidenceView, look: Look, name: str) -> Iterator[LookField]:
         if is_new := not any(map(box.intersection, taken)):  # at the slide's edge a field is moved inward
             taken.append(box)
             weights[kind] *= ANOTHER_OF_KIND
+            if look.varied:
+                unlike = 1 - MOST_ALIKE * cues.likeness(box)
+                heats = {one: heat * unlike for one, heat in heats.items()}
             yield LookField(
                 anchor=f"look-{name}-{box.x}-{box.y}", box=box, power=look.power, kind=kind, score=round(score, 4)
             )

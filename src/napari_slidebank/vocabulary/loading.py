@@ -26,6 +26,14 @@ def load_ontology(extra: Path | None = None) -> Ontology:
     return _extended(_shipped(), extra) if extra else _shipped()
 
 
+def with_shipped(stored: Ontology, *, is_extended: bool) -> Ontology:
+    """A bank's vocabulary with the words that were shipped since. The entries of a user's file stay as they are."""
+    first, last = (_shipped(), stored) if is_extended else (stored, _shipped())
+    own = {name: one for name, one in stored.signals.items() if name not in _shipped().signals}
+    signals = _shipped().signals | last.signals | own  # a user's come last, so that their wording wins
+    return Ontology(signals=signals, concepts=_shipped().concepts | first.concepts | last.concepts)
+
+
 @cache
 def _shipped() -> Ontology:
     signals = read_yaml(DATA / "signals.yaml", Ontology).signals

@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
@@ -27,7 +27,7 @@ LANDMARKS = (
     "pink",
     "large_nuclei",
 )
-_CUE = re.compile(r"(?:(no|near|around|amid) )?(\w+(?: or \w+)*)")
+_CUE = re.compile(r"(?:(no|most|near|around|amid) )?(\w+(?: or \w+)*)")
 
 
 class Cue(NamedTuple):
@@ -37,7 +37,9 @@ class Cue(NamedTuple):
 
 def read_cue(text: str) -> Cue:
     if not (match := _CUE.fullmatch(text)):
-        raise ValueError(f"the cue {text[:60]!r} must be a name or 'a or b', after any of no, near, around and amid")
+        raise ValueError(
+            f"the cue {text[:60]!r} must be a name or 'a or b', after any of no, most, near, around and amid"
+        )
     return Cue(match[1], tuple(match[2].split(" or ")))
 
 
@@ -49,7 +51,8 @@ def _checked(text: str) -> str:
 class Look(BaseModel):
     model_config = ConfigDict(frozen=True)
 
-    power: Literal[10, 20, 40] = 20
+    power: int = Field(default=20, ge=5, le=40)
+    varied: bool = False  # fields that look like an earlier one come later
     at: dict[str, Annotated[list[Annotated[str, AfterValidator(_checked)]], Field(min_length=1)]] = Field(min_length=1)
 
     @property

@@ -55,7 +55,7 @@ class SpotFeatures:
 def spot_features(view: EvidenceView, center: tuple[float, ...] | None = None) -> SpotFeatures:
     """The spots that are mostly tissue, without pen and blur."""
     usable = view.grid.by_spot(view.built_map.teachable & view.tissue_map.tissue).mean(axis=(2, 3)) > 0.5
-    if not usable.any():
+    if not (usable.any() and len(view.build.features.spots)):
         raise SlideBankError("This bank has no examined tissue to search.")
     spots, features = view.build.features.spots, view.build.features.vectors
     kept = usable[tuple(spots.T)]

@@ -3,6 +3,7 @@
 # `signals` take their kinds with them. `words` and `endings` name findings that have no signal until the user calls one.
 looks:
   tumor:
+    varied: true
     power: 10
     signals: [tumor, benign_neoplasm]
     words: ["(cribriform|trabecular|lepidic|acinar|tubular|micropapillary|basaloid|sarcomatoid|rhabdoid|neuroendocrine|storiform|organoid) [growth|pattern|architecture|features|differentiation|morphology]",
@@ -133,14 +134,16 @@ looks:
       the darkest epithelium: [epithelium, dark]
       dark epithelium at the surface: [epithelium, dark, around edge]
   glands:
+    varied: true
     signals: [metaplasia]
     words: ["(goblet|paneth|parietal|chief|oxyntic|endocrine) cells", "(brunner|oxyntic|pyloric|antral|fundic|endometrial) glands", "barrett [esophagus|mucosa]",
       "(squamous|gastric|foveolar|pyloric|apocrine|paneth cell) metaplasia", endometriosis, adenomyosis]
     at:
+      glands of each appearance: [epithelium, glands]
       glands with pale cells: [epithelium, glands, pale]
-      other glands: [epithelium, glands]
       the epithelium: [epithelium]
   architecture:
+    varied: true
     power: 10
     signals: [hyperplasia, crypt_distortion, normal_tissue, fibroadenoma]
     words: [serration, "serrated [crypts|glands|architecture|lesion|polyp]", "[hyperplastic] polyp", "(dilated|cystic) glands", cysts, sinuses, "bile ducts", "(ductular|bile duct) (reaction|proliferation|damage|injury|loss)",
@@ -155,6 +158,7 @@ looks:
       mucosa with few glands: [stroma or lymphocytes, amid epithelium]
       the surface: [epithelium, around edge]
   villi:
+    varied: true
     power: 10
     signals: [villous_atrophy]
     words: ["(celiac|coeliac) [disease]", sprue]
@@ -162,13 +166,14 @@ looks:
       the surface: [epithelium, edge]
       villi: [epithelium, papillae]
   surface_cells:
+    varied: true
     power: 40
     signals: [helicobacter, intraepithelial_lymphocytes]
     words: [giardia, giardiasis, cryptosporidium, cryptosporidia, cryptosporidiosis, protozoa, trophozoites, spirochetosis, spirochetes, sarcina, brush border]
     at:
-      the surface epithelium: [epithelium, edge]
-      pits: [epithelium, near cleft, around edge]
-      epithelium over inflammation: [epithelium, near edge or cleft, near lymphocytes]
+      the mucosa's surface: [epithelium, edge, most papillae]
+      pits: [epithelium, near cleft, around edge, most papillae]
+      epithelium at the tissue's edge: [epithelium, edge, no pale]
   under_surface:
     words: ["(subepithelial|thickened) collagen [band|table|layer]", collagen band, collagenous colitis, "interface (change|dermatitis)", solar elastosis]
     at:
@@ -182,10 +187,11 @@ looks:
     signals: [erosion, ulceration]
     words: [exudate, "fibrin [exudate]", "(fibrinopurulent|fibrinous|surface|inflammatory) exudate", slough, pseudomembranes, serositis]
     at:
-      exudate at the surface: [necrosis or acute_inflammation, around edge, around epithelium]
+      exudate at the surface: [most necrosis or acute_inflammation, around edge, around epithelium, no lymphocytes]
       surface without epithelium: [edge, no epithelium, no muscle or adipose, around epithelium, around necrosis or acute_inflammation or blood]
       dead or purulent tissue at the edge: [necrosis or acute_inflammation, around edge]
   organisms:
+    varied: true
     power: 40
     signals: [organisms]
     words: [bacteria, bacterial colonies, bacilli, cocci, infection]
@@ -203,6 +209,7 @@ looks:
       vessels near necrosis: [blood_vessel, around necrosis]
       the surface epithelium: [epithelium, edge]
   inclusions:
+    varied: true
     power: 40
     signals: [viral_inclusions]
     words: ["(cmv|cytomegalovirus|herpes|hsv) [inclusions]", "molluscum [bodies|contagiosum]", inclusion bodies, inclusions, koilocytes, koilocytosis]
@@ -212,6 +219,7 @@ looks:
       the largest nuclei: [large_nuclei]
       the bed of any ulcer: [stroma, near necrosis or acute_inflammation]
   foreign:
+    varied: true
     signals: [parasites]
     words: [worms, ova, eggs, pinworm, enterobius, schistosoma, "foreign (body|bodies|material)", suture, crystals, resin, kayexalate, sevelamer, "(vegetable|food) (matter|material)", "cholesterol (clefts|crystals)"]
     at:
@@ -285,6 +293,7 @@ looks:
     at:
       the most pigmented tissue: [pigment]
   other_tissue:
+    varied: true
     power: 10
     words: [cartilage, bone, "[bone] marrow", "brain [tissue]", decidua, "(splenic|adrenal|ectopic) tissue", ossification]
     at:
@@ -302,6 +311,7 @@ looks:
       the darkest tissue: [dark, no blood]
   # For a finding that none of the above is for, and where this slide has none of a look's places.
   survey:
+    varied: true
     power: 10
     at:
       epithelium: [epithelium]
