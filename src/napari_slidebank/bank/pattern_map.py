@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import ndimage
 
+from ..core.boxes import Box
 from ..core.map_card import SCORED_UM, OperatingPoint
 from .arrays import unpack_arrays
 from .grid import Grid, Mask, Values
@@ -52,6 +53,11 @@ class PatternMap:
             logits = self._logits[self.names.index(name)]
             self._scores[name] = field_probability(logits, self._mapped, self.grid.card.spot_um)
         return self._scores[name]
+
+    def at(self, scores: Values, box: Box) -> float:
+        """The score of the field on a box's center."""
+        row, col = (index // self.grid.card.spot_squares for index in self.grid.square_at(box.center))
+        return float(scores[row, col])
 
     def point(self, name: str) -> OperatingPoint:
         return self.grid.card.pattern_points.get(name, OperatingPoint())

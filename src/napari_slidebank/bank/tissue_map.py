@@ -34,6 +34,7 @@ class State(IntEnum):
     REJECTED = 7
     SUSPICIOUS = 8
     LEFT_OUT = 9  # by the user, so that it is no tissue
+    ARTIFACT = 10
 
 
 EXCLUDED = {
@@ -41,6 +42,7 @@ EXCLUDED = {
     State.PEN: "under pen",
     State.BLUR: "out of focus",
     State.UNREADABLE: "unreadable in the file",
+    State.ARTIFACT: "crushed or folded",
 }
 
 
@@ -122,6 +124,11 @@ class TissueMap:
         return np.asarray(self.judged | self.suspicious | (self.state == State.UNFAMILIAR))
 
     @cached_property
+    def _may_be_taught(self) -> Mask:
+        """Crush that the user has taught or drawn is still there once it is left out."""
+        return np.asarray(self.teachable | (self.state == State.ARTIFACT))
+
+    @cached_property
     def winners(self) -> NDArray[np.int16]:
         """Each square's class as an index, or -1 where it was not judged. Tumor must be likelier than all the rest."""
         winners = np.full(self.state.shape, -1, np.int16)
@@ -137,7 +144,7 @@ class TissueMap:
         """That each square of the slide or a box shows a signal; 0 where it was not judged."""
         squares = self.grid.squares(box) if isinstance(box, Box) else box
         if signal in self.taught:
-            return np.asarray(self.taught[signal][squares] * self.teachable[squares] / np.float32(255))
+            return np.asarray(self.taught[signal][squares] * self._may_be_taught[squares] / np.float32(255))
         values = self.levels[self.classes.index(signal)][squares] * self.judged[squares] / np.float32(255)
         if signal == "tumor":
             values[self.suspicious[squares]] = 0.5
@@ -150,7 +157,7 @@ class TissueMap:
 
     def mask(self, signal: str) -> Mask:
         if signal in self.taught:
-            return (self.taught[signal] > 127) & self.teachable
+            return (self.taught[signal] > 127) & self._may_be_taught
         index = self.classes.index(signal)
         if shown_from := self.grid.card.shown_from.get(signal):
             return np.asarray((self.winners == index) | (self.judged & (self.levels[index] > int(255 * shown_from))))
@@ -160,7 +167,7 @@ class TissueMap:
         """Where the user has drawn a signal, on the slide or in a box."""
         squares = self.grid.squares(box) if isinstance(box, Box) else box
         if signal in self.taught:
-            return np.asarray((self.taught[signal][squares] == DRAWN) & self.teachable[squares])
+            return np.asarray((self.taught[signal][squares] == DRAWN) & self._may_be_taught[squares])
         if self.painted is None:
             return np.zeros_like(self.judged[squares])
         return np.asarray(self.painted[squares] & (self.winners[squares] == self.classes.index(signal)))

@@ -103,6 +103,20 @@ def map_anchors(
         yield from (anchor_at(box, signal, anchor_reader.of(signal)) for box in boxes)
 
 
+def new_places(
+    anchor_reader: AnchorReader, shown: TissueMap, signal: str, marks: Mask, existing: Iterable[Anchor]
+) -> Iterator[Anchor]:
+    """Where a learnt signal is mapped away from the user's marks, since those tell them nothing new."""
+    grid, near = shown.grid, shown.grid.near(marks, PATCH_UM[20])
+    heat = np.where(
+        shown.tissue, shown.probability(signal) * (find_foci(shown, signal) > 0) * ~near, np.float32(np.nan)
+    )
+    showing = [one.box for one in existing if one.finding(signal).status == "present"]
+    wanted = ENOUGH - sum(not marks[grid.squares(box)].any() for box in showing)
+    hits = best_places(heat, grid, wanted, showing, apart_um=ANCHOR_UM) if wanted > 0 else []
+    yield from (anchor_at(hit.box, signal, anchor_reader.of(signal)) for hit in hits if hit.score > LEAST_HEAT)
+
+
 def confirmed_anchors(grid: Grid, kind: Confirmable, points: Iterable[Point]) -> Iterator[Anchor]:
     """For the objects that the user has confirmed."""
     signal, description = kind.signal, f"A confirmed {kind.noun}."
@@ -141,19 +155,18 @@ def _on_drawn(tissue_map: TissueMap, signal: str) -> list[Box]:
     return boxes
 
 
-def anchor_at(close: Box, signal: str, reader: MapReader) -> Anchor:
-    box = reader.map.grid.box_around(close.center, PATCH_UM[10])
-    name = f"map-{signal}-{close.x}-{close.y}"
+def unread_anchor(grid: Grid, close: Box, signal: str) -> Anchor:
+    """A 20x patch, and the 10x patch around it."""
+    box, name = grid.box_around(close.center, PATCH_UM[10]), f"map-{signal}-{close.x}-{close.y}"
     patches = tuple(
-        Patch(id=patch_id(name, seen, power), box=seen, magnification=power, **dict(flag_unsure(reader.read(seen))))
+        Patch(id=patch_id(name, seen, power), box=seen, magnification=power, description="", confidence=0)
         for seen, power in ((close, 20), (box, 10))
     )
-    return Anchor(
-        id=name,
-        box=box,
-        outline=corners(box),
-        origin="map",
-        targets=(signal,),
-        patches=patches,
-        findings=reader.ground([patch for patch in patches if patch.usable]),
-    )
+    return Anchor(id=name, box=box, outline=corners(box), origin="map", targets=(signal,), patches=patches, findings={})
+
+
+def anchor_at(close: Box, signal: str, reader: MapReader) -> Anchor:
+    anchor = unread_anchor(reader.map.grid, close, signal)
+    patches = tuple(patch.model_copy(update=dict(flag_unsure(reader.read(patch.box)))) for patch in anchor.patches)
+    findings = reader.ground([patch for patch in patches if patch.usable])
+    return anchor.model_copy(update={"patches": patches, "findings": findings})

@@ -1,5 +1,6 @@
-"""What the model may say of a class other than tumor: `present` or `absent` only at its operating point."""
+"""The model may call a pattern, or a class other than tumor, `present` or `absent` only at its operating point."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -7,29 +8,78 @@ import numpy as np
 
 from ..bank.records import Anchor, Finding, Patch
 from ..bank.tissue_map import EXCLUDED, TissueMap
-from ..core.map_card import SUSPECTED_FROM, OperatingPoint
+from ..core.boxes import Box
+from ..core.map_card import OperatingPoint
 from ..core.scales import PATCH_UM
 from ..tissue.field_scores import WORTH_A_LOOK, FieldScores
 
 LEAST_CONFIDENCE, MOST_CONFIDENCE = 0.75, 0.99  # of `present`, which the field score ranks between the two
 
 
-class ClassCall:
-    """One class in the tissue that is `shown`. If the user has `confirmed` it, the map says where it is."""
+class Call(ABC):
+    """One signal in the tissue of a view. If the user has `confirmed` it, the model says where it is."""
 
-    def __init__(self, signal: str, built: TissueMap, shown: TissueMap, *, confirmed: bool = False) -> None:
-        self.signal, self._built, self._shown, self._confirmed = signal, built, shown, confirmed
-        self._point = built.grid.card.points.get(signal, OperatingPoint())
-        self._present_from = SUSPECTED_FROM if confirmed else self._point.present_from or np.inf
-        self.scores = FieldScores.of(signal, built, shown)
+    def __init__(self, signal: str, point: OperatingPoint, *, confirmed: bool) -> None:
+        self.signal, self._point, self._confirmed = signal, point, confirmed
+        self._present_from = point.suspected_from if confirmed else point.present_from or np.inf
+
+    @property
+    @abstractmethod
+    def best(self) -> float:
+        """The highest field score."""
+
+    @abstractmethod
+    def score(self, patch: Patch) -> float: ...
+
+    @abstractmethod
+    def _doubt(self, box: Box | None = None) -> float:
+        """The highest score that a field could have, in all the tissue or in a box."""
 
     @property
     def is_present(self) -> bool:
-        return self.scores.best >= self._present_from
+        return self.best >= self._present_from
+
+    @property
+    def is_suspected(self) -> bool:
+        return self.best >= self._point.suspected_from
 
     @property
     def is_absent(self) -> bool:
-        return self._point.absent_under is not None and self._doubts.best < self._point.absent_under
+        return self._point.absent_under is not None and self._doubt() < self._point.absent_under
+
+    def in_anchor(self, anchor: Anchor) -> Finding:
+        """The anchor's finding, from what its patches show and the scores of their fields."""
+        found = anchor.finding(self.signal)
+        if found.by_user:
+            is_earned = self._point.absent_under if found.model_status == "absent" else self._point.present_from
+            return found if is_earned else found.model_copy(update={"model_status": "unknown"})
+        absent_under = self._point.absent_under
+        if found.status == "absent" and absent_under and self._doubt(anchor.box) < absent_under:
+            return found
+        scores = {patch.id: self.score(patch) for patch in anchor.patches}
+        ranked = sorted(anchor.patches, key=lambda patch: (-scores[patch.id], -patch.magnification))
+        best, seen = scores[ranked[0].id], found.patches if found.status == "present" else ()
+        if best >= self._present_from or (seen and self._confirmed):
+            least, confidence = self._present_from, LEAST_CONFIDENCE + (MOST_CONFIDENCE - LEAST_CONFIDENCE) * best
+            changes: dict[str, object] = {"status": "present", "confidence": round(confidence, 4)}
+        else:
+            least, impression = WORTH_A_LOOK, "suspected" if seen or best >= self._point.suspected_from else "none_seen"
+            changes = {"status": "unknown", "confidence": round(best, 4), "impression": impression}
+        cited = tuple(patch.id for patch in ranked if scores[patch.id] >= least or patch.id in seen)
+        return found.model_copy(update=changes | {"patches": cited})
+
+
+class ClassCall(Call):
+    def __init__(self, signal: str, built: TissueMap, shown: TissueMap, *, confirmed: bool = False) -> None:
+        super().__init__(signal, built.grid.card.points.get(signal, OperatingPoint()), confirmed=confirmed)
+        self._built, self._shown, self.scores = built, shown, FieldScores.of(signal, built, shown)
+
+    @property
+    def best(self) -> float:
+        return self.scores.best
+
+    def _doubt(self, box: Box | None = None) -> float:
+        return self._doubts.within(box) if box else self._doubts.best
 
     @cached_property
     def _doubts(self) -> FieldScores:
@@ -45,29 +95,8 @@ class ClassCall:
 
     def is_shown_in(self, anchors: Sequence[Anchor]) -> bool:
         """Whether a patch bears out what the best field suggests, or that field was looked at and is flawed."""
-        if self.scores.best < SUSPECTED_FROM:
+        if not self.is_suspected:
             return True
-        enough, center = self._present_from if self.is_present else SUSPECTED_FROM, self.scores.best_patch().center
-        patches = (patch for anchor in anchors for patch in anchor.patches)
+        enough = self._present_from if self.is_present else self._point.suspected_from
+        center, patches = self.scores.best_patch().center, (patch for anchor in anchors for patch in anchor.patches)
         return any(self.score(one) >= enough if one.probabilities else one.box.contains(*center) for one in patches)
-
-    def in_anchor(self, anchor: Anchor) -> Finding:
-        """The anchor's finding, from what its patches show and the scores of their fields."""
-        found = anchor.finding(self.signal)
-        if found.by_user:
-            is_earned = self._point.absent_under if found.model_status == "absent" else self._point.present_from
-            return found if is_earned else found.model_copy(update={"model_status": "unknown"})
-        absent_under = self._point.absent_under
-        if found.status == "absent" and absent_under and self._doubts.within(anchor.box) < absent_under:
-            return found
-        scores = {patch.id: self.score(patch) for patch in anchor.patches}
-        ranked = sorted(anchor.patches, key=lambda patch: (-scores[patch.id], -patch.magnification))
-        best, seen = scores[ranked[0].id], found.patches if found.status == "present" else ()
-        if best >= self._present_from or (seen and self._confirmed):
-            least, confidence = self._present_from, LEAST_CONFIDENCE + (MOST_CONFIDENCE - LEAST_CONFIDENCE) * best
-            changes: dict[str, object] = {"status": "present", "confidence": round(confidence, 4)}
-        else:
-            least, impression = WORTH_A_LOOK, "suspected" if seen or best >= SUSPECTED_FROM else "none_seen"
-            changes = {"status": "unknown", "confidence": round(best, 4), "impression": impression}
-        cited = tuple(patch.id for patch in ranked if scores[patch.id] >= least or patch.id in seen)
-        return found.model_copy(update=changes | {"patches": cited})

@@ -43,6 +43,7 @@ STATE_COLORS: dict[State, RGB] = {
     State.PEN: (0, 0, 0),
     State.PEN_ON_GLASS: (0, 0, 0),
     State.BLUR: (255, 255, 255),
+    State.ARTIFACT: (110, 70, 130),
     State.UNREADABLE: (255, 0, 255),
     State.REJECTED: (150, 110, 70),
     State.SUSPICIOUS: (255, 150, 0),

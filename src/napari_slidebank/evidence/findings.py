@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..bank.records import IMPRESSIONS, JUDGED_FOR_ABSENT, Anchor, GlobalRecord, Impression, Patch, Status
+from ..bank.records import IMPRESSIONS, JUDGED_FOR_ABSENT, Anchor, Extent, GlobalRecord, Impression, Patch, Status
 from ..bank.work import Review
 from ..core.map_card import MapCard
 from .global_record import mapped_in, percent
@@ -28,6 +28,7 @@ class SlideFinding:
     note: str = ""
     calibrated: bool = False  # otherwise the confidence is a score that only ranks, and is not shown
     impression: Impression | None = None  # only where the status is unknown
+    extent: Extent | None = None  # on the map, whatever its status
 
     @property
     def shown_status(self) -> str:
@@ -65,7 +66,9 @@ class SlideFinding:
             | {"probability": patch.probabilities.get(self.signal)}
             for patch in self.evidence
         ]
-        return {name: getattr(self, name) for name in plain} | {"evidence": evidence}
+        has_area = self.extent and (self.status == "present" or (self.impression and self.signal != "tumor"))
+        area = {name: getattr(self.extent, name) if has_area else None for name in ("area_mm2", "share")}
+        return {name: getattr(self, name) for name in plain} | area | {"evidence": evidence}
 
 
 def in_reading_order(findings: Iterable[SlideFinding]) -> list[SlideFinding]:

@@ -30,6 +30,11 @@ class Learning:
     def is_active(self) -> bool:
         return bool(self.lessons or self._strokes.teaching.kinds)
 
+    @property
+    def taught(self) -> set[str]:
+        """The signals that were taught by name, here or on other slides, and not only drawn."""
+        return {*self._strokes.taught, *(one.signal for lesson in self.lessons for one in lesson.examples if one.shown)}
+
     def own_examples(self, *, of_all_edits: bool = False) -> list[Example]:
         return thinned([example for _, _, example in self.placed_examples(of_all_edits=of_all_edits)])
 

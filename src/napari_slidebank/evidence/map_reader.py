@@ -18,6 +18,7 @@ QUALITY_OF_STATE: dict[State, Quality] = {
     State.UNFAMILIAR: "unfamiliar",
     State.PEN: "pen",
     State.BLUR: "blur",
+    State.ARTIFACT: "artifact",
     State.UNREADABLE: "unreadable",
 }
 LEAST_CONFIDENCE, MOST_CONFIDENT = 0.4, 0.99

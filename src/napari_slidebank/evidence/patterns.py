@@ -5,11 +5,11 @@ from functools import cached_property
 import numpy as np
 
 from ..bank.grid import Mask, Values
-from ..bank.pattern_map import PatternMap
-from ..bank.tissue_map import EXCLUDED, TissueMap
+from ..bank.tissue_map import State, TissueMap
 from ..core.boxes import Box
 from ..core.map_card import SCORED_UM
 from ..tissue.places import Hit
+from .pattern_edits import EditedPatterns
 
 NO_PATTERNS = "This bank's tissue model maps no patterns. Build it again with the shipped model; your work is kept."
 LEAST_FILLED = 0.25  # of a spot, for it to be a field's center
@@ -18,13 +18,15 @@ LEAST_FILLED = 0.25  # of a spot, for it to be a field's center
 class Patterns:
     """`within` is always a mask of squares, such as the tumor. An area is no status, which has to be earned."""
 
-    def __init__(self, built: PatternMap, shown: TissueMap) -> None:
-        self.built, self.names, self._map, self._grid = built, built.names, shown, shown.grid
+    def __init__(self, edited: EditedPatterns, shown: TissueMap) -> None:
+        self._edited, self.built, self.names = edited, edited.built, edited.built.names
+        self._map, self._grid, self._scores = shown, shown.grid, dict[str, Values]()
 
     @cached_property
     def usable(self) -> Mask:
         """The squares of tissue that the network could judge."""
-        return np.asarray(self._map.tissue & ~np.isin(self._map.state, list(EXCLUDED)))
+        states = [State.JUDGED, State.SUSPICIOUS, State.REJECTED, State.ARTIFACT]
+        return np.logical_or.reduce([self._map.state == np.uint8(state) for state in states])  # type: ignore[no-any-return]
 
     @cached_property
     def tumor(self) -> Mask:
@@ -32,45 +34,64 @@ class Patterns:
         return self._map.suspicious | ("tumor" in self._map.classes and self._map.mask("tumor"))
 
     @cached_property
-    def _all_filled(self) -> Values:
-        return self._filled(self.usable)
+    def unjudged(self) -> Values:
+        """The share of each spot that is other tissue."""
+        return self._by_spot(self._map.tissue & ~self.usable)
 
-    def _filled(self, within: Mask | None) -> Values:
+    @cached_property
+    def _all_filled(self) -> Values:
+        return self._by_spot(self.usable)
+
+    def _by_spot(self, squares: Mask) -> Values:
+        side = self._grid.card.spot_squares
+        rows = squares.reshape(-1, side, squares.shape[1]).sum(axis=1, dtype=np.uint16)
+        return np.asarray(rows.reshape(len(rows), -1, side).sum(axis=2) / side**2, np.float32)
+
+    def filled(self, within: Mask | None = None) -> Values:
         """The share of each spot that is usable tissue."""
-        if within is None:
-            return self._all_filled
-        return np.asarray(self._grid.by_spot(self.usable & within).mean(axis=(2, 3), dtype=np.float32))
+        return self._all_filled if within is None else self._by_spot(self.usable & within)
 
     def scores(self, name: str) -> Values:
         """For each spot, the probability that the field around it shows the pattern; 0 without usable tissue."""
-        return np.asarray(self.built.scores(name) * (self._all_filled > 0))
+        if name not in self._scores:
+            self._scores[name] = self._edited.scores(name) * (self._all_filled > 0)
+        return self._scores[name]
 
-    def _shown(self, name: str) -> Mask:
-        return self.scores(name) >= self.built.shown_from(name)
+    def shown(self, name: str) -> Mask:
+        """The spots whose field likely shows the pattern."""
+        return self.scores(name) >= np.float32(self.built.shown_from(name))
 
     def mask(self, name: str) -> Mask:
-        """The squares whose field likely shows the pattern."""
-        return self._grid.to_squares(self._shown(name)) & self.usable
+        """The squares of those spots."""
+        return self._grid.to_squares(self.shown(name)) & self.usable
 
     def area_mm2(self, name: str, within: Mask | None = None) -> float:
-        return float(self._filled(within)[self._shown(name)].sum()) * (self._grid.card.spot_um / 1000) ** 2
+        return float(self.filled(within)[self.shown(name)].sum()) * (self._grid.card.spot_um / 1000) ** 2
 
     def shares(self, within: Mask | None = None) -> dict[str, float]:
         """Of the usable tissue, the largest first. A field may show several patterns, so they need not add up to 1."""
-        filled = self._filled(within)
-        shares = {name: float(filled[self._shown(name)].sum() / max(filled.sum(), 1e-6)) for name in self.names}
+        filled = self.filled(within)
+        shares = {name: float(filled[self.shown(name)].sum() / max(filled.sum(), 1e-6)) for name in self.names}
         return dict(sorted(shares.items(), key=lambda item: -item[1]))
 
     def score_at(self, name: str, box: Box) -> float:
         """Of the field on a box's center."""
-        row, col = self._grid.square_at(box.center)
-        return float(self.scores(name)[row // self._grid.card.spot_squares, col // self._grid.card.spot_squares])
+        return self.built.at(self.scores(name), box)
 
-    def best_fields(self, name: str, count: int, within: Mask | None = None) -> list[Hit]:
-        """Fields of 224 µm that do not overlap, the likeliest first. Their centers lie `within`."""
+    @cached_property
+    def _centers(self) -> Mask:
+        """The spots that a field can be centered on without leaving the slide."""
+        grid, centers = self._grid, np.zeros(self._grid.spots, bool)
+        corners = (grid.box_around(corner, SCORED_UM).center for corner in ((0, 0), (grid.width, grid.height)))
+        (top, left), (bottom, right) = np.array([grid.square_at(one) for one in corners]) // grid.card.spot_squares
+        centers[top : bottom + 1, left : right + 1] = True
+        return centers
+
+    def best_fields(self, name: str, count: int, within: Mask | None = None, apart_um: float = SCORED_UM) -> list[Hit]:
+        """Fields of 224 µm, the likeliest first. Their centers lie `within`, and so far apart."""
         grid, scores = self._grid, self.scores(name)
-        left = np.where(self._filled(within) >= LEAST_FILLED, scores, 0)
-        reach, hits = int(SCORED_UM / grid.card.spot_um), list[Hit]()
+        left = np.where((self.filled(within) >= LEAST_FILLED) & self._centers, scores, 0)
+        reach, hits = int(apart_um / grid.card.spot_um), list[Hit]()
         while len(hits) < count and left.max() > 0:
             row, col = divmod(int(left.argmax()), left.shape[1])
             box = grid.box_around(grid.spot_box(row, col).center, SCORED_UM)

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from ..bank.records import Impression
-from ..core.map_card import SUSPECTED_FROM
 from ..tissue.foci import find_foci
 from ..tissue.tumor import models_status
 from ..vocabulary.measurements import confirmable
+from ..vocabulary.morphology import morphology
 from ..vocabulary.stains import UNLABELED
 from .findings import (
     NOT_ASSESSED,
@@ -31,14 +31,16 @@ ONLY_DRAWN = "Only what the user drew is known; the rest was not examined for it
 def slide_findings(view: TissueView, unreviewed: Callable[[], Mapping[str, SlideFinding]]) -> dict[str, SlideFinding]:
     """`unreviewed` gives the findings without the user's work, to set beside theirs."""
     anchors, card = list(view.anchors.values()), view.grid.card
-    findings = {name: find_on_slide(name, anchors, view.record, card) for name in view.ontology.signals}
-    findings |= {name: _only_if_earned(view, findings[name]) for name in view.class_calls}
+    record = view.record.model_copy(update={"extents": view.extents})
+    findings = {name: find_on_slide(name, anchors, record, card) for name in view.ontology.signals}
+    findings |= {name: _only_if_earned(view, findings[name]) for name in view.calls}
     if call := view.tumor_call:
         findings["tumor"] = find_tumor(view, call)
     elif view.settings.vlm and not findings["tumor"].by_user:
         findings["tumor"] = SlideFinding("tumor", "unknown", 0, NOT_ASSESSED)
     if view.work.steps:
         findings |= {name: _absent_only_if_assessed(view, findings[name], findings) for name in view.tissue_map.signals}
+    findings |= {name: _new_places_first(view, findings[name]) for name in view.marks}
     for table, kind in confirmable().items():
         if kind.signal in findings:
             findings[kind.signal] = _with_candidates(view, table, findings[kind.signal])
@@ -60,16 +62,19 @@ def slide_findings(view: TissueView, unreviewed: Callable[[], Mapping[str, Slide
         findings[name] = replace(
             findings[name], by_user=by_user, model_status=model.status, model_confidence=model.confidence
         )
-    return {name: replace(found, caveat=_caveat(view, found, edited.get(name, ""))) for name, found in findings.items()}
+    return {
+        name: replace(found, caveat=_caveat(view, found, edited.get(name, "")), extent=view.extents.get(name))
+        for name, found in findings.items()
+    }
 
 
 def _only_if_earned(view: TissueView, found: SlideFinding) -> SlideFinding:
     """The anchors are `present` only where that is earned. Any other call that is not becomes an impression."""
     name, record = found.signal, view.record
-    call, extent, label = view.class_calls[name], record.extents[name], view.label(name).lower()
+    call, extent, label = view.calls[name], view.extents[name], view.label(name).lower()
     if found.status == "present" or (found.status == "absent" and (call.is_absent or _is_painted_over(view, name))):
         return found
-    is_suspected = extent.foci or call.scores.best >= SUSPECTED_FROM
+    is_suspected = extent.foci or call.is_suspected
     if is_suspected:
         impression: Impression | None
         impression, reason = suspected(record, extent.area_mm2)
@@ -86,8 +91,19 @@ def _only_if_earned(view: TissueView, found: SlideFinding) -> SlideFinding:
     return SlideFinding(name, "unknown", 0, reason, cited, evidence, impression=impression)
 
 
+def _new_places_first(view: TissueView, found: SlideFinding) -> SlideFinding:
+    """The user knows their own marks, and needs to see what was learnt from them."""
+    if found.status != "present":
+        return found
+    marks = view.marks[found.signal]
+    anchors = sorted(found.anchors, key=lambda anchor: bool(marks[view.grid.squares(anchor.box)].any()))
+    return replace(found, anchors=tuple(anchors), evidence=supporting_patches(found.signal, anchors))
+
+
 def _is_painted_over(view: TissueView, signal: str) -> bool:
     """Whether the user has given another class to every focus of it in this tissue."""
+    if signal in view.pattern_calls:
+        return False
     painted, had = view.tissue_map.painted, (find_foci(view.model_map, signal) > 0) & view.tissue_map.tissue
     return painted is not None and bool(had.any() and painted[had].all())
 
@@ -103,7 +119,9 @@ def _with_candidates(view: TissueView, table: str, found: SlideFinding) -> Slide
 def _absent_only_if_assessed(view: TissueView, found: SlideFinding, findings: dict[str, SlideFinding]) -> SlideFinding:
     """`absent` needs a look at all the tissue, by something that knows the signal."""
     name = found.signal
-    if found.status != "absent" and (found.impression != "none_seen" or name == "tumor"):
+    if name in view.pattern_calls or (
+        found.status != "absent" and (found.impression != "none_seen" or name == "tumor")
+    ):
         return found
     kinds = (kind for kind in view.tissue_map.signals if name in view.ontology.lineage(kind)[1:])
     if kind := next((kind for kind in kinds if findings[kind].status == "present"), None):
@@ -129,6 +147,8 @@ def _caveat(view: TissueView, found: SlideFinding, edits: str) -> str:
     if name in view.work.taught:
         return f"{TAUGHT} {edits}".strip()
     own = "" if found.by_user else view.provenance.caveats.get(name, "")
+    if name in view.pattern_calls:
+        return " ".join(filter(None, [edits, own or ("" if found.by_user else morphology().caveat(name))]))
     if name not in view.tissue_map.signals or not view.work.edits:
         return own
     model, learnt = snapshot.maps.model, snapshot.maps.learnt

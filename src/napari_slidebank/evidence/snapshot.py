@@ -41,7 +41,7 @@ class Snapshot:
 
     @cached_property
     def ontology(self) -> Ontology:
-        return self.build.ontology.with_signals(self.work.signals)
+        return self.build.ontology.with_signals([*self.build.provenance.patterns, *self.work.signals])
 
     @cached_property
     def lessons(self) -> list[Lesson]:

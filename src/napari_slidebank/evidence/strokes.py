@@ -13,7 +13,9 @@ from .reviews import Reviews
 class Strokes:
     def __init__(self, build: BuildOutput, work: Work, reviews: Reviews, lessons: Sequence[Lesson]) -> None:
         self._build, self._work, self._reviews = build, work, reviews
-        names = [stroke.signal for edit in work.edits.values() for stroke in edit.strokes if stroke.tool == "overlay"]
+        self.taught, strokes = work.taught, [stroke for edit in work.edits.values() for stroke in edit.strokes]
+        patterns = set(build.provenance.patterns) - {stroke.signal for stroke in strokes if stroke.tool == "paint"}
+        names = [stroke.signal for stroke in strokes if stroke.tool == "overlay" or stroke.signal in patterns]
         names += [example.signal for lesson in lessons for example in lesson.examples if example.overlay]
         self.overlays = [name for name in dict.fromkeys(names) if name not in build.map.classes]
 

@@ -10,7 +10,7 @@ import shapely
 from numpy.typing import NDArray
 
 from ..bank.grid import Mask
-from ..bank.records import Anchor, GlobalRecord, Patch, Point, Status, TumorCall
+from ..bank.records import Anchor, Extent, GlobalRecord, Patch, Point, Status, TumorCall
 from ..bank.tissue_map import TissueMap
 from ..bank.work import Region, Review
 from ..core.errors import SlideBankError
@@ -18,12 +18,13 @@ from ..tissue.beds import by_size
 from ..tissue.foci import tumor_beds
 from ..vocabulary.measurements import confirmable
 from ..vocabulary.stains import UNLABELED
-from .anchors import AnchorReader, anchor_at, changed_signals, confirmed_anchors, map_anchors
+from .anchors import AnchorReader, anchor_at, changed_signals, confirmed_anchors, map_anchors, new_places
 from .candidates import denials, standing_calls
-from .class_calls import ClassCall
+from .class_calls import Call, ClassCall
 from .global_record import measure_map
 from .learning import Learning
 from .maps import Maps
+from .pattern_calls import PatternCall
 from .patterns import Patterns
 from .reviews import WORDS
 from .snapshot import Snapshot
@@ -83,7 +84,7 @@ class TissueView:
 
     @cached_property
     def patterns(self) -> Patterns:
-        return Patterns(self.build.patterns, self.tissue_map)
+        return Patterns(self.maps.patterns, self.tissue_map)
 
     @cached_property
     def record(self) -> GlobalRecord:
@@ -191,13 +192,44 @@ class TissueView:
             return {}
         taught = {stroke.signal for stroke, _ in self.strokes.teaching.kinds if stroke.tool != "deny"}
         taught |= {example.signal for lesson in self.snapshot.lessons for example in lesson.examples if example.shown}
-        said = [*self.standing_reviews, *(one for one in self.whole.standing_reviews if not one.within)]
-        confirmed = {one.signal for one in said if one.status == "present" and not one.anchor}
         return {
-            name: ClassCall(name, self.built_map, self.tissue_map, confirmed=name in confirmed)
+            name: ClassCall(name, self.built_map, self.tissue_map, confirmed=name in self._said_present)
             for name in self.built_map.classes
             if name not in ("tumor", UNLABELED, *taught)
         }
+
+    @cached_property
+    def pattern_calls(self) -> dict[str, PatternCall]:
+        """For each pattern that is left to the network: not one that is a class too, or that the user has taught."""
+        if self.settings.vlm:
+            return {}
+        return {
+            name: PatternCall(name, self.patterns, confirmed=name in self._said_present)
+            for name in self.patterns.names
+            if name not in (*self.tissue_map.classes, *self.maps.patterns.taught)
+        }
+
+    @property
+    def calls(self) -> dict[str, Call]:
+        return {**self.class_calls, **self.pattern_calls}
+
+    @cached_property
+    def _said_present(self) -> set[str]:
+        said = [*self.standing_reviews, *(one for one in self.whole.standing_reviews if not one.within)]
+        return {one.signal for one in said if one.status == "present" and not one.anchor}
+
+    @cached_property
+    def extents(self) -> dict[str, Extent]:
+        """Those of the global record, and of the patterns."""
+        patterns = {name: call.extent(self.record.tissue_mm2) for name, call in self.pattern_calls.items()}
+        return self.record.extents | patterns
+
+    @cached_property
+    def marks(self) -> dict[str, Mask]:
+        """For each signal that is mapped from the user's marks on this slide, where those show it."""
+        teaching, own = self.strokes.teaching, set(self.maps.learnt.signals) - {*self.built_map.classes}
+        names = (own - set(self.pattern_calls)) | set(self.work.taught)
+        return {name: teaching.showing(name) for name in sorted(names) if teaching.has_strokes_of(name)}
 
     @cached_property
     def _stored_anchors(self) -> list[Anchor]:
@@ -215,10 +247,13 @@ class TissueView:
             wanted = {"tumor", *(found.signal for found in findings if found.status == "present")}
         else:
             wanted = {*self.changes} if self.snapshot.is_tumor_as_built else {*self.changes, "tumor"}
-        paint, own = self.strokes.paint, with_reviews(stored, self.standing_reviews)
+        paint, own = self.strokes.paint, with_reviews(map(self._with_pattern, stored), self.standing_reviews)
         signals = [name for name in self.tissue_map.signals if name in wanted or paint.has_strokes_of(name)]
         added = {anchor.id: anchor for anchor in map_anchors(reader, self.tissue_map, signals, own.values())}
         added |= {one.id: one for one in self._on_best_fields(reader, [*own.values(), *added.values()])}
+        for name, marks in self.marks.items():
+            added |= {one.id: one for one in new_places(reader, self.tissue_map, name, marks, (own | added).values())}
+        added = {one.id: one for one in self._on_patterns(len(own) + len(added))} | added
         called = dict[str, Anchor]()
         for table, kind in confirmable().items():
             points = self.confirmed[table][:MOST_CONFIRMED]
@@ -227,6 +262,27 @@ class TissueView:
         return anchors | {
             name: with_class_calls(one, self.class_calls) for name, one in anchors.items() if self._is_read_off_map(one)
         }
+
+    def _on_patterns(self, others: int) -> list[Anchor]:
+        """The best of each first, since `max_anchors` may leave room for few."""
+        ranked = [pair for call in self.pattern_calls.values() for pair in enumerate(call.anchors())]
+        ranked.sort(key=lambda pair: (pair[0], -pair[1].lead.confidence))
+        most = None if self.region else self.settings.max_anchors
+        return [anchor for _, anchor in ranked[: most and max(most - others, 0)]]
+
+    def _with_pattern(self, stored: Anchor) -> Anchor:
+        """One that was stored for its review is read again."""
+        call = self.pattern_calls.get(stored.targets[0])
+        return call.read(stored) if call and stored.origin == "map" and not self._is_drawn(stored) else stored
+
+    def _is_drawn(self, anchor: Anchor) -> bool:
+        signal = anchor.targets[0]
+        return signal in self.tissue_map.taught and bool(self.tissue_map.drawn(signal, anchor.box).any())
+
+    def anchors_shown(self, signal: str | None = None) -> list[Anchor]:
+        """For a picture of the slide. The patterns have so many that only those of one `signal` are drawn."""
+        hidden = set(self.pattern_calls) - {signal}
+        return [one for one in self.anchors.values() if one.origin != "map" or one.targets[0] not in hidden]
 
     def _on_best_fields(self, reader: AnchorReader, existing: Sequence[Anchor]) -> Iterator[Anchor]:
         """For the classes whose own anchors lie outside the region, or are undone by the user's work."""

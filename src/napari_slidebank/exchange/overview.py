@@ -33,7 +33,7 @@ def overview_picture(view: EvidenceView, side: int = 800) -> Pixels:
     mapped = plain.copy()
     mapped.paste(colors, mask=colors.getchannel("A").point(lambda alpha: alpha * 0.7))
     pen = ImageDraw.Draw(plain)
-    for anchor in view.anchors.values():
+    for anchor in view.anchors_shown():
         pen.polygon(
             [(x * scale, y * scale) for x, y in anchor.outline], outline=STATUS_COLORS[anchor.lead.status], width=2
         )

@@ -41,8 +41,11 @@ def _scores(ontology: Ontology, lexicon: Lexicon, text: str) -> dict[str, float]
     """Scores in the order in which the text names the concepts."""
     scores: dict[str, float] = {}
     asked = in_setting = False
-    for match in lexicon.scan(words_of(text)):
-        for kind, name in match.meanings:
+    structures = {unit.words for unit in all_units(ontology, text) if unit.kind == "signal" and unit.site}
+    for match in lexicon.scan(words := words_of(text)):
+        # "Are there nerves?" does not ask about perineural invasion.
+        is_structure = " ".join(words[match.start : match.end]) in structures
+        for kind, name in match.meanings[: 1 if is_structure else None]:
             if kind == "setting":
                 in_setting = asked
                 continue

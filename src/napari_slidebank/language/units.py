@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from ..vocabulary.lexicon import Lexicon, Meaning, compiled, entries_of
-from ..vocabulary.ontology import Ontology
+from ..vocabulary.ontology import TUMOR, Ontology
 from ..vocabulary.word_lists import word_lists
 from ..vocabulary.words import tokenize
 from .quantities import Quantity, quantity_at
@@ -33,6 +33,7 @@ class Unit:
     name: str = ""
     words: str = ""
     quantity: Quantity | None = None
+    site: str = ""  # the signal that these words are a site of, where they are a signal too
 
 
 def claim_lexicon(ontology: Ontology) -> Lexicon:
@@ -59,7 +60,22 @@ def sentences(ontology: Ontology, text: str) -> list[list[Unit]]:
             found.append([])
         else:
             found[-1].append(unit)
+    for sentence in found:
+        _settle_sites(ontology, sentence)
     return [sentence for sentence in found if sentence]
+
+
+def _settle_sites(ontology: Ontology, sentence: list[Unit]) -> None:
+    """A nerve, a vessel or ink is a finding of its own, unless the sentence is about tumor that may reach it."""
+    if not (either := [unit for unit in sentence if unit.site]):
+        return
+    named = (unit.name for unit in sentence if unit.kind in ("signal", "opposite"))
+    is_about_spread = any(TUMOR in ontology.implied_by(name) for name in named) or any(
+        unit.kind in ("reaches", "site", "near", "from") or unit.words in word_lists().questions["spreading"]
+        for unit in sentence
+    )
+    for unit in either if is_about_spread else ():
+        unit.kind, unit.name = "site", unit.site
 
 
 def all_units(ontology: Ontology, text: str) -> list[Unit]:
@@ -113,6 +129,8 @@ def _units(lexicon: Lexicon, text: str) -> list[Unit]:
             meaning = Meaning(_ACTS_AS[meaning.kind], meaning.kind)
         said = " ".join(words[index:end])
         units.append(Unit(meaning.kind, tokens[index].start, tokens[end - 1].end, meaning.name, said, quantity))
+        if match and meaning.kind == "signal":
+            units[-1].site = next((name for kind, name in match.meanings if kind == "site"), "")
         index = end
     for before, unit, after in zip([None, *units], units, units[1:], strict=False):
         # "Clear margins" and "tumor-free fat" deny something; "clear cytoplasm" and "free tumor cells" do not.

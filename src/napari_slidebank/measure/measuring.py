@@ -68,7 +68,7 @@ def _listed(parts: list[Part]) -> str:
 
 def extent(view: EvidenceView, signal: str, unit: str) -> Measurement:
     """How much of the tissue shows a signal, in % or mm²."""
-    finding, mapped, label = view.findings[signal], view.record.extents.get(signal), view.label(signal)
+    finding, mapped, label = view.findings[signal], view.extents.get(signal), view.label(signal)
     if signal == "tumor":
         return measure(view, "tumor_share" if unit == "%" else "tumor_area")
     found: Value | Unmeasurable = Unmeasurable(
@@ -77,7 +77,7 @@ def extent(view: EvidenceView, signal: str, unit: str) -> Measurement:
     amount = 0 if not mapped else 100 * mapped.share if unit == "%" else mapped.area_mm2
     if finding.status == "absent" and mapped:
         found = Value(0, note=f"It is absent. {finding.reason}")
-    elif finding.status == "present" and mapped and (mapped.foci or (mapped.area_mm2 and signal in view.class_calls)):
+    elif finding.status == "present" and mapped and (mapped.foci or (mapped.area_mm2 and signal in view.calls)):
         found = Value(amount, note=finding.caveat)
     elif finding.impression:
         found = Value(amount, note=f"{IMPRESSED[finding.impression]} {finding.caveat}".strip())

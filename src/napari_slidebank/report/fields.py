@@ -104,7 +104,7 @@ def _measured(view: EvidenceView, spec: FieldSpec, min_confidence: float) -> Fac
     subject = Claim(signal=spec.signals[0], measurement="share") if spec.signals else claim_on(spec.measure)
     claim, finding = state(view, subject), view.findings.get(subject.signal or "")
     if any(found.provisional for found in measurements_of(view, subject)):
-        if subject.signal in view.class_calls:
+        if subject.signal in view.calls:
             return {"reason": claim.reason}
         return {"reason": "Its figure is provisional until you have decided on tumor, or finished the review."}
     if claim.verdict != "supported" or (lacks_tumor(view, spec) and spec.measure != "share"):

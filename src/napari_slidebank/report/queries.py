@@ -33,7 +33,11 @@ def could_settle(view: EvidenceView, spec: FieldSpec) -> bool:
     assessed = {signal for anchor in view.anchors.values() for signal in anchor.findings}
     assessed = (assessed | set(view.built_map.classes)) - set(view.work.taught)
     # No further patch settles these.
-    assessed -= {"tumor", *(name for name, call in view.class_calls.items() if not call.is_present)}
+    assessed -= {
+        "tumor",
+        *view.pattern_calls,
+        *(name for name, call in view.class_calls.items() if not call.is_present),
+    }
     return is_searchable(view, spec) and any(view.settings.vlm or signal in assessed for signal in still_open)
 
 

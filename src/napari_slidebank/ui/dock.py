@@ -152,9 +152,7 @@ class SlideBankDock(QWidget):
         drawing = active is not None and (active.mode != "pan_zoom" or role_of(active) == Role.SKETCH)
         if view and layers and not drawing and np.linalg.norm(event.pos - start) <= CLICK_PX:
             point = layers.frame.to_level0(position)
-            if under := [
-                anchor for anchor in view.anchors.values() if anchor.box.contains(*point) and layers.shows(anchor)
-            ]:
+            if under := layers.anchors_at(point):
                 anchor = min(
                     under, key=lambda one: (not any(p.box.contains(*point) for p in one.patches), one.box.width)
                 )

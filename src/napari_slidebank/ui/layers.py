@@ -163,7 +163,10 @@ class SlideLayers:
             self._traced = None
             self.put(layer_data.outline_data(self.frame, view, [], "tumor", view.slide.box))
         self.remove(Role.HEAT)
-        self.show_anchors(list(view.anchors.values()), signal, signal and view.label(signal).lower())
+        if signal and signal in view.pattern_calls and view.extents[signal].area_mm2:
+            heat = view.grid.to_squares(view.patterns.scores(signal)) * view.patterns.mask(signal)
+            self.put(layer_data.heat_data(self.frame, view.grid, heat, f"looks like {view.label(signal).lower()}"))
+        self.show_anchors(view.anchors_shown(signal), signal, signal and view.label(signal).lower())
 
     def _trace(self) -> None:
         """Where its squares would show, draw the map from its smooth outlines, near the screen only."""
@@ -220,6 +223,9 @@ class SlideLayers:
         anchors = list(filter(self.shows, anchors))
         self.set_shapes(Role.ANCHORS, layer_data.anchor_shapes(anchors, signal, label))
         self.set_shapes(Role.PATCHES, layer_data.patch_shapes(anchors, signal, label))
+
+    def anchors_at(self, point: Point) -> list[Anchor]:
+        return [anchor for anchor in self._anchors[0] if anchor.box.contains(*point) and self.shows(anchor)]
 
     def shows(self, anchor: Anchor) -> bool:
         return self._with_reports or anchor.origin != "report"

@@ -23,6 +23,7 @@ STATE_NAMES = {
     State.PEN: "pen",
     State.PEN_ON_GLASS: "pen",
     State.BLUR: "blur",
+    State.ARTIFACT: "crush or fold",
     State.UNREADABLE: "unreadable",
     State.REJECTED: "rejected by you",
     State.LEFT_OUT: "excluded by you",

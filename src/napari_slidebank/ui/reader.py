@@ -24,8 +24,8 @@ def read(path: str | Path) -> list[LayerData]:
         view = opened.bank.view
         layers += [
             map_data(frame, view.grid, view.tissue_map),
-            shapes_data(frame, Role.ANCHORS, anchor_shapes(view.anchors.values())),
-            shapes_data(frame, Role.PATCHES, patch_shapes(view.anchors.values())),
+            shapes_data(frame, Role.ANCHORS, anchor_shapes(view.anchors_shown())),
+            shapes_data(frame, Role.PATCHES, patch_shapes(view.anchors_shown())),
         ]
     return layers
 

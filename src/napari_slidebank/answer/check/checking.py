@@ -78,8 +78,8 @@ def guess(view: EvidenceView, claim: Claim) -> float | None:
 
 def _impression(view: EvidenceView, signal: str) -> float:
     """Among classes with the same impression, the one with the best field is the likeliest."""
-    call = view.class_calls.get(signal)
-    return IMPRESSIONS[view.findings[signal].impression or ""] + (call.scores.best / 5 if call else 0)
+    call = view.calls.get(signal)
+    return IMPRESSIONS[view.findings[signal].impression or ""] + (call.best / 5 if call else 0)
 
 
 def state(view: EvidenceView, subject: Claim) -> CheckedClaim:

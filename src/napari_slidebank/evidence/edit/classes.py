@@ -37,7 +37,7 @@ LONGEST_NAME = 80
 
 
 def strokes_for(view: EvidenceView, geometry: shapely.Geometry, name: str) -> list[Stroke]:
-    """A kind of invasive tumor is still tumor, so it is shown within that. Any other class replaces what was there."""
+    """A kind of invasive tumor lies within tumor, and a pattern within any class. A class replaces what was there."""
     area = Stroke.on(geometry, view.grid.spot_radius, "paint").geometry
     tool, signal = meaning(view, name)
     if tool != "paint" or signal in view.tissue_map.classes:
@@ -48,7 +48,8 @@ def strokes_for(view: EvidenceView, geometry: shapely.Geometry, name: str) -> li
             Stroke(geometry=area, tool="paint", signal="tumor"),
             Stroke(geometry=area, tool="overlay", signal=signal),
         ]
-    return [Stroke(geometry=area, tool="overlay" if signal in view.strokes.overlays else "paint", signal=signal)]
+    is_overlay = signal in (*view.strokes.overlays, *view.provenance.patterns)
+    return [Stroke(geometry=area, tool="overlay" if is_overlay else "paint", signal=signal)]
 
 
 def meaning(view: EvidenceView, name: str) -> tuple[Tool, str]:
@@ -61,17 +62,19 @@ def meaning(view: EvidenceView, name: str) -> tuple[Tool, str]:
     if key not in view.tissue_map.signals:
         if special := SPECIAL.get(canonical_name(name)):
             return special
-        if (denial := DENIAL.fullmatch(name)) and (
-            denied := view.ontology.signal_named(denial[1])
-        ) in view.tissue_map.signals:
+        if (denial := DENIAL.fullmatch(name)) and (denied := view.ontology.signal_named(denial[1])) in _mapped(view):
             return "deny", str(denied)
     return "paint", key
+
+
+def _mapped(view: EvidenceView) -> tuple[str, ...]:
+    return (*view.tissue_map.signals, *view.provenance.patterns)
 
 
 def opposite(view: EvidenceView, name: str) -> str:
     """The name that takes a class off. What is not on the map as a class can only be erased."""
     tool, signal = meaning(view, name)
-    return f"not {signal}" if tool == "paint" and signal in view.tissue_map.signals else "erase"
+    return f"not {signal}" if tool == "paint" and signal in _mapped(view) else "erase"
 
 
 def imported_class(view: EvidenceView, label: str) -> str:

@@ -29,6 +29,8 @@ def search(bank: Bank, text: str, monitor: Monitor, *, model: str | None = None,
         raise SlideBankError(f"A phrase to search for can be at most {LONGEST_PHRASE} characters long.")
     if signal := mapped_signal(bank.view, text):
         return _search_map(bank.view, signal, top_k)
+    if (signal := bank.view.ontology.signal_named(text)) and signal in bank.view.patterns.names:
+        return _search_pattern(bank.view, signal, top_k)
     return search_by_model(bank, text, model or DEFAULT_TEXT_IMAGE, monitor, top_k)
 
 
@@ -65,6 +67,15 @@ def _search_map(view: EvidenceView, signal: str, top_k: int) -> SearchResult:
     if not hits or hits[0].score < PRESENT_FROM:
         sentences.append("No patch is likely to show it.")
     return SearchResult(tuple(hits), heat, " ".join(filter(None, sentences)), (0, 1))
+
+
+def _search_pattern(view: EvidenceView, signal: str, top_k: int) -> SearchResult:
+    patterns = view.patterns
+    heat = np.where(patterns.usable, view.grid.to_squares(patterns.scores(signal)), np.float32(np.nan))
+    how = f"Probability that a field shows {view.label(signal).lower()}. {view.findings[signal].caveat}".strip()
+    if not patterns.shown(signal).any():
+        how += " No field is likely to show it."
+    return SearchResult(tuple(patterns.best_fields(signal, top_k)), heat, how, (0, 1))
 
 
 def _check_count(top_k: int) -> None:

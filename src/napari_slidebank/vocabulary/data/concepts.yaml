@@ -180,6 +180,40 @@ concepts:
   keratinization:
     label: Keratinization
     signals: [keratinization]
+  glands:
+    label: Glands
+    signals: [glands]
+  papillae:
+    label: Papillae
+    signals: [papillae]
+  solid_sheets:
+    label: Solid sheets
+    signals: [solid_sheets]
+  squamous_epithelium:
+    label: Squamous epithelium
+    signals: [squamous_epithelium]
+  spindle_cells:
+    label: Spindle cells
+    signals: [spindle_cells]
+  single_cells:
+    label: Single cells
+    signals: [single_cells]
+  blood_vessel:
+    label: Blood vessels
+    signals: [blood_vessel]
+  nerve:
+    label: Nerves
+    signals: [nerve]
+  pigment:
+    label: Pigment
+    signals: [pigment]
+  ink:
+    label: Ink
+    signals: [ink]
+  artifacts:
+    label: Artifacts
+    terms: [artifact, artefact]
+    signals: [crush, fold]
   muscle:
     label: Muscle
     signals: [muscle]

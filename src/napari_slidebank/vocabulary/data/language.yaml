@@ -244,6 +244,9 @@ questions:
   # These name nothing in an open question, but do in "is there tumor below the surface?".
   framing: [main, primary, below, above, one, whole, entire, point, widest, surface, located, location, lie, range,
     category, class, relative, ratio, out, kind, closest, "(mm|cm|um) [2]", square, "%"]
+  # Beside one of these, a nerve, a vessel or ink is a place that tumor may reach.
+  spreading: [free, clear, clean, negative, uninvolved, unaffected, spared, spare, invasion, invade, infiltration, permeation,
+    embolus, touch, reach, distance, far, close, lesion, mass, it, cell, status, neural, vascular]
   # These ask, and name nothing.
   examples: ["Is there tumor?", "Is there necrosis?", "Where is the tumor?", "Is there more stroma than tumor?", "Describe this slide."]
   asking: [hi, hello, hey, ok, okay, now, thanks, question, opinion, tell, me, us, give, estimate, predict, infer, determine, report, state, provide, calculate, compute, quantify,

@@ -80,6 +80,72 @@ signals:
     in_tumor: true
     look_in: [tumor]
 
+  # Patterns. More of them are under "Other findings".
+  glands:
+    label: Glands
+    terms: [glandular, "(glandular|acinar|tubular|cribriform) (structures|pattern|architecture|growth|areas|epithelium|lumina)",
+      gland forming, acini, crypts, ducts]
+    looks_like: epithelium around a lumen
+    look_in: [normal_epithelium, tumor]
+  papillae:
+    label: Papillae
+    terms: [papilla, villi, papillary, villous, "(papillary|villous) (structures|pattern|architecture|growth|areas|fronds|features|projections)",
+      fibrovascular cores]
+    looks_like: fingers of epithelium on a core of stroma
+    look_in: [normal_epithelium, tumor]
+  solid_sheets:
+    label: Solid sheets
+    terms: ["solid (growth|sheets|nests|areas|architecture|pattern|component) [pattern]", "sheet like [growth]"]
+    looks_like: sheets or large nests of packed cells without lumina
+    look_in: [tumor]
+  squamous_epithelium:
+    label: Squamous epithelium
+    terms: ["[stratified] squamous (epithelium|mucosa|lining|cells|areas|nests|component)", epidermis]
+    looks_like: layers of polygonal pink cells
+    look_in: [normal_epithelium, tumor]
+  spindle_cells:
+    label: Spindle cells
+    terms: [spindled, spindling, "(spindle|spindled) [cell] (cells|areas|component|morphology|pattern|growth|features)", fascicles]
+    looks_like: a cellular growth of long cells in bundles
+    look_in: [tumor, stroma]
+  single_cells:
+    label: Single cells
+    terms: ["(single|indian) (file|filing) [pattern|growth]", "(discohesive|dyscohesive) [cells|growth]",
+      "single cell (infiltration|growth|pattern)"]
+    looks_like: atypical or epithelioid cells that lie singly or in files
+    look_in: [tumor, stroma]
+  blood_vessel:
+    label: Blood vessels
+    terms: [vessel, vein, artery, arteriole, venule, vasculature]
+    looks_like: a lumen with a flat lining, often with red cells or a muscular wall
+    look_in: [stroma, blood]
+  nerve:
+    label: Nerves
+    terms: ["nerve (bundle|fiber|twig|trunk)", peripheral nerve, ganglion, ganglia]
+    looks_like: a round bundle of pale wavy fibers in a thin sheath
+    look_in: [stroma]
+  pigment:
+    label: Pigment
+    terms: [pigmented, pigmentation, pigment deposition]
+    looks_like: black, brown or golden granules
+    look_in: [stroma]
+  crush:
+    label: Crush artifact
+    terms: [crushed, crushing, "(crush|crushing|cautery|thermal|squeeze) (artifact|artefact|effect|injury)",
+      "(crushed|cauterized|smeared) (tissue|cells|nuclei|areas)", cautery]
+    looks_like: dark smeared nuclei
+    look_in: [tumor, lymphocytes]
+  fold:
+    label: Folds
+    terms: [folded, folding, wrinkles, "(tissue|section) (folds|folding)", "(fold|folding) (artifact|artefact)", folded tissue]
+    looks_like: a dark band where the section lies double
+    look_in: [stroma]
+  ink:
+    label: Ink
+    terms: ["(surgical|marking) (ink|dye)"]
+    looks_like: black, blue or green dye on the edge of the tissue
+    look_in: [stroma]
+
   # Tumor types
   invasive_carcinoma:
     label: Invasive carcinoma
@@ -329,7 +395,7 @@ signals:
   low_tubule_formation:
     label: Low tubule formation
     terms: ["(low|poor|little|minimal|no|absent) (tubule|tubular|gland) formation",
-      "(tubule|tubular|gland) formation (low|poor|minimal|absent|score 3)", "solid (growth|sheets) [pattern]"]
+      "(tubule|tubular|gland) formation (low|poor|minimal|absent|score 3)"]
     opposites: ["(high|prominent|extensive) (tubule|tubular|gland) formation",
       "(tubule|tubular|gland) formation (high|prominent|score 1)", well formed tubules]
     looks_like: solid sheets of tumor with hardly any lumens
@@ -438,7 +504,7 @@ signals:
     look_in: [lymphocytes, stroma]
   acute_inflammation:
     label: Acute inflammation
-    terms: [neutrophils, neutrophilic infiltrate, abscess]
+    terms: [neutrophils, "neutrophilic (infiltrate|inflammation)", abscess, pus, polymorphs, "(active|suppurative) inflammation"]
     looks_like: cells with lobed nuclei in clusters
     kind_of: inflammation
     look_in: [necrosis, lymphocytes]
@@ -475,7 +541,7 @@ signals:
     look_in: [necrosis, debris, tumor]
   keratinization:
     label: Keratinization
-    terms: [keratin pearls, keratinizing]
+    terms: ["keratin (pearls|formation|whorls)", squamous pearls, keratinizing, keratinized]
     looks_like: whorls of bright pink keratin
     look_in: [tumor]
   muscle:

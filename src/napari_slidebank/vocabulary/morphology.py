@@ -1,0 +1,37 @@
+"""The words in which morphology is asked about and described."""
+
+from functools import cache
+from typing import Literal
+
+from pydantic import BaseModel
+
+from ..core.documents import read_yaml
+from .ontology import Term
+from .word_lists import DATA
+
+Kind = Literal["architecture", "stroma", "infiltrate", "structure", "artifact", "tissue"]
+
+
+class Feature(BaseModel):
+    kind: Kind
+    says: str
+    caveat: str = ""
+    left_out: bool = False
+
+
+class Morphology(BaseModel):
+    """Each field is explained in data/morphology.yaml."""
+
+    features: dict[str, Feature]
+    terms: dict[str, list[Term]]
+
+    def is_left_out(self, name: str) -> bool:
+        return name in self.features and self.features[name].left_out
+
+    def caveat(self, name: str) -> str:
+        return self.features[name].caveat if name in self.features else ""
+
+
+@cache
+def morphology() -> Morphology:
+    return read_yaml(DATA / "morphology.yaml", Morphology)
