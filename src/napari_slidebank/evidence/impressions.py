@@ -6,9 +6,10 @@ from .global_record import percent, square_mm
 UNCONFIRMED = "Nobody has confirmed it."
 
 
-def suspected(record: GlobalRecord, area_mm2: float) -> tuple[Impression, str]:
+def suspected(record: GlobalRecord, area_mm2: float, *, is_pattern: bool = False) -> tuple[Impression, str]:
     if not area_mm2:
-        return "suspected", f"It is suspected within other tissue. {UNCONFIRMED}"
+        where = "faintly, in a few fields" if is_pattern else "within other tissue"
+        return "suspected", f"It is suspected {where}. {UNCONFIRMED}"
     share = percent(area_mm2 / record.tissue_mm2)
     return "suspected", f"{square_mm(area_mm2).capitalize()} is suspected, {share} of the tissue. {UNCONFIRMED}"
 

@@ -77,7 +77,7 @@ def _only_if_earned(view: TissueView, found: SlideFinding) -> SlideFinding:
     is_suspected = extent.foci or call.is_suspected
     if is_suspected:
         impression: Impression | None
-        impression, reason = suspected(record, extent.area_mm2)
+        impression, reason = suspected(record, extent.area_mm2, is_pattern=name in view.pattern_calls)
     else:
         impression, reason = none_seen(record, label, no_field_resembles(record, label))
     open_in = {one.id: one.finding(name) for one in view.anchors.values() if one.finding(name).status == "unknown"}

@@ -41,11 +41,10 @@ def _scores(ontology: Ontology, lexicon: Lexicon, text: str) -> dict[str, float]
     """Scores in the order in which the text names the concepts."""
     scores: dict[str, float] = {}
     asked = in_setting = False
-    structures = {unit.words for unit in all_units(ontology, text) if unit.kind == "signal" and unit.site}
+    # "Are there nerves?" is about nerves alone, and "Is there tumor in a nerve?" about perineural invasion.
+    structures = {unit.words: [Meaning("signal", unit.name)] for unit in all_units(ontology, text) if unit.site}
     for match in lexicon.scan(words := words_of(text)):
-        # "Are there nerves?" does not ask about perineural invasion.
-        is_structure = " ".join(words[match.start : match.end]) in structures
-        for kind, name in match.meanings[: 1 if is_structure else None]:
+        for kind, name in structures.get(" ".join(words[match.start : match.end]), match.meanings):
             if kind == "setting":
                 in_setting = asked
                 continue
