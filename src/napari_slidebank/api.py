@@ -28,7 +28,8 @@ from .exchange.annotations import read_region
 from .exchange.cells import cell_warnings, cells_in_view, check_cell_file, write_cells
 from .exchange.edits import read_marks, read_shapes
 from .exchange.geojson import bank_features, measurement_features, write_geojson
-from .measure import all_findings, finding_of, macrodissect, measure_all
+from .measure import all_findings, finding_of, macrodissect, measure_all, worksheet
+from .measure.worksheet import Scores
 from .slide import open_slide, open_where
 from .studies.digest import sign_off
 from .studies.listing import list_study
@@ -128,7 +129,7 @@ class SlideBank:
         return (summary := self.summary()) | {"warnings": notes + summary["warnings"]}
 
     def undo(self) -> Json:
-        """Take back the latest edit, review, teaching, region or ruler."""
+        """Take back the latest edit, review, teaching, score, region or ruler."""
         step = editing.undo(self._bank.within(None))
         return {"undone": step is not None} | ({"step": describe(step)} if step else {})
 
@@ -199,6 +200,10 @@ class SlideBank:
             }
             for one in figures(self._bank.view)
         ]
+
+    def grade(self, scheme: str, *, confirm: Scores = ()) -> Json:
+        """The worksheet of `nottingham` or `colorectal`, with your scores by part. None takes a score back."""
+        return worksheet.grade(self._bank, scheme, confirm, self._monitor).model_dump(mode="json")
 
     def macrodissect(self, least_share: float, out: str | Path | None = None, *, from_bounds: bool = False) -> Json:
         """The largest area with at least this percentage of tumor cells, with its outline in `out`."""

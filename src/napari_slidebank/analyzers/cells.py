@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ from ..evidence.view import EvidenceView
 from ..models.nuclei import find_nuclei, load_cell_net
 from ..models.shapes import CELL_FEATURES
 from ..tissue.foci import tumor_beds
+from . import nuclear_size
 from .analyzer import NO_TYPE, Analyzer, checksum
 from .objects import Objects, mapped
 from .positivity import SAME_UM
@@ -72,6 +74,7 @@ class CellCounter(Analyzer):
     features = CELL_FEATURES
     tile_px, margin_px = 192, 16
     sampled_tiles = 96
+    methods: ClassVar = nuclear_size.METHODS
 
     @cached_property
     def version(self) -> str:

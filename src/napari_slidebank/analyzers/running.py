@@ -10,15 +10,17 @@ from scipy import ndimage
 
 from ..bank.arrays import pack_arrays
 from ..bank.grid import Mask, Values
+from ..bank.records import SignOff
 from ..bank.tables import COUNTING_TILE_UM, Table, TableCard, Tables, Tiles, pack_part
 from ..bank.tissue_map import TissueMap
 from ..core.boxes import Box, Pixels
-from ..core.errors import SlideBankError, UnreadableRegion
+from ..core.errors import Cancelled, SlideBankError, UnreadableRegion
 from ..core.progress import Monitor
 from ..evidence.bank import Bank
 from ..models.threads import in_parallel
 from ..slide import Slide
 from ..tissue.blocks import read_spots
+from ..vocabulary.measurements import Definition, confirmable
 from .analyzer import Analyzer, analyzers
 
 BLOCK_TILES = 4
@@ -143,3 +145,17 @@ def analyze(bank: Bank, name: str, monitor: Monitor) -> None:
         if analyzer.sampled_tiles and view.region and not runner.table.weights.any():
             runner.sample(view.built_map, monitor)  # so that the rest of the slide keeps its estimates
         runner.run(wanted, monitor)
+
+
+def analyze_unasked(bank: Bank, measurements: Sequence[Definition], monitor: Monitor) -> str:
+    """Look for the candidates that some measurements count. Returns why that cannot be done, or nothing."""
+    for name in {one.table for one in measurements} & confirmable().keys() & analyzers(bank.view.settings.stain).keys():
+        if any(one.evidence for one in bank.store.entries("sign-off", SignOff, last=1)):
+            return f"Looking for {name} would end this slide's sign-off, so find them yourself (`slidebank {name}`)."
+        try:
+            analyze(bank, str(name), monitor)
+        except Cancelled:
+            raise
+        except SlideBankError as error:
+            return str(error)
+    return ""

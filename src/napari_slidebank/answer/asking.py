@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from ..analyzers.running import analyze_unasked
 from ..bank.work import Region
 from ..core.progress import Monitor
 from ..evidence.bank import Bank
@@ -15,6 +16,7 @@ from ..vocabulary import definitions
 from .brief import sentences, shortened
 from .check import CheckedClaim, Evidence, Level, places_to_look, state
 from .consensus import WEIGHTS, reach_consensus
+from .grading import answer_on_grade
 from .judge import Item, Judge, Weighing
 from .judges import make_judge
 from .measured_judge import MeasuredJudge
@@ -55,9 +57,13 @@ def ask(
     `vlm` and `vlm_url` replace the bank's. `here` is what the user has on the screen.
     """
     get_judge = partial(make_judge, monitor=monitor, vlm=vlm, vlm_url=vlm_url)
-    answer = answer_question(
-        bank.view, get_judge, question, options, previous=last_answer(bank), here=here, force=force
-    )
+    put = partial(answer_question, typed=question, options=options, previous=last_answer(bank), here=here, force=force)
+    answer = put(view := bank.view, get_judge)
+    counted = [definitions()[name] for name in answer.measurements]
+    if counted and (obstacle := analyze_unasked(bank.within(answer.asked_of), counted, monitor)):
+        answer = answer.model_copy(update={"details": f"{obstacle} {answer.details}".strip()})
+    elif bank.view is not view:
+        answer = put(bank.view, get_judge)
     if bank.writable:
         bank.store.append("answer", answer)
     return answer
@@ -112,6 +118,8 @@ def _answer_in_full(view: EvidenceView, get_judge: GetJudge, question: Question,
     is_measured = bool(question.request or (concepts and concepts[0].measurement))
     judge = MeasuredJudge(view) if is_measured or _is_for_the_user(view, question, force) else get_judge(view)
     common["examiner"] = judge.name
+    if isinstance(judge, MeasuredJudge) and not refused and (graded := answer_on_grade(view, question, force, common)):
+        return graded
     reason = refused.reason if refused else judge.objection(question)
     if reason and not force:
         return _decline_on_objection(view, question, reason, judge.claims(question, *question.choices), own, common)

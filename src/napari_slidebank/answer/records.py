@@ -20,6 +20,7 @@ class Answer(Record):
     reason: str | None = None  # why it declined, or would have without `force`
     provisional: bool = False  # its figure rests on what nobody has confirmed
     settled_by_tumor_word: bool = False  # it is declined or provisional for want of knowing whether there is tumor
+    scheme: str | None = None  # of the grading worksheet that it was read from
     concepts: tuple[str, ...] = ()
     measurements: tuple[str, ...] = ()  # the names of those that it used
     claims: tuple[CheckedClaim, ...] = ()  # that the answer makes, or that stand in its way

@@ -38,6 +38,12 @@ class SlideRecord(Record):
         return Box(0, 0, self.width, self.height)
 
 
+class SignOff(Record):
+    by: str
+    evidence: str | None  # the checksum of what was signed; None withdraws it
+    time: str = Field(default_factory=now)
+
+
 class Settings(Record):
     """All that decides what a build finds. A finished bank with equal settings is not built again."""
 

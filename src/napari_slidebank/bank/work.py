@@ -16,6 +16,7 @@ from .records import Point, Record, Status, now
 # `paint` gives tissue a class, `overlay` shows a signal within any class, and `deny` says only what it is not.
 Tool = Literal["paint", "overlay", "deny", "glass", "exclude", "erase"]
 SHOWING = ("paint", "overlay")
+Score = Literal[1, 2, 3]
 
 
 class Review(Record):
@@ -142,7 +143,17 @@ class Counting(Record):
     least_area_um2: float | None = Field(default=None, ge=0)
 
 
-Step = Review | Edit | Region | Ruler | Call | Counting
+class Grading(Record):
+    """The user's scores for some parts of a grading scheme. None takes a score back."""
+
+    scheme: str
+    scores: dict[str, Score | None]
+    proposed: dict[str, int | None] = {}  # by the measurements, at that time
+    within: str | None = None  # WKT, where a region was graded
+    time: str = Field(default_factory=now)
+
+
+Step = Review | Edit | Region | Ruler | Call | Counting | Grading
 STEPS: dict[str, type[Step]] = {
     "review": Review,
     "edit": Edit,
@@ -150,6 +161,7 @@ STEPS: dict[str, type[Step]] = {
     "ruler": Ruler,
     "call": Call,
     "counting": Counting,
+    "grading": Grading,
 }
 KINDS = {model: kind for kind, model in STEPS.items()}
 
@@ -174,6 +186,8 @@ def describe(step: Step) -> str:
             return "the call on a cell"
         case Counting():
             return "the change to the counting"
+        case Grading():
+            return f"the score for {' and '.join(step.scores).replace('_', ' ')}"
     return f"the change to {step.name}"
 
 

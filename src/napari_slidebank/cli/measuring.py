@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
+from ..core.errors import SlideBankError
 from ..core.progress import Notice
 from ..models.devices import using
 from .app import (
@@ -100,6 +101,35 @@ def mitoses(
         if index < LISTED or (one["in_hot_spot"] and one["score"] >= LIKELY)  # the count waits for all of these
     ]
     show(found, as_json, table(["x", "y", "Score", "Status", "In the hot spot"], rows))
+
+
+@app.command()
+def grade(
+    bank: BankPath,
+    scheme: Annotated[str, typer.Option(metavar="NAME", help="nottingham (breast) or colorectal.")],
+    confirm: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PART=SCORE", help="Your score for a part: 1, 2, 3, or none to take it back. Repeatable."),
+    ] = None,
+    region: InRegion = None,
+    device: Device = None,
+    as_json: AsJson = False,
+) -> None:
+    """Propose each part of a grade, with its deciding fields. It is provisional until you confirm them all."""
+    from ..evidence.bank import Bank
+    from ..measure import worksheet
+
+    if bad := [text for text in confirm or () if "=" not in text]:
+        raise SlideBankError(f"{bad[0][:40]!r} is not PART=SCORE, such as gland_formation=2.")
+    scores = [text.partition("=")[::2] for text in confirm or ()]
+    with using(device), progress_monitor() as monitor:
+        sheet = worksheet.grade(Bank(bank).within(region), scheme, scores, monitor)
+    lines = [f"{sheet.sentence} {sheet.note}".strip()]
+    for part in sheet.parts:
+        score = f"{part.score}, {'confirmed' if part.by_user else 'proposed'}" if part.score else "no score"
+        lines.append(f"{part.name}: {score}. {part.sentence}")
+        lines += [f"   see x={one.box.x} y={one.box.y}: {one.label}" for one in part.evidence[:3]]
+    show(sheet, as_json, "\n".join(lines))
 
 
 @app.command()

@@ -23,7 +23,7 @@ class NotApplicable(Unmeasurable):
 class Shown(Record):
     """A place that shows a measurement."""
 
-    kind: Literal["outline", "caliper", "line", "hot spot"]
+    kind: Literal["outline", "caliper", "line", "hot spot", "field"]
     label: str
     box: Box
     geometry: dict[str, Any]  # GeoJSON, in level-0 pixels
@@ -66,7 +66,7 @@ def number(value: float, unit: str, is_estimate: bool = False) -> str:
         return "under 1" if 0 < value < 0.5 else f"{value:.0f}"
     if unit in ("mm", "mm²"):
         return "under 0.01" if 0 < value < 0.005 else f"{value:.{2 if value < (1 if unit == 'mm' else 10) else 1}f}"
-    if unit == "per mm²" and value < 10:
+    if unit == "×" or (unit == "per mm²" and value < 10):
         return f"{value:.1f}"
     if value >= 100 and (is_estimate or unit):
         value = round(value, 2 - int(math.log10(value)))
@@ -74,7 +74,7 @@ def number(value: float, unit: str, is_estimate: bool = False) -> str:
 
 
 def quantity(value: float, unit: str, is_estimate: bool = False) -> str:
-    return f"{number(value, unit, is_estimate)}{'' if unit in ('%', '') else ' '}{unit}"
+    return f"{number(value, unit, is_estimate)}{'' if unit in ('%', '×', '') else ' '}{unit}"
 
 
 class Amount(Record):

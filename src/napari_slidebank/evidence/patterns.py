@@ -89,8 +89,11 @@ class Patterns:
 
     def best_fields(self, name: str, count: int, within: Mask | None = None, apart_um: float = SCORED_UM) -> list[Hit]:
         """Fields of 224 µm, the likeliest first. Their centers lie `within`, and so far apart."""
-        grid, scores = self._grid, self.scores(name)
-        left = np.where((self.filled(within) >= LEAST_FILLED) & self._centers, scores, 0)
+        return self.best_of(np.where(self.filled(within) >= LEAST_FILLED, self.scores(name), 0), count, apart_um)
+
+    def best_of(self, scores: Values, count: int, apart_um: float = SCORED_UM) -> list[Hit]:
+        """The same for any scores of the spots, where those are over 0."""
+        grid, left = self._grid, np.where(self._centers, scores, 0)
         reach, hits = int(apart_um / grid.card.spot_um), list[Hit]()
         while len(hits) < count and left.max() > 0:
             row, col = divmod(int(left.argmax()), left.shape[1])

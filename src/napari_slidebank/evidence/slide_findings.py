@@ -19,6 +19,7 @@ from .findings import (
     supporting_patches,
 )
 from .global_record import square_mm
+from .grading import graded_findings
 from .impressions import no_field_resembles, none_seen, suspected
 from .tissue_view import TissueView
 from .tumor_finding import find_tumor
@@ -49,6 +50,7 @@ def slide_findings(view: TissueView, unreviewed: Callable[[], Mapping[str, Slide
     for review in view.standing_reviews:
         if review.anchor is None:
             findings[review.signal] = review_slide(findings[review.signal], review)
+    findings |= graded_findings(view, findings)
     for name, parts in card.mapped_as.items():
         if name in findings and findings[name].reason == NOT_ASSESSED:
             by_parts = find_by_parts(name, [findings[part] for part in parts if part in findings])

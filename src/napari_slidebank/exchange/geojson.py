@@ -159,7 +159,7 @@ class _FeatureMaker:
             return {f"{one.label}, {one.unit}".rstrip(", "): one.value for one in chosen if one.value is not None}
 
         for one in measured:
-            is_outline = all(shown.kind == "outline" for shown in one.evidence)
+            is_outline = all(shown.kind in ("outline", "field") for shown in one.evidence)
             is_drawn = len(measured) == 1 or one.name in OUTLINED or not is_outline
             for index, shown in enumerate(one.evidence if is_drawn else (), 1):
                 metadata = {"kind": "measurement", "id": f"{one.name} {index}", "description": one.sentence}

@@ -12,6 +12,7 @@ from ..evidence.view import EvidenceView
 from ..vocabulary import Definition, definitions
 from ..vocabulary.measurements import Area, NumberedPart
 from . import counts, geometry
+from .glands import gland_formation
 from .heat import dissection, hot_spot
 from .records import Measurement
 
@@ -116,7 +117,7 @@ def _measure(view: EvidenceView, name: str, definition: Definition) -> Measureme
 
 
 def _value(scope: Scope, definition: Definition) -> Value:
-    methods = geometry.METHODS
+    methods = {**geometry.METHODS, "glands": gland_formation}
     if definition.table:
         methods = {**counts.METHODS, **analyzers(scope.view.settings.stain)[definition.table].methods}
     return methods[definition.how](scope, definition)

@@ -13,6 +13,7 @@ from ..bank.records import Record
 from ..core.documents import read_yaml
 from ..core.errors import SlideBankError
 from ..vocabulary import canonical_name, definitions
+from ..vocabulary.grades import scheme_in, schemes
 from ..vocabulary.migrations import CurrentName
 
 SHIPPED = Path(__file__).parent / "checklists"
@@ -25,6 +26,12 @@ Kind = Literal["image_related", "admin_required"]
 def _known_measure(name: str) -> str:
     if name not in (known := ("composition", "share", *definitions())):
         raise ValueError(f"{name[:60]!r} is not a measure{advice(name, known)}")
+    return name
+
+
+def _known_scheme(typed: str) -> str:
+    if not (name := scheme_in(typed)):
+        raise ValueError(f"{typed[:60]!r} is not a grading scheme; there are {' and '.join(schemes())}")
     return name
 
 
@@ -74,6 +81,7 @@ class FieldSpec(Record):
     required: bool = True
     signals: Signals = ()
     measure: Annotated[Measure | None, Keyword] = None
+    scheme: Annotated[str, AfterValidator(_known_scheme)] | None = None  # whose confirmed worksheet fills it
     wording: Wording = "{value}"
     absent: str = "Not identified"
     min_patches: int = Field(default=1, ge=1, le=20)
@@ -84,7 +92,7 @@ class FieldSpec(Record):
 
     @property
     def on_slide(self) -> bool:
-        return self.kind == "image_related" or bool(self.signals or self.measure or self.query or self.look_in)
+        return self.kind == "image_related" or any((self.signals, self.measure, self.query, self.look_in))
 
     @property
     def shown_by(self) -> tuple[str, ...]:
@@ -105,6 +113,8 @@ class FieldSpec(Record):
             raise ValueError("the measure 'share' needs exactly one signal, such as signals: [tumor]")
         if self.measure not in (None, "share") and self.signals:
             raise ValueError(f"the measure {self.measure!r} takes no signals")
+        if self.scheme and not self.signals:
+            raise ValueError("a scheme needs the grades' signals: [low_grade, intermediate_grade, high_grade]")
         return self
 
 

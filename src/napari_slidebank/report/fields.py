@@ -7,9 +7,11 @@ from ..answer.check import CheckedClaim, state
 from ..answer.check.amounts import measurements_of, shares_found
 from ..evidence.amounts import quantity
 from ..evidence.findings import SlideFinding
+from ..evidence.grading import ON_WORKSHEET, confirmed_scheme, confirmed_scores
 from ..evidence.view import EvidenceView
 from ..language import Claim, claim_on
 from ..measure import extent, finding_of
+from ..vocabulary.grades import schemes
 from .checklist import Checklist, FieldSpec, fill_slots
 from .records import ReportField
 
@@ -87,6 +89,11 @@ def _observed(view: EvidenceView, spec: FieldSpec, min_confidence: float) -> Fac
         return {"reason": max((doubt for doubt in doubts if doubt), key=len)}
     stated = present or sure
     named = "; ".join(view.label(finding.signal) for finding in present) if len(findings) > 1 else "Present"
+    if spec.scheme and any(finding.reason == ON_WORKSHEET for finding in present):
+        if confirmed_scheme(view) != spec.scheme:
+            return {"reason": "The worksheet that you confirmed last is of another scheme."}
+        scheme = schemes()[spec.scheme]
+        named = scheme.describe(confirmed_scores(view, spec.scheme)).replace(scheme.label, "Grade")
     return _facts(
         fill_slots(spec.wording, {"value": named}) if present else spec.absent,
         [state(view, Claim(signal=finding.signal)) for finding in stated],

@@ -8,12 +8,11 @@ from itertools import combinations
 
 import numpy as np
 from PIL import Image
-from pydantic import Field
 
 from ..analyzers.analyzer import analyzers
 from ..bank.arrays import pack_image, unpack_image
 from ..bank.migrations import THRESHOLD_SIGNALS
-from ..bank.records import JUDGED_FOR_ABSENT, Impression, Record, Status, now
+from ..bank.records import JUDGED_FOR_ABSENT, Impression, Record, SignOff, Status
 from ..bank.work import KINDS
 from ..evidence.amounts import Amount
 from ..evidence.bank import Bank
@@ -36,12 +35,6 @@ class Number(Record):
 
     def shown(self, unit: str) -> Amount:
         return Amount(name="", value=self.value, unit=unit, interval=self.interval, reason=self.reason)
-
-
-class SignOff(Record):
-    by: str
-    evidence: str | None  # the checksum of what was signed; None withdraws it
-    time: str = Field(default_factory=now)
 
 
 class Findings(Record):

@@ -65,6 +65,8 @@ class SlideBankDock(QWidget):
         self.tabs.currentChanged.connect(self._follow_tab)
         workspace.slide_changed.connect(self._follow_tab)
         self.ask.own_finding_wanted.connect(self.evidence.review.enter_finding)
+        self.ask.worksheet_wanted.connect(self.count.show_worksheet)
+        self.ask.worksheet_wanted.connect(lambda: self.tabs.setCurrentWidget(self.count))
 
         key = QShortcut(HIDE_KEY, self)
         key.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)

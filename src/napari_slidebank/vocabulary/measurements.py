@@ -10,7 +10,7 @@ from .stains import Stain, StoredStain, default_stain
 from .word_lists import DATA
 
 Area = Literal["tissue", "tumor", "bed", "living_bed", "bed_stroma", "bed_necrosis"]
-Unit = Literal["mm", "mm²", "%", "per mm²", ""]
+Unit = Literal["mm", "mm²", "%", "per mm²", "×", ""]
 
 
 class Definition(BaseModel):

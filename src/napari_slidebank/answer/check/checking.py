@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 
 from ...evidence.findings import SlideFinding
+from ...evidence.grading import ON_WORKSHEET
 from ...evidence.view import EvidenceView
 from ...language import Alternative, Claim, follows_from_absence
 from ...measure import Measurement, finding_of
@@ -11,6 +12,7 @@ from ...vocabulary import definitions
 from ...vocabulary.measurements import measurements_file
 from .amounts import holds, measurements_of
 from .evidence import evidence_of, places_to_look
+from .grades import on_worksheet, proposed_grade
 from .records import CheckedClaim, Verdict
 from .wording import BEYOND_SECTION, HEDGED, NOT_UNDERSTOOD, TOO_CLOSE, details_of, only_in_part, reading, state_finding
 
@@ -28,10 +30,13 @@ def check(view: EvidenceView, claim: Claim) -> CheckedClaim:
     elif measured and all(one.value is not None and not one.provisional for one in measured):
         likely, remark = holds(view, claim, measured)
         sentences.append(remark)
+    elif finding and finding.reason == ON_WORKSHEET and not measured:
+        likely = on_worksheet(view, claim, finding)
     elif finding and is_nothing and claim.measurement in (None, "tumor_diameter"):  # no tumor is no small tumor
         likely, sentences = 0.01 if measured else finding.probability, [state_finding(view, finding)]
     elif finding and not measured:
         likely = finding.probability
+        sentences.append(proposed_grade(view, claim) if finding.status == "unknown" else "")
     if likely is not None and claim.qualifier and not (is_nothing and follows_from_absence(view.ontology, claim)):
         likely, sentences = None, [*sentences, only_in_part(claim)]
     # What this section shows is in the specimen too. What it lacks, and any amount, may differ there.

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ...evidence.findings import SlideFinding
+from ...evidence.grading import ON_WORKSHEET
 from ...evidence.impressions import UNCONFIRMED
 from ...evidence.view import EvidenceView
 from ...language import RANKS, Claim
@@ -22,6 +23,8 @@ def only_in_part(claim: Claim) -> str:
 def state_finding(view: EvidenceView, finding: SlideFinding) -> str:
     """A finding as a sentence or two, with whose it is and what limits it."""
     label, status = view.label(finding.signal), finding.shown_status.lower()
+    if finding.reason == ON_WORKSHEET:
+        return f"By the user's worksheet: {finding.note}"
     if finding.by_user and finding.caveat:
         return f"{label}: {status}, with the user's edits. {finding.caveat} {finding.note}".strip()
     if finding.by_user:

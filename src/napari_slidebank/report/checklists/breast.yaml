@@ -28,7 +28,8 @@ fields:
   tumor_grade:
     label: Nottingham grade
     signals: [low_grade, intermediate_grade, high_grade]
-    needs: Score tubules, pleomorphism and mitoses.
+    scheme: nottingham
+    needs: Confirm tubules, pleomorphism and mitoses on the grading worksheet.
   nuclear_pleomorphism:
     label: Marked nuclear pleomorphism
     required: no

@@ -27,7 +27,8 @@ fields:
   tumor_grade:
     label: Grade
     signals: [low_grade, intermediate_grade, high_grade]
-    needs: Judge how much of the tumor forms glands.
+    scheme: colorectal
+    needs: Confirm how much of the tumor forms glands, on the grading worksheet.
   tumor_size:
     label: Tumor size
     measure: tumor_diameter

@@ -27,6 +27,7 @@ from .trace import select_answer, trace_lines
 
 class AskPanel(QWidget):
     own_finding_wanted = Signal()
+    worksheet_wanted = Signal(str)  # its scheme
 
     def __init__(self, workspace: Workspace, models: ModelsDialog) -> None:
         super().__init__()
@@ -111,6 +112,8 @@ class AskPanel(QWidget):
             links["no tumor"] = partial(self._settle, answer, False)
         elif answer.declined and answer.signals:
             links["enter your own finding"] = partial(self._enter_finding, answer)
+        if answer.scheme:
+            links["worksheet"] = partial(self.worksheet_wanted.emit, answer.scheme)
         links |= {question: partial(self._ask_instead, question) for question in answer.suggestions}
         is_disputed = isinstance(answer, PanelAnswer) and answer.disputed
         lines = [Line(answer.answer, "Disputed" if is_disputed else "Provisional" if answer.provisional else "", links)]

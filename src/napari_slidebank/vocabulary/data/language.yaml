@@ -188,6 +188,10 @@ refusals:
     terms: ["is [this|that] (lesion|tumor|mass|neoplasm|growth) [lesion|tumor|mass] (benign|malignant)"]
     reason: Whether a lesion is benign or malignant is not assessed.
     help: Look at the fields offered and enter your own finding.
+  other_grade:
+    terms: [gleason, grade group, isup, fuhrman, fnclcc, "figo (grade|grading)", broder, broders, edmondson, van nuys, silverberg, shimizu, iaslc, bryne]
+    reason: That grading scheme has no worksheet here; the Nottingham and the colorectal grade have.
+    help: Grade it by eye, and enter your own finding.
   depth:
     terms: [depth, thickness, breslow, doi, "how (deep|deeply|thick)",
       "(distance|far|close) [of] [tumor|carcinoma|cancer|it] (to|from) [nearest|closest] [surgical|resection|inked|deep] (margin|ink)"]
@@ -248,7 +252,7 @@ questions:
   spreading: [free, clear, clean, negative, uninvolved, unaffected, spared, spare, invasion, invade, infiltration, permeation,
     embolus, touch, reach, distance, far, close, lesion, mass, it, cell, status, neural, vascular]
   # These ask, and name nothing.
-  examples: ["Is there tumor?", "Is there necrosis?", "Where is the tumor?", "Is there more stroma than tumor?", "Describe this slide."]
+  examples: ["Is there tumor?", "Is there necrosis?", "Where is the tumor?", "Is there more stroma than tumor?", "Describe this slide.", "What grade is it?"]
   asking: [hi, hello, hey, ok, okay, now, thanks, question, opinion, tell, me, us, give, estimate, predict, infer, determine, report, state, provide, calculate, compute, quantify,
     assess, evaluate, help, pathologist, according, would, know, say, think, like, want, need, your, my, our, best,
     describes, characterizes, matches, fits, applies, reflects, approximates, summarizes, exact, exactly,

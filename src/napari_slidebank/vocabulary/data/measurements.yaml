@@ -172,6 +172,38 @@ measurements:
     example: What are the stromal TILs?
     definition: The share of the bed's stroma that its lymphocytes would fill as a dense infiltrate, which scores 100% despite the gaps between its cells.
     source: Approximates Salgado et al., Ann Oncol 2015, which is read by eye, counts plasma cells too, and leaves out the tissue around in-situ disease.
+  gland_formation:
+    label: Gland formation
+    unit: "%"
+    how: glands
+    by_piece: false
+    of: tumor
+    words: ["glandular [share|much|share much] [tumor] [area]"]
+    example: How much of the tumor forms glands?
+    definition: The share of the tumor whose field looks more like glands or papillae than like solid, squamous, spindle or single-cell growth. The interval gives mixed and unclear fields to either side.
+    source: Stands in for the share of tubules with clear lumina, which is read by eye. Benign glands next to the tumor can raise it.
+  nuclear_size:
+    label: Nuclear size
+    unit: ×
+    how: nuclear_size
+    by_piece: false
+    table: cells
+    type: tumor
+    words: ["nuclear [size] [tumor] [cell] [lymph] [ratio]"]
+    example: How large are the tumor nuclei?
+    says: Tumor nuclei have {value} the area of a lymphocyte's nucleus.
+    definition: The mean area of the tumor's nuclei over that of this slide's lymphocytes. Benign epithelium measures about 1.5×.
+  nuclear_variation:
+    label: Nuclear variation
+    unit: "%"
+    how: nuclear_variation
+    by_piece: false
+    table: cells
+    type: tumor
+    words: ["variation [nuclear] [cell] [size] [tumor] [share]"]
+    example: How pleomorphic are the nuclei?
+    says: Tumor nuclei vary in area by {value}.
+    definition: The standard deviation of the tumor nuclei's areas over their mean. Benign epithelium measures about 30%. Traced outlines would vary more.
   mitotic_count:
     label: Mitotic count
     unit: per mm²
@@ -225,6 +257,9 @@ signals:
   tumor_infiltrating_lymphocytes: {measurement: stromal_tils, present_from: 1}
   lymphocytes: {measurement: lymphocyte_density}
   high_cellularity: {measurement: cell_density}
+  nuclear_enlargement: {measurement: nuclear_size}
+  marked_pleomorphism: {measurement: nuclear_variation}
+  low_tubule_formation: {measurement: gland_formation}
   high_mitotic_activity: {measurement: mitotic_count}
 
 # Questions that take several measurements, a part of one, or first the share of a `signal`. One that `is_open` is answered so even
@@ -309,6 +344,9 @@ terms:
   each focus: [per focus, "(all|both) [of] [the] foci"]
   each focus tumor: ["(all|both) [of] [the] tumor foci"]
   smallest: [smallest, shortest]
+  glandular: ["(gland|glandular|tubule|tubular|acinar) (formation|forming|differentiation)", "(forms|forming|makes|making) (glands|tubules)"]
+  nuclear: ["nuclear (size|area)", "(size|area) of [the] [tumor] nuclei", "how (big|large) are [the] [tumor] nuclei"]
+  variation: ["(variation|variability)", "how pleomorphic", "(degree|amount) of pleomorphism", anisonucleosis]
   mitosis: [mitosis, mitotic, mit, dividing cells, "mitotic (figure|activity)", mf]
   mitosis rate: [mitotically active]
   rate: [rate, index, "(labeling|labelling) index", li]

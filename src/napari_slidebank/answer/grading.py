@@ -1,0 +1,151 @@
+"""Answers from the grading worksheet. A provisional score is given, but it chooses no option."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ..evidence.grading import ON_WORKSHEET
+from ..evidence.view import EvidenceView
+from ..language import Question
+from ..language.grades import GradeQuestion, are_totals, named_levels, read_grade_question
+from ..measure.worksheet import NO_TUMOR, Worksheet, WorksheetPart, settled_scheme, worksheet
+from ..vocabulary.grades import Level, schemes
+from ..vocabulary.word_lists import word_lists
+from ..vocabulary.words import words_of
+from .check import Evidence
+from .records import Answer
+
+TO_CONFIRM = "Look at the deciding fields, and confirm or change each part on the worksheet (`slidebank grade`)."
+
+
+def answer_on_grade(view: EvidenceView, question: Question, force: bool, common: dict[str, Any]) -> Answer | None:
+    """None for any other question, and where the user has entered that finding by another way."""
+    asked = read_grade_question(view.ontology, question)
+    if not asked or (question.request and question.request.has_number and not asked.asks_score):
+        return None
+    name = asked.scheme or settled_scheme(view)
+    if not asked.parts:
+        name = name or (next(iter(schemes())) if force and question.choices else None)
+    elif name not in asked.parts:
+        if "mitotic_count" in asked.parts.values() and not asked.asks_score:  # only a scheme makes a count high or low
+            return None
+        name = next(iter(asked.parts)) if len(asked.parts) == 1 or asked.asks_score else None
+    if _is_entered(view, asked):
+        return None
+    if view.findings["tumor"].status == "absent":
+        return (
+            None
+            if question.choices
+            else Answer(answer=f"Cannot tell. {NO_TUMOR}", declined=True, reason=NO_TUMOR, **common)
+        )
+    sheet = worksheet(view, name or next(iter(asked.parts or schemes())))
+    parts = [part for part in sheet.parts if asked.parts.get(sheet.scheme) in (None, part.name)]
+    if asked.parts and parts[0].name == "mitotic_count" and not (question.choices or asked.asks_score):
+        return None  # the count itself answers it
+    text, common = _text(view, asked, sheet, parts, bool(name)), common | _fields(view, sheet, parts, bool(name))
+    if not name and not asked.parts:
+        common["suggestions"] = tuple(one.example for one in schemes().values())
+    fitting = _fitting(question, asked, sheet, parts) if question.choices else None
+    if fitting is None and question.options:
+        return None  # its options are amounts, or something else
+    if fitting is None and any(part.basis or part.score for part in parts):
+        return Answer(answer=text, **common)
+    if name and fitting and (force or not common["provisional"]):
+        said = fitting if question.options else fitting.capitalize()
+        scores, option = {one: float(one == fitting) for one in question.choices}, fitting if question.options else None
+        return Answer(answer=f"{said.rstrip('.')}. {text}", option=option, scores=scores, **common)
+    if force and question.choices:
+        return None
+    reason = f"No one option fits. {text}" if question.options and not common["provisional"] else text
+    lead = "Cannot tell until you confirm it." if name and fitting else "Cannot tell."
+    return Answer(answer=f"{lead} {reason}", declined=True, reason=reason, **common)
+
+
+def _is_entered(view: EvidenceView, asked: GradeQuestion) -> bool:
+    signals = [schemes()[key].parts[name].signal for key, name in asked.parts.items()]
+    signals = signals or [grade.signal for scheme in schemes().values() for grade in scheme.grades]
+    found = (view.findings[signal] for signal in signals if signal in view.findings)
+    return any(one.by_user and one.status == "present" and one.reason != ON_WORKSHEET for one in found)
+
+
+def _text(
+    view: EvidenceView, asked: GradeQuestion, sheet: Worksheet, parts: Sequence[WorksheetPart], has_scheme: bool
+) -> str:
+    bases = "; ".join(part.basis for part in parts if part.basis)
+    lacking = next((part.reason for part in parts if not part.score), "")
+    if not bases and not any(part.score for part in parts):
+        return lacking or ""
+    measured = bases and f"{'If this is tumor, ' if view.findings['tumor'].status == 'unknown' else ''}{bases}."
+    measured = measured and measured[0].upper() + measured[1:]
+    if asked.parts:
+        part, scheme = parts[0], schemes()[sheet.scheme]
+        if not (part.score and has_scheme):
+            return f"{measured} {lacking}".strip()
+        score = f"{part.score} of 3 ({scheme.parts[part.name].scores[part.score - 1].label})"
+        if part.by_user:
+            return f"{part.label} scores {score}, as you confirmed it. {measured}".strip()
+        return f"{measured} For the {scheme.label} that proposes a score of {score}, which is provisional."
+    if has_scheme:
+        return f"{sheet.sentence} {measured}".strip() if sheet.grade else f"{sheet.sentence} {measured or lacking}"
+    offered = ", or ".join(f"{one.label.removesuffix(' grade')}, for {one.meant_for}" for one in schemes().values())
+    return f"{measured.rstrip('.')} (provisional). Which scheme applies: {offered}?"
+
+
+def _fields(view: EvidenceView, sheet: Worksheet, parts: Sequence[WorksheetPart], has_scheme: bool) -> dict[str, Any]:
+    """Those of an answer that its parts give. Its evidence takes a field of each part in turn."""
+    is_undecided, scheme = view.findings["tumor"].status == "unknown", schemes()[sheet.scheme]
+    is_scored = has_scheme or len(parts) > 1  # otherwise it gives a measurement alone
+    is_provisional = not all(part.by_user for part in parts) if is_scored else is_undecided
+    evidence = sorted(
+        (
+            (rank, order, part, shown)
+            for order, part in enumerate(parts)
+            for rank, shown in enumerate(part.evidence)
+            if shown.kind == "field"
+        ),
+        key=lambda item: item[:2],
+    )
+    details = [text for part in parts for text in (part.reason, has_scheme and part.warning, part.details)]
+    details += [sheet.note, has_scheme and sheet.source, is_provisional and is_scored and TO_CONFIRM]
+    return {
+        "scheme": sheet.scheme if has_scheme else None,
+        "provisional": is_provisional,
+        "settled_by_tumor_word": is_provisional and is_undecided,
+        # Naming a count has its objects looked for, which is worth the wait only where a score depends on it.
+        "measurements": tuple(
+            name for part in parts if part.basis or (has_scheme and not part.by_user) for name in part.measurements
+        ),
+        "details": " ".join(text for text in details if text) or sheet.source,
+        "evidence": tuple(
+            Evidence(
+                level="patch",
+                id=f"{part.name}-{shown.box.x}-{shown.box.y}",
+                box=shown.box,
+                signals=tuple(filter(None, [scheme.parts[part.name].signal])),
+                description=f"{shown.label}.",
+            )
+            for *_, part, shown in evidence
+        ),
+    }
+
+
+def _fitting(question: Question, asked: GradeQuestion, sheet: Worksheet, parts: Sequence[WorksheetPart]) -> str | None:
+    """The choice that the scores come to. It is empty without a single one, and None if no choice names a level."""
+    scheme, is_yes_no = schemes()[sheet.scheme], question.is_closed
+    texts = {text: words_of(text) for text in ([question.text] if is_yes_no else question.options)}
+    levels: Sequence[Level] = scheme.parts[parts[0].name].scores if asked.parts else scheme.grades
+    value = parts[0].score if asked.parts else sheet.grade
+    if not asked.parts and asked.asks_score and are_totals(scheme, list(texts.values())):
+        value = sheet.total
+    named = {
+        text: named_levels(words, levels, by_number=not asked.parts or asked.asks_score or "score" in words)
+        for text, words in texts.items()
+    }
+    if not any(named.values()) or (is_yes_no and "or" in texts[question.text]):
+        return None
+    if not value:
+        return ""
+    if is_yes_no:
+        replies = word_lists().replies["yes" if value in named[question.text] else "no"]
+        return next((one for one in question.choices if "".join(words_of(one)[:1]) in replies), "")
+    right = sorted((len(own), text) for text, own in named.items() if value in own)
+    return right[0][1] if right and [size for size, _ in right].count(right[0][0]) == 1 else ""
