@@ -10,12 +10,14 @@ from ..bank.work import Region
 from ..core.progress import Monitor
 from ..evidence.bank import Bank
 from ..evidence.view import EvidenceView
-from ..language import Claim, Question, suggestions
+from ..language import Claim, Question, offers_choice, suggestions
 from ..measure import finding_of
 from ..vocabulary import definitions
 from .brief import sentences, shortened
 from .check import CheckedClaim, Evidence, Level, places_to_look, state
 from .consensus import WEIGHTS, reach_consensus
+from .description import describe, with_patterns
+from .explanation import explain
 from .grading import answer_on_grade
 from .judge import Item, Judge, Weighing
 from .judges import make_judge
@@ -90,7 +92,26 @@ def answer_question(
 ) -> Answer:
     """`get_judge` is called only if the question needs the examiner, whose model may be slow to load."""
     view, question = pose(view, typed, options, previous, here, method.concepts)
-    return annotate_answer(view, question, typed, answer_posed(view, get_judge, question, force, method))
+    answer = answer_on_morphology(view, question, previous) or answer_posed(view, get_judge, question, force, method)
+    is_on_type = question.topic in ("growth", "type") or question.concepts[:1] == ("tumor_type",)
+    if is_on_type and answer.declined and answer.examiner == MeasuredJudge.name and _is_plain(question):
+        answer = with_patterns(view, question, answer)
+    return annotate_answer(view, question, typed, answer)
+
+
+def _is_plain(question: Question) -> bool:
+    return not (question.refusal or question.place.obstacle or question.place.across)
+
+
+def answer_on_morphology(view: EvidenceView, question: Question, previous: Answer | None) -> Answer | None:
+    """A description, or the grounds of an answer. A bank's vision-language model describes for itself."""
+    if not question.topic or question.options or not _is_plain(question):
+        return None
+    if question.topic in ("why", "why_of"):
+        return explain(view, question, previous)
+    # "Is it adenocarcinoma?" is left to the examiner, who declines unless that has been assessed.
+    is_diagnosis = question.topic == "type" and question.is_closed and not offers_choice(question.text)
+    return None if view.settings.vlm or is_diagnosis else describe(view, question)
 
 
 def answer_posed(

@@ -4,7 +4,18 @@ from pydantic import Field
 
 from ..bank.records import Point, Record, Status, now
 from ..bank.work import Region
+from ..core.boxes import Box
 from .check import CheckedClaim, Evidence, Level
+
+
+class Clause(Record):
+    """Some words of a description, and the patch that shows them."""
+
+    text: str  # as they stand in the answer
+    signal: str | None
+    basis: str  # the figure behind them
+    patch: str
+    box: Box
 
 
 class Answer(Record):
@@ -24,6 +35,8 @@ class Answer(Record):
     concepts: tuple[str, ...] = ()
     measurements: tuple[str, ...] = ()  # the names of those that it used
     claims: tuple[CheckedClaim, ...] = ()  # that the answer makes, or that stand in its way
+    clauses: tuple[Clause, ...] = ()  # of a description
+    explains: str | None = None  # the signal whose features an answer to "Why?" gives
     suggestions: tuple[str, ...] = ()  # questions like a declined one that can be answered
     signals: dict[str, Status] = {}
     scores: dict[str, float] = {}

@@ -60,8 +60,12 @@ class PatternCall(Call):
         """With the model's word, which stays there when the user rejects it."""
         built, (close, *_) = self._patterns.built, anchor.patches
         score = built.at(built.scores(self.signal), close.box), self._patterns.score_at(self.signal, close.box)
-        shown = round(min(max(score), 0.9999), 4)
-        seen = Observation(description="", confidence=shown, probabilities={self.signal: shown})
+        shown, name = round(min(max(score), 0.9999), 4), self.signal.replace("_", " ")
+        seen = Observation(
+            description=f"Its field scores {shown:.2f} for {name}.",
+            confidence=shown,
+            probabilities={self.signal: shown},
+        )
         patches = tuple(patch.model_copy(update=dict(seen)) for patch in anchor.patches)
         anchor = anchor.model_copy(update={"patches": patches, "findings": {}})
         return anchor.model_copy(update={"findings": {self.signal: self.in_anchor(anchor)}})

@@ -24,6 +24,7 @@ from .class_calls import Call, ClassCall
 from .global_record import measure_map
 from .learning import Learning
 from .maps import Maps
+from .patch_sentences import PatchSentences
 from .pattern_calls import PatternCall
 from .patterns import Patterns
 from .reviews import WORDS
@@ -259,9 +260,13 @@ class TissueView:
             points = self.confirmed[table][:MOST_CONFIRMED]
             called |= with_reviews(confirmed_anchors(self.grid, kind, points), self.standing_reviews)
         anchors = {name: without_call_on_tumor(one, self.tumor_status) for name, one in (added | called | own).items()}
-        return anchors | {
-            name: with_class_calls(one, self.class_calls) for name, one in anchors.items() if self._is_read_off_map(one)
-        }
+        read = (with_class_calls(one, self.class_calls) for one in anchors.values() if self._is_read_off_map(one))
+        return anchors | {one.id: self.sentences.added_to(one) for one in read}
+
+    @cached_property
+    def sentences(self) -> PatchSentences:
+        cells = self.build.tables.read("cells") if self.patterns.names else None
+        return PatchSentences(self.whole.patterns, self.maps.for_anchors, cells)
 
     def _on_patterns(self, others: int) -> list[Anchor]:
         """The best of each first, since `max_anchors` may leave room for few."""

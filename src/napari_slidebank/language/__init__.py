@@ -2,12 +2,13 @@
 
 from .claim import AMOUNTS, RANKS, Alternative, Claim, claim_on, compatible, denial, entails
 from .forms import is_yes_no
+from .morphology import offers_choice
 from .options import is_reply, read_option, refers_to_others
 from .parser import parse_claims, parse_description
 from .question import Context, Question, parse_question
 from .router import route
 from .spelling import suggestions
-from .statement import follows_from_absence, is_general, parse_sentences, parse_statement, topic_words
+from .statement import follows_from_absence, is_general, named_signals, parse_sentences, parse_statement, topic_words
 from .study import parse_study_question
 from .topics import answers_question, names_pathology
 
@@ -27,7 +28,9 @@ __all__ = [
     "is_general",
     "is_reply",
     "is_yes_no",
+    "named_signals",
     "names_pathology",
+    "offers_choice",
     "parse_claims",
     "parse_description",
     "parse_question",

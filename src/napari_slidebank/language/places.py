@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from ..vocabulary.ontology import Ontology
+from .morphology import topic_of
 from .subjects import requested
 
 IN = r"(?:in|within|inside|of|for|on|from)"
@@ -29,6 +30,14 @@ THIS_REGION = _pattern(
     r"|\s*\bon (?:the )?screen\b"
 )
 HERE = _pattern(r"\s*\b(?:in\s+)?here\b")
+# "Describe this field" and "What am I looking at?" have no preposition.
+THIS_FIELD = _pattern(
+    r"(?<=\w )(?:this|my|the selected|the current|the) (?:region|selection|roi|view|field(?: of view)?|(?<=this )area)"
+    r"(?=\W*$| look| show| in (?:a|one|two|words|detail)\b)"
+)
+BARE_THIS = _pattern(
+    r"\b(?:this|that|looking at|i see|i am seeing)(?: look like| show| (?:for me|please|briefly))?\W*$"
+)
 NUMBER = r"\s*(?:#|no\.?|number)?\s*(?P<number>\d+)\b(?![.,]\d|\s*(?:%|[cmuµ]m))"
 UNKNOWN_REGION = _pattern(rf"\b(?:core|region|roi){NUMBER}")
 NUMBERED_PIECE = _pattern(rf"\b(?P<noun>piece|fragment){NUMBER}")
@@ -79,6 +88,11 @@ def read_regions(ontology: Ontology, text: str, regions: Sequence[str]) -> tuple
 
 def read_here(text: str, place: Place, regions: Sequence[str], has_region: bool, has_screen: bool) -> tuple[str, Place]:
     """Take "this region" for the chosen one, or else for what is on the screen."""
+    if topic_of(named := THIS_FIELD.sub("the tissue", text)) == "describe" and not THIS_REGION.search(text):
+        if named != text:
+            text = f"{named.rstrip('?.! ')} in this region"
+        elif has_screen and BARE_THIS.search(text) and not (has_region or place.region):
+            return text, place._replace(on_screen=True)
     if has_region or place.region:
         return THIS_REGION.sub("", text), place
     if has_screen and (THIS_REGION.search(text) or HERE.search(text)):

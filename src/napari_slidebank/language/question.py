@@ -10,6 +10,7 @@ from ..vocabulary.word_lists import Refusal
 from .claim import Claim
 from .follow_ups import complete_follow_up
 from .forms import asked_part, is_yes_no
+from .morphology import Topic, topic_of
 from .places import Place, read_here, read_pieces, read_regions
 from .requests import ParsedRequest
 from .router import route
@@ -49,6 +50,7 @@ class Question:
     asks_where: bool
     asks_invasion: bool
     unused: str  # the words that none of the above stands for
+    topic: Topic | None  # what it asks to have described or explained
     refusal: Refusal | None  # why no map of one section can answer it
     place: Place
     is_follow_up: bool
@@ -67,6 +69,7 @@ def parse_question(
     options = tuple(sorted({one for one in options if one.strip()}, key=lambda one: (one.casefold(), one)))
     concepts, request, asked = tuple(route(ontology, text, options, most_concepts)), requested(text), asked_part(text)
     concept, signals = ontology.concepts[concepts[0]] if concepts else None, named_signals(ontology, asked)
+    topic = topic_of(asked)
     return Question(
         text=text,
         read_as=read_as,
@@ -81,9 +84,10 @@ def parse_question(
         asks_where=bool(WHERE.search(asked)),
         asks_invasion=bool(INVASION.search(text)),
         unused=request.unused if request else unused_words(ontology, text),
+        topic=topic,
         refusal=None if request else refusal_of(text) or (concept.decline if concept else None),
         place=place,
-        is_follow_up=is_follow_up,
+        is_follow_up=is_follow_up or topic == "why",
         previous=context.previous,
     )
 

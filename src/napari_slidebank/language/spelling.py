@@ -5,6 +5,7 @@ import re
 
 from ..vocabulary.lexicon import wordings
 from ..vocabulary.measurements import measurements_file
+from ..vocabulary.morphology import morphology
 from ..vocabulary.ontology import Ontology
 from ..vocabulary.word_lists import word_lists
 from ..vocabulary.words import words_of
@@ -22,6 +23,7 @@ def correct_spelling(ontology: Ontology, question: str) -> str:
     if not unknown:
         return question
     lists = [one.terms for one in ontology.signals.values()] + [one.terms for one in ontology.concepts.values()]
+    lists += [morphology().terms[kind] for kind in ("describe", "growth")]
     terms = [term for own in (*lists, *measurements_file().terms.values()) for term in own]
     vocabulary = {word for term in terms for wording in wordings(term) for word in wording}
     known = {word for word in vocabulary if len(word) >= LEAST_LETTERS} | set(word_lists().questions["spelled"])

@@ -1,5 +1,6 @@
 """A foldable outline of wrapped text, whose lines can lead to the tissue."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -20,6 +21,7 @@ class Line:
     children: Sequence["Line"] = ()
     unfolded: bool = False
     color: str | None = None  # of a dot before the line
+    phrases: dict[str, Action] = field(default_factory=dict)  # links within the text
 
     def walk(self) -> Iterator["Line"]:
         yield self
@@ -47,12 +49,19 @@ class Outline(QTextBrowser):
         self._actions.append(action)
         return f'<a href="{len(self._actions) - 1}">{html}</a>'
 
+    def _text(self, line: Line) -> str:
+        longest_first = sorted(map(re.escape, line.phrases), key=len, reverse=True)
+        pieces = re.split(f"({'|'.join(longest_first)})", line.text) if line.phrases else [line.text]
+        return "".join(
+            self._link(escape(one), line.phrases[one]) if one in line.phrases else escape(one) for one in pieces
+        )
+
     def _html(self, line: Line, depth: int) -> str:
         parts = [f'<span style="color: {line.color}">●</span>'] if line.color else []
         heading = line.heading and f"<b>{escape(line.heading)}</b>"
         if line.children:
             heading = self._link(f"{'▾' if line.unfolded else '▸'}&nbsp;{heading}", partial(self._fold, line))
-        parts += [heading, escape(line.text).replace("\n", "<br>")]
+        parts += [heading, self._text(line).replace("\n", "<br>")]
         parts.append(" · ".join(self._link(f"<u>{escape(text)}</u>", action) for text, action in line.links.items()))
         html = f'<p style="margin: 2px 0 2px {12 * depth}px">{" ".join(filter(None, parts))}</p>'
         return html + "".join(self._html(child, depth + 1) for child in line.children if line.unfolded)

@@ -1,5 +1,6 @@
 """The words in which morphology is asked about and described."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Literal
 
@@ -28,8 +29,18 @@ class Morphology(BaseModel):
     def is_left_out(self, name: str) -> bool:
         return name in self.features and self.features[name].left_out
 
+    def of_kind(self, *kinds: Kind) -> list[str]:
+        return [name for name, feature in self.features.items() if feature.kind in kinds]
+
+    def says(self, name: str) -> str:
+        return self.features[name].says if name in self.features else name.replace("_", " ")
+
     def caveat(self, name: str) -> str:
         return self.features[name].caveat if name in self.features else ""
+
+
+def listed(parts: Sequence[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
 @cache

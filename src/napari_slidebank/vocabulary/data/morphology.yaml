@@ -10,7 +10,7 @@ features:
   single_cells: {kind: architecture, says: single cells}
   desmoplasia: {kind: stroma, says: desmoplastic stroma}
   fibrosis: {kind: stroma, says: dense fibrous stroma, caveat: Only dense collagen over a quarter of a field is mapped.}
-  lymphocytes: {kind: infiltrate, says: a dense lymphocytic infiltrate}
+  lymphocytes: {kind: infiltrate, says: lymphocytic infiltrates}
   acute_inflammation: {kind: infiltrate, says: neutrophils, caveat: "Only clusters of many neutrophils are mapped, not single ones."}
   granuloma: {kind: infiltrate, says: epithelioid histiocytes}
   pigment: {kind: infiltrate, says: pigment}
@@ -27,5 +27,40 @@ features:
   necrosis: {kind: tissue, says: necrosis}
   blood: {kind: tissue, says: blood}
   mucin: {kind: tissue, says: mucin}
+  other_benign: {kind: tissue, says: tissue of another kind}
 
-terms: {}
+# A question is about morphology if these terms make up all of it. In a term, (a|b) is a choice and [a|b] an optional one.
+terms:
+  describe: [describe, description, summarize, summary, overview, characterize, "(comment|report) on", tell me about, walk me through,
+    morphology, morphologic, morphological, histomorphology, histology, "(microscopy|micro)", appearance, "look like", "look", looking at,
+    "what (do|can) you see", "what [do|can] (i|we) see", "what is (seen|shown|visible|there|present|this|that|going on|happening)",
+    "(what|how) (do|is) (it|this|that) (show|appear)", "what do [this|the] (slide|image|section|biopsy|tissue) show", "what (on|in) [this]",
+    "(microscopic|histologic|histological|main|key|salient|notable) (findings|features)", "what are [the] (findings|features)",
+    "(kind|type|sort|nature|character) of (stroma|stromal reaction|infiltrate|inflammation|inflammatory cells|inflammatory infiltrate)",
+    "what is [the] (stroma|infiltrate|inflammation|tumor|tissue) like", "(acute or chronic|chronic or acute)",
+    "(stromal|host) (reaction|response)", "(artifact|artefact)", "(section|slide|technical|tissue) quality", "quality of"]
+  growth: ["(growth|architectural|histologic|histological|morphologic) pattern", pattern, "pattern of growth", architecture, architectural,
+    architecturally, growth, grow, growing, arranged, arrangement, configuration, organized,
+    "(how much|what share|what percentage|what %|what fraction|what proportion) of (tumor|it|carcinoma) [shows|has] (solid|papillary|spindled|spindle cells|single cells|squamous|keratinizing)",
+    "(solid|nested|glandular|papillary|acinar|diffuse) (or|vs|versus) (solid|nested|glandular|papillary|acinar|diffuse)"]
+  # A question with both of these is about the tumor's type, whatever else it holds.
+  squamous: [squamous, squamoid, squam, squame, epidermoid, scc, sqcc, sqc, lusc, "squamous [cell] (carcinoma|cancer|ca)"]
+  adeno: [adeno, adenoca, adenocarcinoma, adeno carcinoma, adc, luad, "(glandular|gland forming) (or|vs|versus)", "(or|vs|versus) (glandular|gland forming)"]
+  lineage: ["(line|lines|direction) of differentiation", lineage, adenosquamous, "what is this (tumor|lesion|carcinoma|cancer)"]
+  why: [why, how come, explain, explanation, justify, elaborate, "how (do|did|can) you (know|tell|decide|conclude|get|reach|arrive at)",
+    "how did you come to", "what (makes|made) (you|it|this|that)", "(based|basing) on what", "on what (basis|grounds)", "what is (it|that|this) based on",
+    "what (is|are) [the|your] (evidence|reasoning|reason|basis|rationale|grounds)", "(show|give) [me] [the|your] (evidence|reasoning|reasons)",
+    "(what|which) [morphologic|morphological|histologic] (features|findings|evidence|criteria) (support|supports|suggest|suggests|favor|indicate|point to|make|made|led|lead|are behind|drove)",
+    "what (supports|led you to)", how so, "are you sure"]
+  # What is to be described.
+  tumor: ["[suspected|suspicious] (tumor|lesion|neoplasm|carcinoma|cancer|mass|malignancy) [cells|tissue]", "(suspected|suspicious) (tissue|area|region|focus)"]
+  stroma: [stroma, stromal, connective tissue]
+  infiltrate: [infiltrate, inflammation, inflammatory, inflamed]
+  artifact: [artifact, artefact, quality]
+  plain: [the, a, an, this, that, these, it, its, they, there, here, is, are, am, do, did, has, have, can, could, would, will, you, i, we, of, in,
+    "on", at, to, for, with, from, and, or, vs, versus, so, but, what, which, how, any, more, rather, than, please, just, about, like, as, be, see, seen,
+    show, shown, present, short, shortly, brief, briefly, quick, quickly, detailed, detail, few, words, sentence, two, overall, general, generally,
+    main, mainly, mostly, dominant, predominant, predominantly, microscopic, microscopically, histologic, histological, histologically,
+    morphologically, pathologic, under, microscope, low, power, slide, section, image, picture, scan, biopsy, specimen, sample, case, tissue,
+    whole, entire, h and e, he, cells, features, findings, differentiation, differentiated, kind, type, sort, favor, likely, appear, seem,
+    evidence, sign, form, surrounding, around, background, associated, not, ok, okay, exactly, "no", "yes", call, called, said, say, think, answer, conclusion]

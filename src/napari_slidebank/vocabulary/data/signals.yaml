@@ -95,7 +95,7 @@ signals:
     look_in: [normal_epithelium, tumor]
   solid_sheets:
     label: Solid sheets
-    terms: ["solid (growth|sheets|nests|areas|architecture|pattern|component) [pattern]", "sheet like [growth]"]
+    terms: [solid, "solid (growth|sheets|nests|areas|architecture|pattern|component) [pattern]", "sheet like [growth]"]
     looks_like: sheets or large nests of packed cells without lumina
     look_in: [tumor]
   squamous_epithelium:
