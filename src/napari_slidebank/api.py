@@ -19,6 +19,7 @@ from .bank.records import Point, Status
 from .bank.work import Review, describe
 from .builder import building
 from .builder.options import BuildOptions
+from .core.boxes import Box
 from .core.errors import SlideBankError
 from .core.progress import Monitor
 from .evidence.bank import Bank
@@ -50,9 +51,10 @@ class SlideBank:
     def path(self) -> Path:
         return self._bank.path
 
-    def within(self, region: str | None) -> "SlideBank":
-        """The same bank, limited to a named region: its summary, signals, answers, exports and reviews."""
-        return SlideBank(self._bank.within(region), self._monitor)
+    def within(self, region: str | tuple[int, int, int, int] | None) -> "SlideBank":
+        """The same bank, limited to a named region or to a box (x, y, width, height in level-0 pixels)."""
+        place = region if region is None or isinstance(region, str) else Box(*region)
+        return SlideBank(self._bank.within(place), self._monitor)
 
     def summary(self) -> Json:
         """The global record: tissue area, composition, tumor diameter and so on."""

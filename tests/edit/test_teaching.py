@@ -6,6 +6,7 @@ import pytest
 from mosaics import COLORECTAL, Truth
 
 from napari_slidebank import SlideBankError, open_bank
+from napari_slidebank.core.boxes import Box
 from napari_slidebank.evidence.edit.lessons import apply_saved, save_taught
 
 
@@ -45,6 +46,17 @@ def test_a_new_signal_is_found_answers_by_name_and_carries_over(
     save_taught(mosaic_bank, "crypt field", tmp_path / "crypts.json")
     elsewhere = apply_saved(benign_bank, tmp_path / "crypts.json").to_json()
     assert Truth.of(benign_mosaic).share_on("mucosa", boxes(elsewhere)) >= 0.8
+
+
+@pytest.mark.parametrize("name", ["Crypt field", "Glands"])  # a new signal, and one of the network's patterns
+def test_a_taught_signal_leads_to_new_places_first(mosaic, mosaic_bank, tmp_path, name):
+    truth = Truth.of(mosaic)
+    marks = truth.points(["mucosa"], 8)[:3]
+    file = write_marks(tmp_path / "marks.geojson", positive=marks, negative=truth.points(["stroma", "tumor"], 8))
+    taught = boxes(open_bank(mosaic_bank.path).teach(name, file))
+    is_marked = [any(Box(*box).contains(*mark) for mark in marks) for box in taught]
+    assert is_marked == sorted(is_marked) and not is_marked[0] and is_marked[-1]
+    assert truth.share_on("mucosa", taught[:1]) == 1
 
 
 def test_teaching_again_replaces_the_heads_own_class(mosaic, mosaic_bank, tmp_path):

@@ -14,6 +14,7 @@ from napari_slidebank.evidence.bank import Bank
 from napari_slidebank.evidence.global_record import measure_map
 from napari_slidebank.measure import measure
 from napari_slidebank.tissue.tumor import settled
+from napari_slidebank.training.labels import PATTERNS
 from napari_slidebank.vocabulary import load_ontology
 
 CLASSES = ("stroma", "tumor", "necrosis", "normal_epithelium", "lymphocytes")
@@ -47,6 +48,22 @@ def drawn_bank(path, size=(6000, 4000), status="present", **shapes):
     if status != "unknown":
         Bank(path).review("tumor", status)
     return Bank(path)
+
+
+def with_patterns(bank, points=None, **shapes):
+    """As if the network had seen each pattern in the spots of its shape, and nowhere else."""
+    grid, names = bank.view.grid, [*PATTERNS]
+    spots = np.argwhere(np.ones(grid.spots, bool))
+    rows, cols = (spots.T + 0.5) * grid.card.spot_um
+    inside = [shapely.contains_xy(shapes.get(name, shapely.Point()), cols, rows) for name in names]
+    bank.store.put(
+        {
+            "spots/all": pack_arrays(spots=spots, patterns=np.where(inside, 2, -6).T.astype(np.float16)),
+            "provenance": bank.view.provenance.model_copy(update={"patterns": tuple(names)}),
+            "card": grid.card.model_copy(update={"pattern_points": points or {}}),
+        }
+    )
+    return Bank(bank.path)
 
 
 def scatter(shape, per_mm2, kind, random):

@@ -25,8 +25,8 @@ def test_from_a_slide_to_the_exported_file(user, unbuilt, tmp_path):
     view = user.workspace.view
     assert {"Mapping the tissue", "Examining patches"} <= set(stages)
     assert dock.build.build_button.isEnabled()
-    assert len(layers["Anchors"].data) == len(view.anchors) > 0
-    assert len(layers["Patches"].data) == len(view.patches)
+    assert len(layers["Anchors"].data) == len(view.anchors_shown()) > 0
+    assert len(layers["Patches"].data) == sum(len(anchor.patches) for anchor in view.anchors_shown())
     assert layers["Tissue map"].data[..., 3].any()
     assert {str(unit) for layer in layers for unit in layer.units} == {"micrometer"}
 

@@ -93,8 +93,8 @@ def answer_question(
     """`get_judge` is called only if the question needs the examiner, whose model may be slow to load."""
     view, question = pose(view, typed, options, previous, here, method.concepts)
     answer = answer_on_morphology(view, question, previous) or answer_posed(view, get_judge, question, force, method)
-    is_on_type = question.topic in ("growth", "type") or question.concepts[:1] == ("tumor_type",)
-    if is_on_type and answer.declined and answer.examiner == MeasuredJudge.name and _is_plain(question):
+    is_on_type = answer.declined and (question.topic in ("growth", "type") or question.concepts[:1] == ("tumor_type",))
+    if (is_on_type or question.topic == "describe") and answer.examiner == MeasuredJudge.name and _is_plain(question):
         answer = with_patterns(view, question, answer)
     return annotate_answer(view, question, typed, answer)
 

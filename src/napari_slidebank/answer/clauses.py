@@ -18,7 +18,7 @@ from .records import Clause
 
 # Of a zone, for the model's unconfirmed word. A pattern's area is that of whole fields, so it overstates small things.
 LEAST_PATTERN, LEAST_CLASS = 0.1, 0.02
-FOCAL = 0.25
+FOCAL, SPECKS = 0.25, 0.03
 LEAST_NUCLEI = 30
 WELL_SHOWN = 0.4  # of a patch
 
@@ -44,6 +44,12 @@ class Clauses:
         if self.view.findings["tumor"].status == "present" and self.mask("tumor").any():
             return Zone("the tumor", self.mask("tumor"))
         return Zone("the suspected tumor", self.view.tissue_map.suspicious)
+
+    @property
+    def has_real_tumor(self) -> bool:
+        """Most benign slides have a few suspected specks, whose pattern says nothing."""
+        share = self.share(self.tumor.squares, self.tissue)
+        return share > (0 if self.view.findings["tumor"].status == "present" else SPECKS)
 
     def mask(self, signal: str) -> Mask:
         """A class or a taught signal as the map has it, or else a pattern."""

@@ -42,16 +42,17 @@ def describe(view: EvidenceView, question: Question) -> Answer | None:
     return as_answer(clauses, question, text, f"{METHOD} {view.record.summary}")
 
 
-def with_patterns(view: EvidenceView, question: Question, declined: Answer) -> Answer:
-    """A question on the tumor's type or growth that was declined, with what its patterns do show."""
-    if not view.patterns.names:
-        return declined.model_copy(update={"details": f"{declined.details} {NO_PATTERNS}".strip()})
-    if not (clauses := Clauses(view)).tumor.squares.any():
-        return declined
+def with_patterns(view: EvidenceView, question: Question, given: Answer) -> Answer:
+    """An answer that declines the tumor's type or growth, with what its patterns do show, or why there are none."""
+    if not view.patterns.names and view.settings.stain.is_he:
+        return given.model_copy(update={"details": f"{NO_PATTERNS} {given.details}".strip()})
+    clauses = Clauses(view)
+    if not (given.declined and view.patterns.names and clauses.has_real_tumor):
+        return given
     text = f"Cannot tell. Nothing here has assessed that. {_shares(clauses, clauses.tumor, _asked_for(question))}"
-    said = as_answer(clauses, question, text, f"{METHOD} {declined.reason} {declined.details}")
+    said = as_answer(clauses, question, text, f"{METHOD} {given.reason} {given.details}")
     own = {name: getattr(said, name) for name in ("answer", "details", "clauses")}
-    return declined.model_copy(update=own | {"evidence": (*said.evidence, *declined.evidence)})
+    return given.model_copy(update=own | {"evidence": (*said.evidence, *given.evidence)})
 
 
 def as_answer(clauses: Clauses, question: Question, text: str, method: str) -> Answer:
@@ -174,8 +175,8 @@ def _shares(clauses: Clauses, zone: Zone, asked: Sequence[str]) -> str:
 
 def _growth(clauses: Clauses, question: Question) -> str:
     view, tumor, asked = clauses.view, clauses.tumor, _asked_for(question)
-    status, share = view.findings["tumor"].status, clauses.share(tumor.squares, clauses.tissue)
-    if not share or (status != "present" and share < LEAST_LISTED):
+    if not clauses.has_real_tumor:
+        share = clauses.share(tumor.squares, clauses.tissue)
         little = f"Only {percent(share)} of the tissue is suspected of tumor." if share else "No tumor is mapped here."
         return f"{little} {_shares(clauses, clauses.tissue, asked)}"
     if question.topic != "type":

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..core.boxes import Box
 from ..core.errors import SlideBankError
 from .app import AsJson, BankPath, FromBounds, InRegion, app, open_bank, progress_monitor, show, table
 from .verifying import ShowLog, ZooPath, load_zoo, log_lines
@@ -46,6 +47,10 @@ def ask(
     candidate: Annotated[list[str] | None, typer.Option(help="An answer for the panel to check. Repeatable.")] = None,
     knowledge: Annotated[Path | None, typer.Option(help="A folder of text, Markdown or PDF for the panel.")] = None,
     region: InRegion = None,
+    box: Annotated[
+        tuple[int, int, int, int] | None,
+        typer.Option(metavar="X Y W H", help="Only within this view, in level-0 pixels."),
+    ] = None,
     zoo: ZooPath = None,
     log: ShowLog = False,
     as_json: AsJson = False,
@@ -64,8 +69,10 @@ def ask(
         raise SlideBankError("--candidate, --knowledge, --zoo and --log need --panel.")
     if candidate and questions:
         raise SlideBankError("A candidate answers one question, so it cannot go with --questions.")
+    if box and region:
+        raise SlideBankError("Give either --region or --box.")
     asked = read_questions(questions) if questions else [Question(question or "", tuple(option or ()))]
-    opened = Bank(bank).within(region)
+    opened = Bank(bank).within(Box(*box) if box else region)
     put = partial(ask_panel, candidates=candidate or (), zoo=load_zoo(zoo, knowledge)) if panel else ask_bank
     with progress_monitor() as monitor:
         answers = [
@@ -84,6 +91,7 @@ def describe_answer(answer: "Answer") -> str:
     patches = [item for item in answer.evidence if item.level == "patch"][:3]
     lead = "look at" if answer.declined else "see"
     places = [f"   {lead} x={item.box.x} y={item.box.y}: {item.description}" for item in patches]
+    places = [f"   {one.text}: see x={one.box.x} y={one.box.y}" for one in answer.clauses] or places
     how = ["   say so with build --has-tumor or --no-tumor"] if answer.settled_by_tumor_word else []
     details = [f"   Details: {answer.details}"] if answer.details else []
     return "\n".join([f"Q: {answer.question}", f"A: {answer.answer}", *places, *how, *details])

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import shapely
 
 from ..bank.arrays import pack_image
 from ..bank.files import NETWORK_ROOTS, find_bank, unfinished_path
@@ -25,6 +26,7 @@ from .build_output import BuildOutput
 from .snapshot import Snapshot
 from .view import EvidenceView
 
+THE_VIEW = "the view"  # the name of a box that is asked about
 LARGEST_MAP_BYTES = 2**30  # unpacked; a whole glass slide of tissue takes about 300 MB
 
 
@@ -60,8 +62,14 @@ class Bank:
             self._views[0] = self._read_view(self._views[0].build)
         return self._views[0]
 
-    def within(self, region: str | Region | None) -> "Bank":
-        """The same bank, whose view is limited to a region or, with None, is not."""
+    def within(self, region: str | Region | Box | None) -> "Bank":
+        """The same bank, whose view is limited to a region or a box or, with None, is not."""
+        if isinstance(region, Box):
+            if not region.intersection(self.whole_view.slide.box):
+                raise SlideBankError(
+                    "That box covers no part of the slide; give x, y, width and height in level-0 pixels."
+                )
+            region = Region(name=THE_VIEW, geometry=shapely.box(*region.edges).wkt)
         limited = copy.copy(self)
         limited.unnamed = region if isinstance(region, Region) else None
         found = self._region_of(self.whole_view, region) if isinstance(region, str) else limited.unnamed

@@ -11,7 +11,7 @@ from ...core.progress import Monitor
 from ...evidence.bank import Bank
 from ...evidence.view import EvidenceView
 from ...language import Question, answers_question
-from ..asking import answer_posed, last_answer
+from ..asking import answer_on_morphology, answer_posed, last_answer
 from ..measured_judge import MeasuredJudge
 from ..posing import annotate_answer, pose
 from ..records import Answer
@@ -55,11 +55,14 @@ def ask_panel(
         raise SlideBankError(f"Give at most {MOST_CANDIDATES} candidate answers.")
     for text in pasted.values():
         check_length(text, "candidate answer")
-    view, posed = pose(bank.view, question, options, last_answer(bank), here)
+    view, posed = pose(bank.view, question, options, previous := last_answer(bank), here)
     offered = [option for option in options if option.strip()]
-    answer = annotate_answer(
-        view, posed, question, _run_panel(bank.within(view.region), posed, offered, pasted, zoo, monitor, force)
-    )
+    # Patterns and grounds are impressions, which make no claim that the panel could check.
+    if not pasted and posed.topic != "describe" and (own := answer_on_morphology(view, posed, previous)):
+        answer = PanelAnswer(**own.model_dump(exclude={"examiner"}))
+    else:
+        answer = _run_panel(bank.within(view.region), posed, offered, pasted, zoo, monitor, force)
+    answer = annotate_answer(view, posed, question, answer)
     if bank.writable:
         bank.store.append("answer", answer)
     return answer

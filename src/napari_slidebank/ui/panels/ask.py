@@ -13,7 +13,7 @@ from ...answer.panel import LogNode, PanelAnswer, ask_panel, conversation, inter
 from ...answer.records import Answer
 from ...bank.work import Region
 from ...core.progress import Monitor
-from ...evidence.bank import Bank
+from ...evidence.bank import THE_VIEW, Bank
 from ...language import suggestions
 from ...measure import Measurement
 from ..controls import line_edit, row, stack, text_box, tip
@@ -74,7 +74,7 @@ class AskPanel(QWidget):
         if not (layers and view):
             return None
         seen = shapely.box(*layers.on_screen().edges)
-        return None if seen.covers(shapely.box(*view.slide.box.edges)) else Region(name="the view", geometry=seen.wkt)
+        return None if seen.covers(shapely.box(*view.slide.box.edges)) else Region(name=THE_VIEW, geometry=seen.wkt)
 
     def _ask_instead(self, question: str) -> None:
         self.question.setText(question)
@@ -117,6 +117,10 @@ class AskPanel(QWidget):
         links |= {question: partial(self._ask_instead, question) for question in answer.suggestions}
         is_disputed = isinstance(answer, PanelAnswer) and answer.disputed
         lines = [Line(answer.answer, "Disputed" if is_disputed else "Provisional" if answer.provisional else "", links)]
+        shown = select_answer(answer)
+        lines[0].phrases = {
+            one.text: partial(workspace.selected.emit, shown.starting_at(one.patch)) for one in answer.clauses
+        }
         if answer.details:
             lines.append(Line("", "Method and error rates", children=[Line(answer.details)]))
         if isinstance(answer, PanelAnswer):
