@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 from napari_slidebank import SlideBankError, open_bank
 from napari_slidebank.answer.asking import ask
 from napari_slidebank.bank.work import Region
-from napari_slidebank.cli.app import app
+from napari_slidebank.cli import app
 from napari_slidebank.core.boxes import Box
 from napari_slidebank.core.progress import Monitor
 from napari_slidebank.language.morphology import topic_of

@@ -64,6 +64,11 @@ def number(pattern, text):
     return float(re.search(pattern, text)[1])
 
 
+def test_patterns(run, test_data, tmp_path):
+    printed = run("patterns", test_data, tmp_path, "--only", "celiac-disease-he.tif")
+    assert "| glands | 1 | 1 |" in printed
+
+
 def test_accuracy(run, load, data, first, breast_field, tmp_path, monkeypatch):
     monkeypatch.setattr(load("accuracy"), "SETS", {"brca-m2c": "Breast fields"})
     lung = first("regions/lung/images")

@@ -5,7 +5,7 @@ import shapely
 
 from napari_slidebank.bank.arrays import pack_arrays, pack_image
 from napari_slidebank.bank.grid import Grid
-from napari_slidebank.bank.records import Provenance, Settings, SlideRecord, TumorCall
+from napari_slidebank.bank.records import Plan, Provenance, Settings, SlideRecord, TumorCall
 from napari_slidebank.bank.store import Store
 from napari_slidebank.bank.tables import COUNTING_TILE_UM, TableCard, Tiling, inputs_of, pack_part
 from napari_slidebank.bank.tissue_map import State, TissueMap, TumorMaps
@@ -58,6 +58,7 @@ def with_patterns(bank, points=None, **shapes):
     inside = [shapely.contains_xy(shapes.get(name, shapely.Point()), cols, rows) for name in names]
     bank.store.put(
         {
+            "plan": Plan(anchors=()),
             "spots/all": pack_arrays(spots=spots, patterns=np.where(inside, 2, -6).T.astype(np.float16)),
             "provenance": bank.view.provenance.model_copy(update={"patterns": tuple(names)}),
             "card": grid.card.model_copy(update={"pattern_points": points or {}}),

@@ -11,6 +11,7 @@ from ..evidence.anchors import unread_anchor
 from ..evidence.global_record import percent
 from ..evidence.patch_sentences import nuclear_width
 from ..evidence.view import EvidenceView
+from ..measure import measure
 from ..tissue.places import best_places
 from ..vocabulary.morphology import Kind, morphology
 from .check import Evidence, cite
@@ -93,7 +94,12 @@ class Clauses:
         areas = table.areas[squares[table.squares]] if table else np.zeros(0, np.float32)
         return (nuclear_width(areas), len(areas)) if len(areas) >= LEAST_NUCLEI else None
 
-    def nuclei(self, zone: Zone) -> list[str]:
+    def tumor_nuclei(self) -> list[str]:
+        """Against the slide's lymphocytes, or else in microns."""
+        zone, size = self.tumor, measure(self.view, "nuclear_size")
+        if size.value is not None:
+            text = f"nuclei {size.value_text} the area of a lymphocyte's"
+            return [self.add(text, None, f"{text} in {zone.name}", zone)]
         if not (found := self.nuclear_width(zone.squares)):
             return []
         basis = f"a median width of {found[0]} among {found[1]:,} nuclei in {zone.name}"

@@ -96,7 +96,7 @@ def _of_tumor(clauses: Clauses) -> str:
     subject = clauses.add(tumor.name.capitalize(), "tumor", f"{tumor.name} in {share} of the tissue", tumor)
     seen = clauses.by_extent(tumor, _first(clauses.seen(tumor, "architecture"), 3))
     looks = f"looks like {listed(seen)}" if seen else "shows no pattern clearly"
-    nuclei = "".join(f", with {one}" for one in clauses.nuclei(tumor))
+    nuclei = "".join(f", with {one}" for one in clauses.tumor_nuclei())
     return f"{subject}, {share} of the tissue, {looks}{nuclei}{_setting(clauses, around(clauses, tumor))}."
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from ..vocabulary.lexicon import Lexicon, Match, Meaning, compiled, question_words
+from ..vocabulary.morphology import morphology
 from ..vocabulary.ontology import FINDING_PRIORITY, Ontology
 from ..vocabulary.word_lists import word_lists
 from ..vocabulary.words import Token, tokenize, words_of
@@ -62,7 +63,8 @@ def _scores(ontology: Ontology, lexicon: Lexicon, text: str) -> dict[str, float]
     for name in scores:
         # A measurement does not lead when it is asked of something that it does not measure.
         concept = ontology.concepts[name]
-        if concept.measurement and any(not set(finding.signals) & set(concept.signals) for finding in findings):
+        measured = {*concept.signals, *(morphology().features if concept.measurement == "composition" else ())}
+        if concept.measurement and any(measured.isdisjoint(finding.signals) for finding in findings):
             scores[name] = min(scores[name], FINDING_PRIORITY - 0.5)
     return scores
 

@@ -1,0 +1,22 @@
+"""Descriptions and patterns, in the real window."""
+
+import pytest
+
+
+def test_a_clause_leads_to_its_patch_and_the_view_is_described(at_bank):
+    user = at_bank
+    answer = user.ask("Describe this slide")
+    assert answer.region is None
+    clause = next(one for one in answer.clauses if one.signal == "squamous_epithelium")
+    user.follow(user.dock.ask.conversation, clause.text)
+    assert user.middle == pytest.approx(clause.box.center)
+    assert "Looks like" in user.dock.evidence.description.toPlainText()
+    assert user.ask("Describe this").region == "the view"
+    assert user.ask("Why?").region == "the view"
+
+    drawn = len(user.workspace.view.anchors_shown())
+    user.click_signal("Squamous epithelium")
+    assert len(user.viewer.layers["Anchors"].data) > drawn
+    assert "looks like squamous epithelium" in user.legend
+    user.click(user.dock.evidence.review.accept_button)
+    assert user.rows()["Squamous epithelium"] == "present (yours)"
