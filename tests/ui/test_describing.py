@@ -17,6 +17,6 @@ def test_a_clause_leads_to_its_patch_and_the_view_is_described(at_bank):
     drawn = len(user.workspace.view.anchors_shown())
     user.click_signal("Squamous epithelium")
     assert len(user.viewer.layers["Anchors"].data) > drawn
-    assert "looks like squamous epithelium" in user.legend
+    assert "squamous epithelium" in user.legend
     user.click(user.dock.evidence.review.accept_button)
     assert user.rows()["Squamous epithelium"] == "present (yours)"

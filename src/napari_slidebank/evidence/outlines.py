@@ -54,6 +54,13 @@ def map_outlines(view: EvidenceView, box: Box | None = None) -> list[Outline]:
     return outlines
 
 
+def pattern_outlines(view: EvidenceView, pattern: str, box: Box) -> list[Outline]:
+    """Of the fields in a box that likely show it."""
+    rows, cols = view.grid.squares(box)
+    shapes = view.grid.outline(view.patterns.mask(pattern)[rows, cols], (rows.start, cols.start))
+    return [Outline(pattern, shape) for shape in shapes]
+
+
 def _around_strokes(
     grid: Grid, labels: Labels, window: Window, inside: Mask, within: shapely.Geometry, layer: Layer
 ) -> tuple[list[shapely.Polygon], list[int]]:

@@ -14,7 +14,7 @@ from ..bank.tissue_map import TissueMap
 from ..builder.events import BlockMapped
 from ..core.boxes import Box
 from ..evidence.colors import ALSO_CITED, HIGHLIGHT, RGB, paint_map
-from ..evidence.outlines import map_outlines
+from ..evidence.outlines import map_outlines, pattern_outlines
 from ..evidence.view import EvidenceView
 from ..exchange.overview import STEPS_SHOW_FROM_PX
 from ..measure import Shown
@@ -158,14 +158,11 @@ class SlideLayers:
         """Outline a signal, by default tumor, and color the anchors by it."""
         if self.get(Role.MAP) is None:
             self.show_map(view.tissue_map, view.label)
-        self._outlined = view, signal if signal and signal in view.tissue_map.signals else "tumor"
+        self._outlined = view, signal if signal and signal in view.extents else "tumor"
         if self.get(Role.OUTLINES) is None:
             self._traced = None
             self.put(layer_data.outline_data(self.frame, view, [], "tumor", view.slide.box))
         self.remove(Role.HEAT)
-        if signal and signal in view.pattern_calls and view.extents[signal].area_mm2:
-            heat = view.grid.to_squares(view.patterns.scores(signal)) * view.patterns.mask(signal)
-            self.put(layer_data.heat_data(self.frame, view.grid, heat, f"looks like {view.label(signal).lower()}"))
         self.show_anchors(view.anchors_shown(signal), signal, signal and view.label(signal).lower())
 
     def _trace(self) -> None:
@@ -182,7 +179,8 @@ class SlideLayers:
         ):
             self._traced, outlines = (wanted, box), map_outlines(view, box)
             if lines:
-                self.put(layer_data.outline_data(self.frame, view, outlines, signal, box))
+                shown = pattern_outlines(view, signal, box) if signal in view.pattern_calls else outlines
+                self.put(layer_data.outline_data(self.frame, view, shown, signal, box))
             if filled:
                 layer = self.get(Role.MAP)
                 self._whole_map = self._whole_map or layer.as_layer_data_tuple()
