@@ -29,7 +29,7 @@ schemes:
           - {label: moderate, words: [moderate, moderately, intermediate]}
           - {label: marked, words: [marked, markedly, severe, high, highly, prominent, striking]}
         # The published 1.5 and 2 times the area of a benign epithelial nucleus, which is about 1.5 times a lymphocyte's.
-        # No cut-off for variation is published. Benign epithelium stays under the first of these.
+        # No cut-off for variation is published. Benign epithelium stays under the first of these, unless it is reactive.
         measured_by:
           - {measurement: nuclear_variation, cutoffs: [35, 45], says: "nuclei vary in area by {value}"}
           - {measurement: nuclear_size, cutoffs: [2.25, 3], says: "their mean area is {value} a lymphocyte's"}

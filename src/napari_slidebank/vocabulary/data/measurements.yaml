@@ -192,7 +192,7 @@ measurements:
     words: ["nuclear [size] [tumor] [cell] [lymph] [ratio]"]
     example: How large are the tumor nuclei?
     says: Tumor nuclei have {value} the area of a lymphocyte's nucleus.
-    definition: The mean area of the tumor's nuclei over that of this slide's lymphocytes. Benign epithelium measures about 1.5×.
+    definition: The mean area of the tumor's nuclei over that of this slide's lymphocytes. Benign epithelium measures 1.5 to 1.9×.
   nuclear_variation:
     label: Nuclear variation
     unit: "%"
@@ -203,7 +203,7 @@ measurements:
     words: ["variation [nuclear] [cell] [size] [tumor] [share]"]
     example: How pleomorphic are the nuclei?
     says: Tumor nuclei vary in area by {value}.
-    definition: The standard deviation of the tumor nuclei's areas over their mean. Benign epithelium measures about 30%. Traced outlines would vary more.
+    definition: The standard deviation of the tumor nuclei's areas over their mean. Benign epithelium measures about 30%, and more where it is reactive. Traced outlines would vary more.
   mitotic_count:
     label: Mitotic count
     unit: per mm²
