@@ -31,7 +31,12 @@ from napari_slidebank.training.labelled_fields import read_fields, tenths_of
 from napari_slidebank.training.patients import is_left_out
 
 LABELS = Path(__file__).parents[1] / "labels"
-MATCH_UM, LEFT_OUT, LC25000_FIELDS, LC25000_MPP = 4, 0.2, 12, 0.75  # the last is judged from nuclei, in copies of 224 px
+MATCH_UM, LEFT_OUT, LC25000_FIELDS, LC25000_MPP = (
+    4,
+    0.2,
+    12,
+    0.75,
+)  # the last is judged from nuclei, in copies of 224 px
 BENIGN = ("erosion-he", "hyperplasticpolyp-case1", "reactive-atypia-he")
 # The folder, the microns per pixel, and what names the patient.
 FIELD_SETS = {"ebhi": ("tiles/ebhi", 1.3, r"\d{7}"), "brca-m2c": ("cells/breast/images", 0.5, "^.{12}")}

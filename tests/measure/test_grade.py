@@ -138,9 +138,10 @@ def test_the_command_prints_what_the_api_returns(bank, public):
         public.grade("gleason")
 
 
-def test_a_provisional_grade_is_given_but_chooses_no_option(public):
+def test_a_provisional_grade_is_given_but_chooses_no_option(public, tmp_path):
     asked = public.ask("What grade is it?")
     assert asked["provisional"] and asked["evidence"] and "Which scheme" in asked["answer"]
+    assert public.export(tmp_path / "fields.geojson", answer=asked) >= len(asked["evidence"])
     assert "grade 3" in public.ask(asked["suggestions"][1])["answer"]
     assert "40%" in public.ask("How pleomorphic are the nuclei?")["answer"]
     assert public.ask("How much tubule formation?")["answer"].startswith("25% of the tumor")
@@ -163,6 +164,7 @@ def test_a_confirmed_grade_answers_questions_statements_and_its_checklist(bank, 
     for question, options in chosen.items():
         assert public.ask(question, options.split(";"))["option"] == options.split(";")[0], question
     assert public.ask("Is it well differentiated?")["answer"].startswith("No. Nottingham grade 2")
+    assert public.ask("What is the grade of the DCIS?", ["grade 1", "grade 2"])["declined"]
 
     def verdict(text):
         return overall(check(bank.view, claim) for claim in parse_statement(bank.view.ontology, text))
@@ -188,7 +190,7 @@ def test_a_squamous_carcinoma_forms_few_glands_and_has_larger_nuclei_than_its_ly
 def test_a_question_finds_the_mitoses_unless_that_would_end_a_sign_off(sample_bank):
     public, question = open_bank(sample_bank.path), "How many mitoses per 2 mm2?"
     public.sign_off("A")
-    assert "sign-off" in public.ask(question)["details"] and not sample_bank.view.table("mitoses")
+    assert "sign-off" in public.ask(question)["answer"] and not sample_bank.view.table("mitoses")
     public.sign_off(withdraw=True)
     answer = public.ask(question)
     assert answer["provisional"] and "Per 2 mm²" in answer["answer"]

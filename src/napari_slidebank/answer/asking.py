@@ -13,6 +13,7 @@ from ..evidence.view import EvidenceView
 from ..language import Claim, Question, offers_choice, suggestions
 from ..measure import finding_of
 from ..vocabulary import definitions
+from ..vocabulary.measurements import confirmable
 from .brief import sentences, shortened
 from .check import CheckedClaim, Evidence, Level, places_to_look, state
 from .consensus import WEIGHTS, reach_consensus
@@ -61,11 +62,14 @@ def ask(
     get_judge = partial(make_judge, monitor=monitor, vlm=vlm, vlm_url=vlm_url)
     put = partial(answer_question, typed=question, options=options, previous=last_answer(bank), here=here, force=force)
     answer = put(view := bank.view, get_judge)
-    counted = [definitions()[name] for name in answer.measurements]
-    if counted and (obstacle := analyze_unasked(bank.within(answer.asked_of), counted, monitor)):
-        answer = answer.model_copy(update={"details": f"{obstacle} {answer.details}".strip()})
-    elif bank.view is not view:
-        answer = put(bank.view, get_judge)
+    if counted := [one for name in answer.measurements if (one := definitions()[name]).table in confirmable()]:
+        obstacle = analyze_unasked(bank.within(answer.asked_of), counted, monitor)
+        if obstacle and answer.declined and len(answer.measurements) == 1:
+            answer = answer.model_copy(update={"answer": f"Cannot tell. {obstacle}", "reason": obstacle})
+        elif obstacle:
+            answer = answer.model_copy(update={"details": f"{obstacle} {answer.details}".strip()})
+        elif bank.view is not view:
+            answer = put(bank.view, get_judge)
     if bank.writable:
         bank.store.append("answer", answer)
     return answer

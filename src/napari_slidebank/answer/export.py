@@ -15,9 +15,17 @@ def measurement_shown(view: EvidenceView, answer: Answer) -> Measurement | None:
     parts = [claim.part for claim in answer.claims]
     if len(set(parts) - {None}) > 1:  # pieces were compared
         parts = ["each"]
-    if not answer.measurements or (set(answer.measurements) <= SHOWN_BY_MAP and not any(parts)):
+    if (
+        _is_of_worksheet(answer)
+        or not answer.measurements
+        or (set(answer.measurements) <= SHOWN_BY_MAP and not any(parts))
+    ):
         return None
     return measure(_as_asked(view, answer), answer.measurements[0], next((one for one in parts if one != "any"), None))
+
+
+def _is_of_worksheet(answer: Answer) -> bool:
+    return len(answer.measurements) > 1 and not answer.claims
 
 
 def _as_asked(view: EvidenceView, answer: Answer) -> EvidenceView:
@@ -30,8 +38,9 @@ def _as_asked(view: EvidenceView, answer: Answer) -> EvidenceView:
 def answer_features(view: EvidenceView, answer: Answer, *, from_bounds: bool = False) -> list[Feature]:
     """Its anchors and patches; for a whole-slide measurement, the regions that were measured."""
     view = _as_asked(view, answer)
-    if found := measurement_shown(view, answer):
-        features = measurement_features(view, [found], from_bounds=from_bounds)
+    if (found := measurement_shown(view, answer)) or _is_of_worksheet(answer):
+        shown = [found] if found else [measure(view, name) for name in answer.measurements]
+        features = [feature for one in shown for feature in measurement_features(view, [one], from_bounds=from_bounds)]
         for feature in features:
             feature["properties"]["metadata"] |= {"question": answer.question, "answer": answer.answer}
         return features

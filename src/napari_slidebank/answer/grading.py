@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..evidence.grading import ON_WORKSHEET
+from ..evidence.grading import ON_WORKSHEET, confirmed_scheme
 from ..evidence.view import EvidenceView
 from ..language import Question
 from ..language.grades import GradeQuestion, are_totals, named_levels, read_grade_question
@@ -14,6 +14,7 @@ from ..vocabulary.words import words_of
 from .check import Evidence
 from .records import Answer
 
+ASKS_MORE = "The worksheet grades the invasive tumor, and that asks about something else."
 TO_CONFIRM = "Look at the deciding fields, and confirm or change each part on the worksheet (`slidebank grade`)."
 
 
@@ -22,6 +23,9 @@ def answer_on_grade(view: EvidenceView, question: Question, force: bool, common:
     asked = read_grade_question(view.ontology, question)
     if not asked or (question.request and question.request.has_number and not asked.asks_score):
         return None
+    if asked.asks_more:  # or an option such as "grade 3" would be weighed as if it were about the tumor
+        is_open = not question.is_closed and question.concepts[:1] in (("tumor_grade",), ("nuclear_pleomorphism",))
+        return _declined(ASKS_MORE, common) if is_open and confirmed_scheme(view) and not force else None
     name = asked.scheme or settled_scheme(view)
     if not asked.parts:
         name = name or (next(iter(schemes())) if force and question.choices else None)
@@ -32,11 +36,7 @@ def answer_on_grade(view: EvidenceView, question: Question, force: bool, common:
     if _is_entered(view, asked):
         return None
     if view.findings["tumor"].status == "absent":
-        return (
-            None
-            if question.choices
-            else Answer(answer=f"Cannot tell. {NO_TUMOR}", declined=True, reason=NO_TUMOR, **common)
-        )
+        return None if question.choices else _declined(NO_TUMOR, common)
     sheet = worksheet(view, name or next(iter(asked.parts or schemes())))
     parts = [part for part in sheet.parts if asked.parts.get(sheet.scheme) in (None, part.name)]
     if asked.parts and parts[0].name == "mitotic_count" and not (question.choices or asked.asks_score):
@@ -56,7 +56,10 @@ def answer_on_grade(view: EvidenceView, question: Question, force: bool, common:
     if force and question.choices:
         return None
     reason = f"No one option fits. {text}" if question.options and not common["provisional"] else text
-    lead = "Cannot tell until you confirm it." if name and fitting else "Cannot tell."
+    return _declined(reason, common, "Cannot tell until you confirm it." if name and fitting else "Cannot tell.")
+
+
+def _declined(reason: str, common: dict[str, Any], lead: str = "Cannot tell.") -> Answer:
     return Answer(answer=f"{lead} {reason}", declined=True, reason=reason, **common)
 
 

@@ -22,6 +22,7 @@ class GradeQuestion(NamedTuple):
     scheme: str | None  # that it names
     parts: dict[str, str]  # by scheme, the part that it asks for; none if it asks for the grade
     asks_score: bool
+    asks_more: bool  # such as the grade of something else
 
 
 def _has(kind: str, words: Sequence[str]) -> bool:
@@ -29,7 +30,7 @@ def _has(kind: str, words: Sequence[str]) -> bool:
 
 
 def read_grade_question(ontology: Ontology, question: Question) -> GradeQuestion | None:
-    """None unless it asks for the tumor's grade, or one of its parts, and for nothing else."""
+    """None unless it asks for the tumor's grade, or one of its parts."""
     text = asked_part(question.text)
     words, scheme = words_of(text), scheme_in(" ".join([question.text, *question.options]))
     names = {f"{key} {name}": part.names for key, one in schemes().items() for name, part in one.parts.items()}
@@ -44,13 +45,13 @@ def read_grade_question(ontology: Ontology, question: Question) -> GradeQuestion
         one.end > one.start + 1 or words[one.start][:4] in ("pleo", "anis") for one in matches
     )
     is_measured = bool(question.request) and question.amounts[0].measurement != "mitotic_count"
-    if not (asks_grade or (named and (is_specific or is_measured))) or _names_more(ontology, question, text):
+    if not (asks_grade or (named and (is_specific or is_measured))):
         return None
-    parts = dict(named)
+    parts, asks_more = dict(named), _names_more(ontology, question, text)
     if asks_grade or len(parts) < len(named):  # several parts of one scheme are its worksheet
         several = next((key for key in parts if sum(key == other for other, _ in named) > 1), None)
-        return GradeQuestion(scheme or several, {}, _has("score", words))
-    return GradeQuestion(scheme, parts, _has("score", words) or "grade" in words)
+        return GradeQuestion(scheme or several, {}, _has("score", words), asks_more)
+    return GradeQuestion(scheme, parts, _has("score", words) or "grade" in words, asks_more)
 
 
 def _names_more(ontology: Ontology, question: Question, text: str) -> bool:

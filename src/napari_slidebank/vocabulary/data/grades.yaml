@@ -10,7 +10,7 @@ schemes:
     parts:
       tubule_formation:
         label: Tubule formation
-        names: &glands ["(tubule|gland|acinus) [formation|forming]", "(tubular|glandular|acinar) (formation|differentiation|score)", tubular]
+        names: &glands ["(tubule|gland|acinus) [formation|forming]", "(tubular|glandular|acinar) (formation|differentiation|score)", tubular, "(form|forming|make) (gland|tubule)"]
         signal: low_tubule_formation
         scores:
           - {label: "over 75%", words: [prominent, extensive, high, well formed]}
@@ -43,7 +43,7 @@ schemes:
           - {label: 3.7 to 7.3 per mm², words: [moderate, intermediate]}
           - {label: over 7.3 per mm², words: [high, brisk, frequent, numerous, abundant]}
         measured_by:
-          - {measurement: mitotic_count, cutoffs: [3.65, 7.3], says: "{value} in the mitotic hot spot"}
+          - {measurement: mitotic_count, cutoffs: [3.65, 7.3], says: "the mitotic count is {value}"}
     grades:
       - {totals: [3, 4, 5], label: well differentiated, signal: low_grade, words: [well, low]}
       - {totals: [6, 7], label: moderately differentiated, signal: intermediate_grade, words: [moderate, moderately, mod, intermediate]}
@@ -70,7 +70,7 @@ schemes:
       - {totals: [3], label: "poorly differentiated, high grade", signal: high_grade, words: [poor, poorly, high]}
 
 words:
-  grade: [grade, grading, graded, differentiated, differentiation, "(g|nhg) (1|2|3)"]
+  grade: [grade, grading, graded, differentiated, differentiation, undifferentiated, anaplastic, "(g|nhg) (1|2|3)"]
   score: [score, scored, scoring, total, points]
   # With one of these, a text does not simply name a grade or a score.
   hedge: ["no", not, non, never, than, least, most, above, below, over, under, higher, lower, worse, better, "<", ">", "≥", "≤"]
