@@ -194,3 +194,9 @@ def test_a_question_finds_the_mitoses_unless_that_would_end_a_sign_off(sample_ba
     public.sign_off(withdraw=True)
     answer = public.ask(question)
     assert answer["provisional"] and "Per 2 mm²" in answer["answer"]
+
+
+def test_a_confirmed_grade_outlasts_a_rebuild(sample, sample_bank):
+    open_bank(sample_bank.path).grade("nottingham", confirm=GRADE_2)
+    rebuilt = build_bank(sample, sample_bank.path, max_anchors=1, organ="skin")
+    assert [rebuilt.grade("nottingham")[key] for key in ("grade", "provisional")] == [2, False]
