@@ -151,7 +151,8 @@ def analyze_unasked(bank: Bank, measurements: Sequence[Definition], monitor: Mon
     """Look for the candidates that some measurements count. Returns why that cannot be done, or nothing."""
     for name in {one.table for one in measurements} & confirmable().keys() & analyzers(bank.view.settings.stain).keys():
         if any(one.evidence for one in bank.store.entries("sign-off", SignOff, last=1)):
-            return f"Looking for {name} would end this slide's sign-off, so find them yourself (`slidebank {name}`)."
+            advice = f"Looking for {name} would end this slide's sign-off, so find them yourself (`slidebank {name}`)."
+            return "" if bank.view.table(str(name)) else advice
         try:
             analyze(bank, str(name), monitor)
         except Cancelled:
