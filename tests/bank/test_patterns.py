@@ -27,7 +27,7 @@ TISSUE, LEFT, RIGHT = (
 @pytest.fixture
 def drawn(tmp_path):
     def drawn(points=None, **shapes):
-        bank = drawn_bank(tmp_path / "drawn.slidebank", (4096, 2560), "absent", stroma=TISSUE)
+        bank = drawn_bank(tmp_path / "drawn.slidebank", (4096, 2560), "absent", normal_epithelium=TISSUE)
         return with_patterns(bank, points, **shapes)
 
     return drawn
@@ -62,6 +62,11 @@ def test_each_call_needs_its_own_threshold(drawn):
     assert bank.view.within(Region(name="Right", geometry=RIGHT.wkt)).findings["glands"].status == "absent"
 
 
+def test_its_area_leaves_out_the_classes_that_cannot_be_it(drawn):
+    bank = drawn(glands=LEFT, desmoplasia=LEFT)
+    assert area(bank, "desmoplasia") == 0 < area(bank, "glands")
+
+
 def test_a_rejected_field_gives_way_to_the_next_and_undo_brings_it_back(drawn):
     bank = drawn({"glands": EARNED}, glands=LEFT)
     before, first = area(bank, "glands"), bank.view.findings["glands"].anchors[0]
@@ -78,14 +83,14 @@ def test_a_rejected_field_gives_way_to_the_next_and_undo_brings_it_back(drawn):
 
 def test_the_brush_adds_and_takes_away_without_changing_the_class_below(drawn):
     bank = drawn(glands=LEFT)
-    before, stroma = area(bank, "glands"), area(bank, "stroma")
+    before, below = area(bank, "glands"), area(bank, "normal_epithelium")
     edit(bank, [Annotation(LEFT.buffer(200), "not glands")], learn=False)
     assert (bank.view.findings["glands"].status, area(bank, "glands")) == ("unknown", 0)
     bank.store.undo()
     edit(bank, [Annotation(RIGHT, "Glands")], learn=False)
     assert (bank.view.findings["glands"].status, bank.view.findings["glands"].by_user) == ("present", True)
     assert area(bank, "glands") == pytest.approx(before + RIGHT.area / 1e6, abs=0.01)
-    assert area(bank, "stroma") == stroma
+    assert area(bank, "normal_epithelium") == below
 
 
 @pytest.mark.parametrize("how", ["suspected", "earned", "confirmed", "drawn"])

@@ -92,11 +92,11 @@ def test_a_model_that_reads_no_text_is_refused(sample_bank):
 
 
 def test_what_ranks_first_for_a_report_is_only_a_place_to_look(sample_bank, clip):
-    checklist = Checklist(fields={"nerves": {"query": "a nerve bundle"}})
+    checklist = Checklist(fields={"hairs": {"query": "a hair shaft"}})
     report = write_report(sample_bank, checklist, Monitor(), clusters=0, top_k=2, text_image=clip)
-    field = report.field("nerves")
+    field = report.field("hairs")
     assert (field.status, field.value, field.evidence) == ("need_more_info", None, ())
-    ranked = [hit.box for hit in search(sample_bank, "a nerve bundle", Monitor(), model=clip, top_k=16).hits]
+    ranked = [hit.box for hit in search(sample_bank, "a hair shaft", Monitor(), model=clip, top_k=16).hits]
     assert len(field.places) == 2
     assert all(place.box in ranked for place in field.places)
     assert report.provenance["search_model"] == clip

@@ -11,6 +11,7 @@ def test_a_clause_leads_to_its_patch_and_the_view_is_described(at_bank):
     user.follow(user.dock.ask.conversation, clause.text)
     assert user.middle == pytest.approx(clause.box.center)
     assert "Looks like" in user.dock.evidence.description.toPlainText()
+    assert "squamous epithelium" in user.dock.evidence.review.target.currentText()
     assert user.ask("Describe this").region == "the view"
     assert user.ask("Why?").region == "the view"
 

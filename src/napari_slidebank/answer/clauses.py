@@ -21,7 +21,7 @@ from .records import Clause
 LEAST_PATTERN, LEAST_CLASS = 0.1, 0.02
 FOCAL, SPECKS = 0.25, 0.03
 LEAST_NUCLEI = 30
-WELL_SHOWN = 0.4  # of a patch
+WELL_SHOWN = 0.3  # of a patch
 
 
 class Zone(NamedTuple):

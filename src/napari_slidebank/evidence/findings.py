@@ -72,9 +72,10 @@ class SlideFinding:
 
 
 def in_reading_order(findings: Iterable[SlideFinding]) -> list[SlideFinding]:
-    """Tumor first, whatever was found, and last what was not assessed."""
+    """Tumor first, whatever was found, the suspected by their area, and last what was not assessed."""
     order = ["present", "suspected", "absent", "none_seen", "unknown"]
-    return sorted(findings, key=lambda f: (f.signal != "tumor", order.index(f.impression or f.status), not f.assessed))
+    by_area = sorted(findings, key=lambda f: -f.extent.area_mm2 if f.extent and f.impression == "suspected" else 0)
+    return sorted(by_area, key=lambda f: (f.signal != "tumor", order.index(f.impression or f.status), not f.assessed))
 
 
 def review_anchor(anchor: Anchor, review: Review) -> Anchor:

@@ -11,7 +11,7 @@ from ..vocabulary.morphology import Kind, listed, morphology
 from .patterns import Patterns
 
 LEAST_NUCLEI = 5
-MUCH, SOME = 0.3, 0.1  # of a patch's tissue
+SOME = 0.1  # of a patch's tissue
 
 
 def nuclear_width(areas_um2: Values) -> str:
@@ -38,8 +38,10 @@ class PatchSentences:
     def of(self, box: Box) -> str:
         shares, says = self._class_shares(box), morphology().says
         main = max(shares, key=lambda name: shares[name])
-        stroma = self._seen(box, "stroma")[:1] or ["stroma" if shares.get("stroma", 0) >= SOME else "little stroma"]
-        infiltrate = self._seen(box, "infiltrate")
+        stroma = self._seen(box, shares, "stroma")[:1] or [
+            "stroma" if shares.get("stroma", 0) >= SOME else "little stroma"
+        ]
+        infiltrate = self._seen(box, shares, "infiltrate")
         if shares.get("lymphocytes", 0) >= SOME and says("lymphocytes") not in infiltrate:
             infiltrate.append(says("lymphocytes"))
         leading = {
@@ -47,22 +49,22 @@ class PatchSentences:
             "stroma": stroma[0],
             "lymphocytes": "lymphoid tissue",
         }
-        has_cells = sum(shares.get(name, 0) for name in ("tumor", "normal_epithelium")) >= SOME
-        architecture = self._seen(box, "architecture")[:2] if has_cells or main in ("stroma", "muscle") else []
+        architecture = self._seen(box, shares, "architecture")[:2]
         pattern = architecture or [leading.get(main) or says(main)]
         rest = [
             *self._nuclei(box),
             *(one for one in stroma if one not in pattern),
-            *self._seen(box, "structure", "artifact"),
+            *self._seen(box, shares, "structure", "artifact"),
         ]
         return f"Looks like {listed(pattern)}, with {listed([*rest, *(infiltrate or ['no dense infiltrate'])])}."
 
-    def _seen(self, box: Box, *kinds: Kind) -> list[str]:
+    def _seen(self, box: Box, shares: dict[str, float], *kinds: Kind) -> list[str]:
         """The likeliest first."""
         patterns = self._patterns
         scores = {name: patterns.score_at(name, box) for name in morphology().of_kind(*kinds) if name in patterns.names}
         likely = (name for name, score in scores.items() if score >= patterns.built.shown_from(name) - 1e-6)
-        return [morphology().says(name) for name in sorted(likely, key=lambda name: -scores[name])]
+        held = (name for name in likely if sum(shares.get(one, 0) for one in morphology().not_in(name)) <= 1 - SOME)
+        return [morphology().says(name) for name in sorted(held, key=lambda name: -scores[name])]
 
     def _class_shares(self, box: Box) -> dict[str, float]:
         """Suspected tumor counts as tumor."""

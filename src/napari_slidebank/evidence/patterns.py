@@ -1,6 +1,6 @@
 """The patterns in a view's tissue: each one's field scores, its area and its best fields."""
 
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from ..bank.tissue_map import State, TissueMap
 from ..core.boxes import Box
 from ..core.map_card import SCORED_UM
 from ..tissue.places import Hit
+from ..vocabulary.morphology import morphology
 from .pattern_edits import EditedPatterns
 
 NO_PATTERNS = "This bank's tissue model maps no patterns. Build it again with the shipped model; your work is kept."
@@ -21,6 +22,7 @@ class Patterns:
     def __init__(self, edited: EditedPatterns, shown: TissueMap) -> None:
         self._edited, self.built, self.names = edited, edited.built, edited.built.names
         self._map, self._grid, self._scores = shown, shown.grid, dict[str, Values]()
+        self._hosts: dict[tuple[str, ...], Mask] = {}
 
     @cached_property
     def usable(self) -> Mask:
@@ -61,17 +63,32 @@ class Patterns:
         """The spots whose field likely shows the pattern."""
         return self.scores(name) >= np.float32(self.built.shown_from(name))
 
+    def _host(self, name: str) -> Mask:
+        """The squares that could be the pattern. A field of glands holds stroma too, which is no part of their area."""
+        others, tissue_map = () if name in self._edited.taught else morphology().not_in(name), self._map
+        if others not in self._hosts:
+            masks = (
+                self.tumor if one == "tumor" else tissue_map.mask(one) for one in others if one in tissue_map.classes
+            )
+            self._hosts[others] = self.usable & ~reduce(np.logical_or, masks, np.False_)
+        return self._hosts[others] | tissue_map.drawn(name) if name in tissue_map.taught else self._hosts[others]
+
     def mask(self, name: str) -> Mask:
-        """The squares of those spots."""
-        return self._grid.to_squares(self.shown(name)) & self.usable
+        """Its squares in those spots."""
+        return self._grid.to_squares(self.shown(name)) & self._host(name)
+
+    def _squares(self, name: str, within: Mask | None) -> int:
+        shown, by_spot = self.shown(name), self._grid.by_spot
+        host = by_spot(self._host(name))[shown]
+        return int(np.count_nonzero(host if within is None else host & by_spot(within)[shown]))
 
     def area_mm2(self, name: str, within: Mask | None = None) -> float:
-        return float(self.filled(within)[self.shown(name)].sum()) * (self._grid.card.spot_um / 1000) ** 2
+        return self._squares(name, within) * self._grid.square_mm2
 
     def shares(self, within: Mask | None = None) -> dict[str, float]:
         """Of the usable tissue, the largest first. A field may show several patterns, so they need not add up to 1."""
-        filled = self.filled(within)
-        shares = {name: float(filled[self.shown(name)].sum() / max(filled.sum(), 1e-6)) for name in self.names}
+        total = max(np.count_nonzero(self.usable if within is None else self.usable & within), 1)
+        shares = {name: float(self._squares(name, within) / total) for name in self.names}
         return dict(sorted(shares.items(), key=lambda item: -item[1]))
 
     def score_at(self, name: str, box: Box) -> float:

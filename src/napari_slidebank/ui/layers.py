@@ -163,6 +163,9 @@ class SlideLayers:
             self._traced = None
             self.put(layer_data.outline_data(self.frame, view, [], "tumor", view.slide.box))
         self.remove(Role.HEAT)
+        if signal and signal in view.pattern_calls and view.extents[signal].area_mm2:
+            heat = view.grid.to_squares(view.patterns.scores(signal)) * view.patterns.mask(signal)
+            self.put(layer_data.heat_data(self.frame, view.grid, heat, f"looks like {view.label(signal).lower()}"))
         self.show_anchors(view.anchors_shown(signal), signal, signal and view.label(signal).lower())
 
     def _trace(self) -> None:

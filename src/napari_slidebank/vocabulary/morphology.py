@@ -17,6 +17,7 @@ class Feature(BaseModel):
     kind: Kind
     says: str
     caveat: str = ""
+    not_in: tuple[str, ...] = ()
     left_out: bool = False
 
 
@@ -34,6 +35,9 @@ class Morphology(BaseModel):
 
     def says(self, name: str) -> str:
         return self.features[name].says if name in self.features else name.replace("_", " ")
+
+    def not_in(self, name: str) -> tuple[str, ...]:
+        return self.features[name].not_in if name in self.features else ()
 
     def caveat(self, name: str) -> str:
         return self.features[name].caveat if name in self.features else ""

@@ -22,7 +22,7 @@ from ..selection import select_evidence, select_measured
 from ..workspace import Workspace
 from .export import export_geojson
 from .models import ModelsDialog
-from .trace import select_answer, trace_lines
+from .trace import select_answer, select_clause, trace_lines
 
 
 class AskPanel(QWidget):
@@ -117,9 +117,8 @@ class AskPanel(QWidget):
         links |= {question: partial(self._ask_instead, question) for question in answer.suggestions}
         is_disputed = isinstance(answer, PanelAnswer) and answer.disputed
         lines = [Line(answer.answer, "Disputed" if is_disputed else "Provisional" if answer.provisional else "", links)]
-        shown = select_answer(answer)
         lines[0].phrases = {
-            one.text: partial(workspace.selected.emit, shown.starting_at(one.patch)) for one in answer.clauses
+            one.text: partial(workspace.selected.emit, select_clause(answer, one)) for one in answer.clauses
         }
         if answer.details:
             lines.append(Line("", "Method and error rates", children=[Line(answer.details)]))

@@ -1,10 +1,11 @@
 """An answer and the evidence behind it, as lines to unfold and click."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from ...answer.check import Evidence
-from ...answer.records import Answer
+from ...answer.records import Answer, Clause
 from ...evidence.colors import STATUS_COLORS
 from ...evidence.view import EvidenceView
 from ..controls import hex_color
@@ -20,6 +21,12 @@ def select_answer(answer: Answer) -> Selection:
     if answer.declined:
         title = "Places to look" if answer.evidence else ""
     return select_evidence(title, answer.evidence, answer.signals, answer.caliper)
+
+
+def select_clause(answer: Answer, clause: Clause) -> Selection:
+    """Accept and Reject then apply to what the clause names."""
+    cited = [one for one in answer.evidence if one.id == clause.patch]
+    return replace(select_evidence(clause.text, cited), signals=(clause.signal,) if clause.signal else ())
 
 
 def evidence_lines(workspace: Workspace, selection: Selection, evidence: Sequence[Evidence]) -> list[Line]:

@@ -1,15 +1,16 @@
 # The patterns and classes that a description may name. `says` is the wording, which never names a disease.
 # A `caveat` is shown with the pattern's finding. A pattern that is `left_out` is not counted where it is certain.
+# Its area is that of the fields that show it, less the classes that it is `not_in`.
 features:
-  glands: {kind: architecture, says: glands}
-  papillae: {kind: architecture, says: papillae or villi}
-  solid_sheets: {kind: architecture, says: solid sheets or nests}
-  squamous_epithelium: {kind: architecture, says: squamous epithelium}
-  keratinization: {kind: architecture, says: keratin, caveat: Only layers and pearls of keratin are mapped.}
+  glands: {kind: architecture, says: glands, not_in: [stroma, muscle, adipose]}
+  papillae: {kind: architecture, says: papillae or villi, not_in: [stroma, muscle, adipose]}
+  solid_sheets: {kind: architecture, says: solid sheets or nests, not_in: [stroma, muscle, adipose]}
+  squamous_epithelium: {kind: architecture, says: squamous epithelium, not_in: [stroma, muscle, adipose]}
+  keratinization: {kind: architecture, says: keratin, not_in: [stroma, muscle, adipose], caveat: Only layers and pearls of keratin are mapped.}
   spindle_cells: {kind: architecture, says: spindle cells, caveat: Muscle and collagen can be taken for them.}
   single_cells: {kind: architecture, says: single cells}
-  desmoplasia: {kind: stroma, says: desmoplastic stroma}
-  fibrosis: {kind: stroma, says: dense fibrous stroma, caveat: Only dense collagen over a quarter of a field is mapped.}
+  desmoplasia: {kind: stroma, says: desmoplastic stroma, not_in: [tumor, normal_epithelium, adipose]}
+  fibrosis: {kind: stroma, says: dense fibrous stroma, not_in: [tumor, normal_epithelium, adipose], caveat: Only dense collagen over a quarter of a field is mapped.}
   lymphocytes: {kind: infiltrate, says: lymphocytic infiltrates}
   acute_inflammation: {kind: infiltrate, says: neutrophils, caveat: "Only clusters of many neutrophils are mapped, not single ones."}
   granuloma: {kind: infiltrate, says: epithelioid histiocytes}
