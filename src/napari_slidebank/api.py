@@ -22,13 +22,15 @@ from .builder.options import BuildOptions
 from .core.boxes import Box
 from .core.errors import SlideBankError
 from .core.progress import Monitor
+from .evidence import looks
 from .evidence.bank import Bank
 from .evidence.edit import editing, lessons, regions, teaching
-from .evidence.findings import in_reading_order
+from .evidence.findings import NOT_ASSESSED, SlideFinding, in_reading_order
 from .exchange.annotations import read_region
 from .exchange.cells import cell_warnings, cells_in_view, check_cell_file, write_cells
 from .exchange.edits import read_marks, read_shapes
 from .exchange.geojson import bank_features, measurement_features, write_geojson
+from .exchange.overview import write_sheet
 from .measure import all_findings, finding_of, macrodissect, measure_all, worksheet
 from .measure.worksheet import Scores
 from .slide import open_slide, open_where
@@ -87,6 +89,35 @@ class SlideBank:
         """Enter your own finding or note, for the slide or one anchor. Returns the signal."""
         self._bank.review(signal, status, anchor=anchor, note=note)
         return finding_of(self._bank.view, self._bank.signal_name(signal)).to_json()
+
+    def look(
+        self,
+        signal: str,
+        *,
+        yes: Sequence[int] = (),
+        no: Sequence[int] = (),
+        count: int = looks.DOZEN,
+        sheet: str | Path | None = None,
+    ) -> Json:
+        """The best fields in which to judge a signal, after taking your calls on those with these numbers."""
+        name = self._bank.signal_name(signal)
+        fields = looks.guided_look(self._bank.view, name, count)
+        if stray := {*yes, *no} - set(range(1, len(fields) + 1)):
+            raise SlideBankError(f"There is no field {min(stray)}; this look has {len(fields)}, numbered from 1.")
+        if both := set(yes) & set(no):
+            raise SlideBankError(f"Field {min(both)} cannot be both yes and no.")
+        if sheet:
+            with self._bank.open_slide() as slide:
+                write_sheet(slide, [one.box for one in fields], Path(sheet))
+        for number in dict.fromkeys([*no, *yes]):
+            looks.call_field(self._bank, name, fields[number - 1], number in yes)
+        view = self._bank.view
+        calls, found = looks.calls_on(view, name), finding_of(view, name) if name in view.findings else None
+        listed = [
+            {"number": number, **one.model_dump(mode="json"), "call": calls.get(one.anchor)}
+            for number, one in enumerate(fields, 1)
+        ]
+        return (found or SlideFinding(name, "unknown", 0, NOT_ASSESSED)).to_json() | {"fields": listed}
 
     def set_has_tumor(self, has_tumor: bool | None) -> Json:
         """Say that the slide has tumor, that it has none, or with None that you do not know. Returns the signal."""

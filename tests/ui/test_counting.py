@@ -14,12 +14,12 @@ def test_mitoses_are_found_confirmed_and_rejected(at_bank):
     user.dock.tabs.setCurrentWidget(user.dock.count)
     user.click(panel.find_button)
     user.qtbot.waitUntil(lambda: len(panel.figures) > 1, timeout=60_000)
-    assert "Candidates, none confirmed" in panel.result.text()
-    assert not panel.gallery.item(0).icon().isNull()
-    user.click(panel.accept_button)
-    user.click(panel.reject_button)
+    assert "Candidates, none confirmed" in panel.gallery.hint.text()
+    assert not panel.gallery.pictures.item(0).icon().isNull()
+    user.click(panel.gallery.yes_button)
+    user.click(panel.gallery.no_button)
     user.qtbot.waitUntil(lambda: [one.status for one in panel.figures[:2]] == ["confirmed", "rejected"])
-    assert "Confirmed: 1 in" in panel.result.text()
+    assert "Confirmed: 1 in" in panel.gallery.hint.text()
 
 
 def test_an_immunostain_is_suggested_counted_and_corrected(user, test_data, tmp_path):

@@ -35,7 +35,7 @@ def test_an_unknown_answer_is_settled_with_one_click(user, sample_bank):
 
 def press(user, *keys):
     for key in keys:
-        user.qtbot.keyClick(user.dock.signals.deciding.gallery, key)
+        user.qtbot.keyClick(user.dock.signals.look.gallery.pictures, key)
 
 
 def start_deciding(user, bank):
@@ -44,7 +44,7 @@ def start_deciding(user, bank):
     user.dock.window().activateWindow()
     user.qtbot.waitUntil(user.dock.isActiveWindow)
     user.click(user.dock.signals.decide_button)
-    return user.dock.signals.deciding
+    return user.dock.signals.look
 
 
 def test_a_key_for_each_field_and_enter_rule_tumor_out(user, undecided_bank):
@@ -52,7 +52,7 @@ def test_a_key_for_each_field_and_enter_rule_tumor_out(user, undecided_bank):
     assert len(panel.fields) > 1 and panel.fields[0].box.contains(*user.middle)
     press(user, Qt.Key.Key_X, Qt.Key.Key_Return)
     assert panel.isVisible() and panel.fields[1].box.contains(*user.middle)
-    assert panel.gallery.item(0).text() == "✘ Not tumor"  # before it is saved
+    assert panel.gallery.pictures.item(0).text() == "✘ Field 1"  # before it is saved
     press(user, *[Qt.Key.Key_X] * (len(panel.fields) - 1))
     user.wait()
     assert undecided_bank.view.findings["tumor"].status == "unknown"
@@ -66,7 +66,7 @@ def test_one_field_of_tumor_settles_the_slide(user, undecided_bank):
     press(user, Qt.Key.Key_Y, Qt.Key.Key_Return)
     user.wait()
     assert user.rows()["Tumor"] == "present (yours)" and user.dock.build.tumor_word.has_tumor is True
-    assert undecided_bank.view.findings["tumor"].anchors[0].id == panel.fields[0].id
+    assert undecided_bank.view.findings["tumor"].anchors[0].id == panel.fields[0].anchor
 
 
 def test_a_provisional_size_is_settled_with_one_click(user, undecided_bank):
@@ -75,3 +75,19 @@ def test_a_provisional_size_is_settled_with_one_click(user, undecided_bank):
     assert "Provisional" in user.dock.ask.conversation.toPlainText()
     user.follow(user.dock.ask.conversation, "it has tumor")
     assert user.dock.ask.answers[-1].answer.startswith("The largest tumor focus")
+
+
+def test_a_guided_look_takes_the_same_keys_and_answers_the_question(user, sample_bank):
+    user.open(sample_bank.path)
+    user.dock.window().activateWindow()
+    user.qtbot.waitUntil(user.dock.isActiveWindow)
+    offered = user.ask("Is there dysplasia?").evidence
+    user.follow(user.dock.ask.conversation, "go through the fields")
+    panel = user.dock.signals.look
+    assert [field.box for field in panel.fields] == [item.box for item in offered]
+    assert offered[0].box.contains(*user.middle) and not panel.gallery.pictures.item(0).icon().isNull()
+    press(user, Qt.Key.Key_N, Qt.Key.Key_Y, Qt.Key.Key_Return)
+    user.wait()
+    answer = user.dock.ask.answers[-1]
+    assert user.dock.ask.isVisible() and answer.answer.startswith("Yes")
+    assert {item.box for item in answer.evidence if item.level == "patch"} == {offered[1].box}

@@ -18,10 +18,12 @@ from .brief import sentences, shortened
 from .check import CheckedClaim, Evidence, Level, places_to_look, state
 from .consensus import WEIGHTS, reach_consensus
 from .description import describe, with_patterns
+from .dissection import answer_dissection
 from .explanation import explain
 from .grading import answer_on_grade
 from .judge import Item, Judge, Weighing
 from .judges import make_judge
+from .looking import look_evidence, with_look
 from .measured_judge import MeasuredJudge
 from .open_answer import ASKS_MORE, UNKNOWN_TOPIC, asks_more, own_signals
 from .pieces import answer_by_piece
@@ -136,9 +138,11 @@ def _answer_in_full(view: EvidenceView, get_judge: GetJudge, question: Question,
     }
     refused = _refuse(view, question, own, common)
     if refused and not force:
-        return refused
+        return with_look(view, question, refused)
     if question.place.across and not question.options:
         return _by_piece(view, question, common)
+    if question.request and question.request.request.dissects and not question.options:
+        return answer_dissection(view, question, common)
 
     is_measured = bool(question.request or (concepts and concepts[0].measurement))
     judge = MeasuredJudge(view) if is_measured or _is_for_the_user(view, question, force) else get_judge(view)
@@ -147,7 +151,8 @@ def _answer_in_full(view: EvidenceView, get_judge: GetJudge, question: Question,
         return graded
     reason = refused.reason if refused else judge.objection(question)
     if reason and not force:
-        return _decline_on_objection(view, question, reason, judge.claims(question, *question.choices), own, common)
+        claims = judge.claims(question, *question.choices)
+        return with_look(view, question, _decline_on_objection(view, question, reason, claims, own, common))
     items = [whole_slide(view)]
     if not is_measured:
         found = method.retrieve(view, signals if question.choices else own)
@@ -159,6 +164,8 @@ def _answer_in_full(view: EvidenceView, get_judge: GetJudge, question: Question,
     claims, evidence = judge.claims(question), tuple(_evidence(view, item) for item in items)
     if question.request and claims[0].measurement and claims[0].evidence:
         evidence = claims[0].evidence[:1]
+    if question.request and (signal := question.request.request.look):
+        evidence, common["look"] = (*evidence, *look_evidence(view, signal)), signal
     return Answer(answer=text, reason=reason, evidence=evidence, **common, **_claim_fields(view, claims))
 
 

@@ -3,8 +3,9 @@
 from ..bank.work import name_key
 from ..core.errors import SlideBankError
 from ..evidence.view import EvidenceView
-from ..exchange.geojson import Feature, bank_features, measurement_features
+from ..exchange.geojson import Feature, bank_features, measurement_features, place_features
 from ..measure import Measurement, measure
+from .dissection import area_to_dissect
 from .records import Answer
 
 SHOWN_BY_MAP = {"tissue_area", "tumor_area", "tumor_share", "tumor_diameter"}
@@ -12,6 +13,8 @@ SHOWN_BY_MAP = {"tissue_area", "tumor_area", "tumor_share", "tumor_diameter"}
 
 def measurement_shown(view: EvidenceView, answer: Answer) -> Measurement | None:
     """As it stands now, if its drawing shows the answer better than the anchors and the map do."""
+    if answer.least_share:
+        return area_to_dissect(_as_asked(view, answer), answer.least_share)
     parts = [claim.part for claim in answer.claims]
     if len(set(parts) - {None}) > 1:  # pieces were compared
         parts = ["each"]
@@ -47,7 +50,9 @@ def answer_features(view: EvidenceView, answer: Answer, *, from_bounds: bool = F
     cited = {evidence.id: evidence for evidence in answer.evidence}
     measured = set(cited) == {"slide"}
     features = []
-    for feature in bank_features(view, from_bounds=from_bounds):
+    offered = {one.id: one for one in answer.evidence if one.id.startswith("look-") and one.id not in view.patches}
+    places = [(one.id, one.box, one.description) for one in offered.values()]
+    for feature in bank_features(view, from_bounds=from_bounds) + place_features(view, places, from_bounds=from_bounds):
         metadata = feature["properties"]["metadata"]
         evidence = cited.get(metadata["id"])
         if evidence or (

@@ -102,7 +102,8 @@ def _ranking(ranked: list[Measurement], first: str, pieces: int, extreme: str) -
         return "No piece has any." if len(ranked) == pieces else "No piece that could be measured has any."
     if len(ranked) > 1 and ranked[0].value_text == ranked[1].value_text:
         return f"No one piece has the {extreme}."
-    lead = f"{first} has the {extreme}{'' if len(ranked) == pieces else ' of those that could be measured'}."
+    among = "" if len(ranked) == pieces else " of those that could be measured"
+    lead = f"{first} has the {extreme}{among}: {ranked[0].text}."
     ends = [one.interval for one in ranked[:2] if one.interval]
     if len(ends) == 2 and max(low for low, _ in ends) < min(high for _, high in ends):
         lead += " Its interval overlaps the next one's."

@@ -42,6 +42,8 @@ class Answer(Record):
     scores: dict[str, float] = {}
     branches: dict[Level, dict[str, float]] = {}
     evidence: tuple[Evidence, ...] = ()  # of a declined answer: only places to look
+    look: str | None = None  # the signal that the user can call in those places, which are its guided look
+    least_share: float | None = None  # of tumor cells, in percent, where it outlines an area to macrodissect
     caliper: tuple[Point, Point] | None = None
     examiner: str = "measured"
     unparsed_replies: int = 0  # of the model, each of which cost one item

@@ -93,6 +93,8 @@ def describe_answer(answer: "Answer") -> str:
     places = [f"   {lead} x={item.box.x} y={item.box.y}: {item.description}" for item in patches]
     places = [f"   {one.text}: see x={one.box.x} y={one.box.y}" for one in answer.clauses] or places
     how = ["   say so with build --has-tumor or --no-tumor"] if answer.settled_by_tumor_word else []
+    if answer.look and answer.look != "tumor":
+        how.append(f"   list the fields and call them with: slidebank look BANK {answer.look}")
     details = [f"   Details: {answer.details}"] if answer.details else []
     return "\n".join([f"Q: {answer.question}", f"A: {answer.answer}", *places, *how, *details])
 

@@ -1,5 +1,6 @@
 """Commands for the user's own work on a bank."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -126,6 +127,38 @@ def review(
     if not (status or note):
         raise SlideBankError("Give --status, --note or both.")
     _show_signal(open_bank(bank, region).review(signal, status, anchor=anchor, note=note), as_json)
+
+
+@app.command()
+def look(
+    bank: BankPath,
+    signal: Signal,
+    yes: Annotated[list[str] | None, typer.Option(metavar="FIELDS", help="Those that show it, as 2 or 1,4-6.")] = None,
+    no: Annotated[list[str] | None, typer.Option(metavar="FIELDS", help="Those that do not.")] = None,
+    count: Annotated[int, typer.Option(help="How many fields to list.")] = 12,
+    sheet: Annotated[Path | None, typer.Option(metavar="OUT.png", help="Write their pictures, numbered.")] = None,
+    region: InRegion = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the best fields in which to judge a signal, and take your calls on them."""
+    found = open_bank(bank, region).look(signal, yes=_numbers(yes), no=_numbers(no), count=count, sheet=sheet)
+    calls = {"present": "yes", "absent": "no", None: ""}
+    rows = [
+        (one["number"], *one["box"][:2], f"{one['power']}x", one["kind"], calls[one["call"]]) for one in found["fields"]
+    ]
+    if not as_json:
+        _show_signal(found, as_json)
+    show(found, as_json, table(["Field", "x", "y", "Power", "Chosen for", "Your call"], rows))
+
+
+def _numbers(typed: list[str] | None) -> list[int]:
+    numbers: list[int] = []
+    for part in ",".join(typed or ()).replace("–", "-").split(",") if typed else ():
+        match = re.fullmatch(r"\s*(\d{1,3})\s*(?:-\s*(\d{1,3})\s*)?", part)
+        if not (span := match and range(int(match[1]), int(match[2] or match[1]) + 1)):
+            raise SlideBankError(f"Give fields by their numbers, as 2 or 1,4-6, not {part[:40]!r}.")
+        numbers += span
+    return numbers
 
 
 @app.command()

@@ -69,7 +69,9 @@ class Cues:
             "epithelium": lambda: self._as_built("tumor") + self._as_built("normal_epithelium"),
             "unfamiliar": lambda: self.cells(shown.state == State.UNFAMILIAR),
             "edge": lambda: self._nearness(self._glass & ~self._in_pieces),
-            "ink": lambda: self._nearness(shown.state == State.PEN),
+            "ink": lambda: self._nearness(
+                (shown.state == State.PEN) | ("ink" in patterns.names and patterns.mask("ink"))
+            ),
             "cleft": lambda: self.cells(self._glass & self._in_pieces),
             "dark": lambda: self._ranked(-self._colors[..., 0]),
             "pale": lambda: self._ranked(self._colors[..., 1]),
@@ -87,7 +89,7 @@ class Cues:
     @cached_property
     def tissue(self) -> Values:
         """Without what is blurred or under pen."""
-        return self.cells(self._map.teachable | (self._map.state == State.REJECTED))
+        return self.cells(self._map.teachable | np.isin(self._map.state, (State.REJECTED, State.ARTIFACT)))
 
     def _as_built(self, name: str) -> Values:
         """Whatever the user has said of tumor, since dysplasia is looked for on slides without it."""
@@ -95,10 +97,11 @@ class Cues:
         return self.cells(built.probability(name)) if name in built.classes else np.zeros_like(self.tissue)
 
     def _tumor(self) -> Values:
-        """Its foci and what is suspected. Without either, whatever comes nearest."""
-        shown = self._map
-        held = shown.suspicious | ("tumor" in shown.signals and find_foci(shown, "tumor") > 0)
-        return self.cells(held) * (0.5 + self._as_built("tumor") / 2) if held.any() else self._as_built("tumor")
+        """Its foci, and those that the mapper was surest of most. Without any, whatever comes nearest."""
+        shown, likely = self._map, self._as_built("tumor")
+        if "tumor" in shown.signals and (foci := find_foci(shown, "tumor") > 0).any():
+            return self.cells(foci | shown.suspicious) * (1 + likely) / 2
+        return (self.cells(shown.suspicious) + likely) / 2
 
     @cached_property
     def _glass(self) -> Mask:

@@ -35,7 +35,7 @@ class LookField(Record):
 
     @property
     def description(self) -> str:
-        return f"Offered among {self.kind}."
+        return f"Chosen for {self.kind.replace('their ', 'its ')}."
 
     @property
     def patch(self) -> Patch:
@@ -49,19 +49,18 @@ def look_for(view: EvidenceView, signal: str) -> Look:
     if own and own.look:
         return own.look
     if signal != "tumor" and signal in (*view.tissue_map.signals, *view.patterns.names):
-        return Look(at={f"the fields most like {view.label(signal).lower()}": [signal]})
+        return Look(at={f"their likeness to {view.label(signal).lower()}": [signal]})
     listed = (look for name in view.ontology.lineage(signal) for look in looks().values() if name in look.signals)
     if hosts := [name for name in (own.look_in if own else ()) if name != signal]:
         return next(listed, None) or look_in(view, hosts)
     return next(listed, None) or look_named(signal) or looks()[SURVEY]
 
 
-def look_in(view: EvidenceView, tissues: Sequence[str], *more_cues: str) -> Look:
+def look_in(view: EvidenceView, tissues: Sequence[str]) -> Look:
     """In the first tissue, and best where the others touch it."""
     first, *others = tissues
     meeting = {f"{view.label(first)} beside {view.label(one)}".lower(): [first, f"near {one}"] for one in others[::-1]}
-    places = meeting | {view.label(one).lower(): [one] for one in tissues}
-    return Look(at={kind: [*cues, *more_cues] for kind, cues in places.items()})
+    return Look(at=meeting | {view.label(one).lower(): [one] for one in tissues})
 
 
 def guided_look(view: EvidenceView, signal: str, count: int = DOZEN) -> list[LookField]:
@@ -76,9 +75,20 @@ def guided_look(view: EvidenceView, signal: str, count: int = DOZEN) -> list[Loo
         stored = [LookField(anchor=one.id, box=one.box, power=10, kind=kind, score=1) for one in ranked]
         return stored or best_fields(uncalled, look_for(uncalled, signal), count, name=signal)
 
-    said = view.snapshot.reviews.in_anchors(signal)
-    fields = cached(uncalled, ("look", signal, count), find)[:count]
-    return [one.model_copy(update={"call": said[one.anchor].status}) if one.anchor in said else one for one in fields]
+    fields, calls = cached(uncalled, ("look", signal, count), find)[:count], calls_on(view, signal)
+    return [one.model_copy(update={"call": calls.get(one.anchor)}) for one in fields]
+
+
+def calls_on(view: EvidenceView, signal: str) -> dict[str, Status]:
+    """The user's, by anchor."""
+    found = {name: anchor.finding(signal) for name, anchor in view.whole.anchors.items()}
+    return {name: one.status for name, one in found.items() if one.by_user and one.status != "unknown"}
+
+
+def count_to_go_on(view: EvidenceView, signal: str) -> int:
+    """Whole dozens, with one more once the user has called them all."""
+    called = sum(name.startswith("look-") for name in calls_on(view, signal))
+    return min((called // DOZEN + 1) * DOZEN, MOST_FIELDS)
 
 
 def best_fields(view: EvidenceView, look: Look, count: int, name: str = "") -> list[LookField]:

@@ -51,6 +51,7 @@ def slide_findings(view: TissueView, unreviewed: Callable[[], Mapping[str, Slide
         if review.anchor is None:
             findings[review.signal] = review_slide(findings[review.signal], review)
     findings |= graded_findings(view, findings)
+    findings |= {name: _not_seen(view, findings[name]) for name in {review.signal for review in view.reviews}}
     for name, parts in card.mapped_as.items():
         if name in findings and findings[name].reason == NOT_ASSESSED:
             by_parts = find_by_parts(name, [findings[part] for part in parts if part in findings])
@@ -100,6 +101,18 @@ def _new_places_first(view: TissueView, found: SlideFinding) -> SlideFinding:
     marks = view.marks[found.signal]
     anchors = sorted(found.anchors, key=lambda anchor: bool(marks[view.grid.squares(anchor.box)].any()))
     return replace(found, anchors=tuple(anchors), evidence=supporting_patches(found.signal, anchors))
+
+
+def _not_seen(view: TissueView, found: SlideFinding) -> SlideFinding:
+    """The user's No in the fields of a guided look. It is no `absent`, since they are a sample."""
+    looked = (anchor for anchor in view.anchors.values() if anchor.origin == "look")
+    count = sum(anchor.finding(found.signal).status == "absent" for anchor in looked)
+    if not count or found.status != "unknown" or found.by_user:
+        return found
+    said = f"Not seen by the user in {count} field{'s' if count > 1 else ''}."
+    if found.impression:
+        return replace(found, reason=f"{said} Elsewhere: {found.reason[0].lower()}{found.reason[1:]}")
+    return replace(found, reason=f"{said} The rest was not examined for it.")
 
 
 def _is_painted_over(view: TissueView, signal: str) -> bool:

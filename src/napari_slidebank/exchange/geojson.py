@@ -13,6 +13,7 @@ import shapely
 from ..bank.grid import Mask
 from ..bank.records import Anchor, Patch
 from ..bank.tissue_map import EXCLUDED, State
+from ..core.boxes import Box
 from ..core.errors import SlideBankError
 from ..core.files import write_text
 from ..evidence.colors import HIGHLIGHT, REGION_COLOR, RGB, STATE_COLORS, STATUS_COLORS, signal_color
@@ -44,6 +45,11 @@ def measurement_features(
     view: EvidenceView, measured: Sequence[Measurement], *, from_bounds: bool = False
 ) -> list[Feature]:
     return list(_FeatureMaker(view, from_bounds).measurements(measured))
+
+
+def place_features(view: EvidenceView, places: Sequence[tuple[str, Box, str]], *, from_bounds: bool) -> list[Feature]:
+    """Fields that nobody has judged yet, each with its id and its description."""
+    return [_FeatureMaker(view, from_bounds).place(*one) for one in places]
 
 
 def write_geojson(features: Sequence[Feature], path: Path) -> None:
@@ -79,6 +85,10 @@ class _FeatureMaker:
                 "metadata": {key: str(value) for key, value in metadata.items() if value not in (None, "")},
             },
         }
+
+    def place(self, name: str, box: Box, description: str) -> Feature:
+        metadata = {"kind": "place", "id": name, "description": description}
+        return self._feature(shapely.box(*box.edges), description, ("Place to look", HIGHLIGHT), {}, metadata)
 
     def regions(self) -> Iterator[Feature]:
         view, tissue_map = self._view, self._view.tissue_map

@@ -17,7 +17,7 @@ BACKDROP_SCORE = 2.5
 
 def route(ontology: Ontology, question: str, options: Iterable[str] = (), n: int = 3) -> list[str]:
     """The question's concepts by priority, then by who is named first; after them, those that most options name."""
-    lexicon = _lexicon(ontology)
+    lexicon = concept_lexicon(ontology)
     scores = _scores(ontology, lexicon, asked_part(question))
     scores |= {name: HINT_SCORE for name in _scores(ontology, lexicon, question) if name not in scores}
     ranked = sorted(scores, key=lambda name: -scores[name])
@@ -26,7 +26,7 @@ def route(ontology: Ontology, question: str, options: Iterable[str] = (), n: int
     return list(dict.fromkeys(ranked + offered))[:n]
 
 
-def _lexicon(ontology: Ontology) -> Lexicon:
+def concept_lexicon(ontology: Ontology) -> Lexicon:
     concepts = ontology.concepts.items()
     return compiled(
         (
@@ -94,7 +94,7 @@ def unrouted_words(ontology: Ontology, question: str) -> list[str]:
     """The words of a question that neither name a concept nor merely ask."""
     question = without_asking(ontology, asked_part(question))
     tokens = tokenize(question)
-    matches = _lexicon(ontology).scan([token.word for token in tokens])
+    matches = concept_lexicon(ontology).scan([token.word for token in tokens])
     routed = _starts(tokens, (match for match in matches if any(kind != "hint" for kind, _ in match.meanings)))
     return [
         unit.words

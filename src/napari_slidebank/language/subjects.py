@@ -3,16 +3,17 @@
 import re
 
 from ..vocabulary.lexicon import compiled, entries_of
+from ..vocabulary.looks import look_endings, look_words
 from ..vocabulary.ontology import TUMOR, Ontology
 from ..vocabulary.word_lists import Refusal, word_lists
-from ..vocabulary.words import words_of
+from ..vocabulary.words import tokenize, words_of
 from .amounts import counts_cells
 from .claim import Claim
 from .drafts import Draft
 from .forms import asked_part, bare, is_yes_no
 from .parser import read
 from .requests import ParsedRequest, find_request
-from .router import route, unrouted_words, without_asking
+from .router import concept_lexicon, route, unrouted_words, without_asking
 from .units import all_units
 
 
@@ -102,3 +103,22 @@ def unused_words(ontology: Ontology, question: str) -> str:
 
 def _is_within(ontology: Ontology, claim: Claim) -> bool:
     return any(unit.kind == "signal" for unit in all_units(ontology, claim.qualifier or ""))
+
+
+def unlisted_finding(ontology: Ontology, question: str) -> str | None:
+    """The words for a finding that has a guided look and no signal of its own, such as "amyloid"."""
+    tokens = tokenize(text := asked_part(question))
+    words = [token.word for token in tokens]
+    known = [
+        match
+        for match in concept_lexicon(ontology).scan(words)
+        if any(kind != "concept" or ontology.concepts[name].decline for kind, name in match.meanings if kind != "hint")
+    ]
+    spans = [(match.start, match.end) for match in look_words().scan(words)]
+    spans += [(index, index + 1) for index, word in enumerate(words) if word.endswith(look_endings()) and len(word) > 5]
+    for start, end in spans:
+        if not any(match.start <= start and end <= match.end for match in known):
+            rest = f"{text[: tokens[start].start]} {text[tokens[end - 1].end :]}"
+            is_refused = any(ontology.concepts[name].decline for name in route(ontology, rest, n=1))
+            return None if is_refused else text[tokens[start].start : tokens[end - 1].end]
+    return None

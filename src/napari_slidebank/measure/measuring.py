@@ -26,6 +26,7 @@ IMPRESSED = {
 }
 AREAS = {"tumor": "tumor", "bed_stroma": "the bed's stroma"}
 LISTED_PARTS = 12
+LEAST_TUMOR_CELLS = 30  # percent, in an area to macrodissect, unless the user gives another
 
 
 def measure_all(view: EvidenceView) -> list[Measurement]:

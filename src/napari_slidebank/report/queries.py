@@ -1,19 +1,12 @@
-"""From a gap in the report to a morphology query, and to where on the map it is worth looking."""
+"""From a gap in the report to a morphology query, and to the guided look that may fill it."""
 
-import numpy as np
-from scipy import ndimage
-
-from ..bank.grid import Mask, Values
-from ..core.scales import ANCHOR_UM
+from ..evidence.looks import look_for, look_in
 from ..evidence.search.searching import mapped_signal
 from ..evidence.view import EvidenceView
-from ..tissue.foci import find_foci
-from ..tissue.places import over_patches
 from ..vocabulary import definitions
+from ..vocabulary.looks import Look, look_named
 from .checklist import FieldSpec
 from .fields import lacks_tumor
-
-NEAR_BEST = 0.75  # of the highest heat
 
 
 def morphology_query(view: EvidenceView, spec: FieldSpec) -> str:
@@ -41,41 +34,25 @@ def could_settle(view: EvidenceView, spec: FieldSpec) -> bool:
     return is_searchable(view, spec) and any(view.settings.vlm or signal in assessed for signal in still_open)
 
 
-def maps_to_follow(view: EvidenceView, spec: FieldSpec, query: str) -> list[str] | None:
-    """A signal's own map if it shows a focus; else those of the tissue that the field lies in, or the query names.
+def own_map(view: EvidenceView, spec: FieldSpec) -> str | None:
+    """The first of a field's signals that is on the map."""
+    return next((name for name in spec.shown_by if name in (*view.tissue_map.signals, *view.patterns.names)), None)
 
-    The list is empty where this slide has no such tissue. None means that no map could show it.
-    """
-    own = list(spec.shown_by)
-    hosts = list(spec.look_in) or [host for signal in own for host in view.ontology.signals[signal].look_in]
-    own, hosts = ([name for name in dict.fromkeys(names) if name in view.record.extents] for names in (own, hosts))
-    if not own and not hosts:
-        named = mapped_signal(view, query)
-        if named is None:
+
+def look_of(view: EvidenceView, spec: FieldSpec, query: str) -> Look | None:
+    """That of the field's signals, of the tissue that it lies in, or of what its query names, if there is one."""
+    if signal := own_map(view, spec):
+        return look_for(view, signal)
+    if spec.look_in:
+        look = look_in(view, spec.look_in)
+    elif own := [look_for(view, name) for name in spec.shown_by]:
+        are_tumors = all("tumor" in view.ontology.implied_by(name) for name in spec.shown_by)
+        look = look_for(view, "tumor") if are_tumors and own.count(own[0]) < len(own) else own[0]
+    else:
+        signal = mapped_signal(view, query)
+        if not (found := look_for(view, signal) if signal else look_named(query)):
             return None
-        hosts = [named]
-
-    def with_foci(names: list[str]) -> list[str]:
-        return [n for n in names if view.findings[n].status != "absent" and _shown(view, n).any()]
-
-    return with_foci(own)[:1] or with_foci(hosts)
-
-
-def _shown(view: EvidenceView, signal: str) -> Mask:
-    foci = find_foci(view.tissue_map, signal) > 0
-    return foci | view.tissue_map.suspicious if signal == "tumor" else foci
-
-
-def search_heat_map(view: EvidenceView, maps: list[str], near_edge: bool) -> Values:
-    """Highest where the maps meet, with the first weighing most. Only what comes near the best is scored."""
-    tissue_map = view.tissue_map
-    shown = [tissue_map.probability(name) * _shown(view, name) for name in maps]
-    heat = np.average(
-        np.sqrt([over_patches(values, view.grid) for values in shown]), axis=0, weights=0.5 ** np.arange(len(maps))
-    )
-    if near_edge:
-        depth = ndimage.distance_transform_edt(np.pad(ndimage.binary_fill_holes(tissue_map.tissue), 1))[1:-1, 1:-1]
-        heat /= 1 + depth / view.grid.count(ANCHOR_UM)
-    heat *= tissue_map.teachable
-    near_best = view.grid.near(heat >= NEAR_BEST * heat.max(), 16)
-    return np.where(near_best & (heat > 0), heat, np.nan).astype(np.float32)
+        look = found
+    if spec.near_edge and "edge" not in look.names:
+        return Look(power=look.power, at={f"{kind} at the edge": [*cues, "edge"] for kind, cues in look.at.items()})
+    return look

@@ -56,7 +56,7 @@ class Retrieval(Record):
     query: str
     how: str
     patches: tuple[Evidence, ...] = ()  # not seen before in this report
-    known: tuple[Evidence, ...] = ()  # the best that the bank already had, where good new ones ran out
+    known: tuple[Evidence, ...] = ()  # those that the bank already had on better fields
 
 
 class Round(Record):

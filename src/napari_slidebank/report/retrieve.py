@@ -1,10 +1,8 @@
 """New patches for a report. They are examined by the bank's own examiner and stay in the bank."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-
-import numpy as np
 
 from ..answer.check import Evidence, cite
 from ..bank.records import AnchorPlan
@@ -14,13 +12,14 @@ from ..core.boxes import Box
 from ..core.progress import Monitor
 from ..core.scales import PATCH_UM
 from ..evidence.bank import Bank
+from ..evidence.looks import best_fields
 from ..evidence.search.features import spot_features
 from ..evidence.search.free_text import SHORTLIST, search_by_model
 from ..models.text_image import DEFAULT_TEXT_IMAGE
 from ..slide import Slide
-from ..tissue.places import Hit, best_places
+from ..vocabulary.looks import Look
 from .checklist import FieldSpec
-from .queries import maps_to_follow, search_heat_map
+from .queries import look_of, own_map
 from .records import Report, Retrieval
 
 
@@ -30,11 +29,14 @@ class Retriever:
         self.model_used: str | None = None
         # What the same search found for an earlier report is used again, so that the bank does not grow with each.
         self._earlier: defaultdict[tuple[str, ...], dict[str, None]] = defaultdict(dict)
+        self._known: dict[tuple[str, ...], list[Evidence]] = {}
         patches = bank.view.patches
         for report in bank.store.entries("report", Report):
             for found in (found for one in report.trail for found in one.retrievals):
                 in_bank = dict.fromkeys(item.id for item in found.patches if item.id in patches)
                 self._earlier[found.field, found.query, found.how] |= in_bank
+                known = [item for item in found.known if item.id in patches]
+                self._known.setdefault((found.field, found.query, found.how), known)
 
     @cached_property
     def _observer(self) -> Observer:
@@ -56,37 +58,45 @@ class Retriever:
     def retrieve(self, name: str, spec: FieldSpec, query: str) -> Retrieval:
         """The next best patches for a gap, apart from all that have been seen."""
         view = self._bank.view
-        maps = maps_to_follow(view, spec, query)
-        target = maps[0] if maps and maps[0] in spec.shown_by else None
-        model = None if target else self._text_image or (DEFAULT_TEXT_IMAGE if maps is None else None)
-        if model:
-            how, self.model_used = f"By similarity to the query in {model}.", model
-        elif maps:
-            where = ", near the edge of the tissue" if spec.near_edge else ""
-            how = f"By the map of {' and '.join(view.label(signal).lower() for signal in maps)}{where}."
+        target = own_map(view, spec)
+        look = look_of(view, spec, query) if target or not self._text_image else None
+        if look:
+            how = f"By the map, for {'; '.join(look.at)}."
         else:
-            return Retrieval(field=name, query=query, how="The map shows no tissue to look in.")
+            self.model_used = self._text_image or DEFAULT_TEXT_IMAGE
+            how = f"By similarity to the query in {self.model_used}."
         earlier = self._earlier[name, query, how]
         reused = list(earlier)[: self._top_k]
         for patch in reused:
             del earlier[patch]
-        close = [patch for patch in view.patches.values() if patch.magnification == 20]
-        seen = [patch.box for patch in close] + self._reviewed()
-        hits: list[Hit] = []
-        known: list[Evidence] = []
-        if (wanted := self._top_k - len(reused)) and model:
-            ranked = search_by_model(self._bank, query, model, self._monitor, max(SHORTLIST, 3 * self._top_k)).hits
-            hits = [hit for hit in ranked if not any(map(hit.box.intersection, seen))][:wanted]
-        elif wanted and maps:
-            heat = search_heat_map(view, maps, spec.near_edge)
-            hits = best_places(heat, view.grid, wanted, seen)
-            mean_heat = {
-                p.id: np.nan_to_num(heat[view.grid.squares(p.box)]).mean() for p in close if p.id not in reused
-            }
-            best = sorted((patch for patch in mean_heat if mean_heat[patch]), key=lambda patch: -mean_heat[patch])
-            known = [cite(view.patches[patch]) for patch in best[: wanted - len(hits)]]
-        patches = [cite(view.patches[patch]) for patch in reused] + self._examine([hit.box for hit in hits], target)
+        boxes, known = self._choose(self._ranked(look, query), self._top_k - len(reused))
+        known = known or self._known.pop((name, query, how), [])
+        patches = [cite(view.patches[patch]) for patch in reused] + self._examine(boxes, target)
         return Retrieval(field=name, query=query, how=how, patches=tuple(patches), known=tuple(known))
+
+    def _ranked(self, look: Look | None, query: str) -> Iterator[Box]:
+        """The 20x patches at the middle of the best fields."""
+        view, count = self._bank.view, max(SHORTLIST, 3 * self._top_k)
+        if look:
+            yield from (
+                view.grid.box_around(one.box.center, PATCH_UM[20]) for one in best_fields(view, look, 3 * count)
+            )
+        else:
+            yield from (
+                hit.box for hit in search_by_model(self._bank, query, str(self.model_used), self._monitor, count).hits
+            )
+
+    def _choose(self, ranked: Iterator[Box], wanted: int) -> tuple[list[Box], list[Evidence]]:
+        """The best that nobody has seen, and the bank's own patches on any better ones."""
+        patches = sorted(self._bank.view.patches.values(), key=lambda patch: patch.box.width)
+        seen = [patch.box for patch in patches if patch.magnification == 20] + self._reviewed()
+        new, known = list[Box](), dict[str, Evidence]()
+        while len(new) < wanted and (box := next(ranked, None)):
+            if not any(map(box.intersection, seen)):
+                new.append(box)
+            elif there := next((one for one in patches if one.box.contains(*box.center)), None):
+                known[there.id] = cite(there)
+        return new, list(known.values())[: self._top_k]
 
     def _reviewed(self) -> list[Box]:
         """Where the user has overruled the examiner. A new patch there would bring its finding back."""
@@ -101,7 +111,7 @@ class Retriever:
 
         def plan(box: Box) -> AnchorPlan:
             mapped = max(view.model_map.classes, key=lambda name: view.model_map.probability(name, box).sum())
-            chosen = target if target and target not in view.work.taught else mapped
+            chosen = target if target and target in view.model_map.classes else mapped
             return AnchorPlan(box=view.grid.box_around(box.center, PATCH_UM[10]), targets=(chosen,), views=((box, 20),))
 
         plans = [plan(box) for box in boxes]

@@ -79,7 +79,7 @@ def _places(view: EvidenceView, report: Report, name: str) -> tuple[Evidence, ..
     if lacks_tumor(view, spec):
         return ()
     retrievals = [found for one in report.trail for found in one.retrievals if found.field == name]
-    retrieved = [view.patches.get(item.id) for found in retrievals for item in (*found.patches, *found.known)]
+    retrieved = [view.patches.get(item.id) for found in retrievals for item in (*found.known, *found.patches)]
     ids = [patch.id for patch in retrieved if patch and patch.quality not in UNSEEABLE]
     ids = ids or [item.id for item in places_to_look(view, spec.look_in or spec.shown_by)][:STORED_PLACES]
     return tuple(cite(view.patches[patch], note=PLACE) for patch in dict.fromkeys(ids))

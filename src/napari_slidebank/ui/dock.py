@@ -1,6 +1,6 @@
 """The dock. It only wires the panels to each other and to the viewer."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import napari
@@ -8,6 +8,7 @@ import numpy as np
 from qtpy.QtCore import QEvent, QSize, Qt, QTimer
 from qtpy.QtWidgets import QShortcut, QTabWidget, QWidget
 
+from ..bank.work import Region
 from .controls import label, stack
 from .layer_data import Role
 from .layers import role_of
@@ -67,6 +68,7 @@ class SlideBankDock(QWidget):
         self.ask.own_finding_wanted.connect(self.evidence.review.enter_finding)
         self.ask.worksheet_wanted.connect(self.count.show_worksheet)
         self.ask.worksheet_wanted.connect(lambda: self.tabs.setCurrentWidget(self.count))
+        workspace.look_wanted.connect(self._look)
 
         key = QShortcut(HIDE_KEY, self)
         key.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
@@ -131,6 +133,17 @@ class SlideBankDock(QWidget):
         if role_of(event.value) == Role.SLIDE and layers and layers.get(Role.SLIDE) is None:
             self.workspace.jobs.abandon()
             self._pick_up_soon.start()  # napari may be in the middle of removing several
+
+    def _look(self, signal: str, within: str | Region | None, then: Callable[[], object]) -> None:
+        """Open the gallery, and afterwards go back to the tab that led there."""
+        before = self.tabs.currentWidget()
+
+        def go_back() -> None:
+            self.tabs.setCurrentWidget(before)
+            then()
+
+        self.tabs.setCurrentWidget(self.signals)
+        self.signals.look_for(signal, within, go_back)
 
     def _open_counting(self) -> None:
         if self.workspace.view and not self.workspace.view.settings.stain.is_he:

@@ -46,6 +46,7 @@ class Workspace(QObject):
     bank_changed = Signal()  # there is another bank, or none
     evidence_changed = Signal()  # the same, or the bank's findings have changed
     selected = Signal(object)  # a Selection
+    look_wanted = Signal(str, object, object)  # a signal, any region, and what to call when the gallery is left
     building = Signal()
     zoomed = Signal()
     redrawn = Signal()

@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
@@ -68,6 +68,7 @@ class ShippedLook(Look):
     signals: list[str] = []
     words: list[str] = []
     endings: list[str] = []
+    topics: list[str] = []
 
 
 class _File(BaseModel):
@@ -80,14 +81,19 @@ def looks() -> dict[str, ShippedLook]:
 
 
 @cache
-def look_words() -> Lexicon:
+def look_words(key: Literal["words", "topics"] = "words") -> Lexicon:
     """A match's kind is the name of its look."""
-    return Lexicon(entries_of({name: look.words for name, look in looks().items()}))
+    return Lexicon(entries_of({name: getattr(look, key) for name, look in looks().items()}))
 
 
-def look_named(finding: str) -> Look | None:
-    """For a finding that is known only by its name, such as "amyloid" or "cholecystitis"."""
-    words = words_of(finding)
-    if match := max(look_words().scan(words), key=lambda one: one.end - one.start, default=None):
-        return looks()[match.meanings[0].kind]
-    return next((look for look in looks().values() if any(word.endswith(tuple(look.endings)) for word in words)), None)
+def look_endings() -> tuple[str, ...]:
+    return tuple(ending for look in looks().values() for ending in look.endings)
+
+
+def look_named(text: str) -> Look | None:
+    """For what is known only by its words, such as "amyloid", "cholecystitis" or "Is the surface intact?"."""
+    words = words_of(text)
+    names = [match.meanings[0].kind for match in look_words().scan(words)]
+    names += [name for name, look in looks().items() if any(word.endswith(tuple(look.endings)) for word in words)]
+    names += [match.meanings[0].kind for match in look_words("topics").scan(words)]
+    return looks()[names[0]] if names else None

@@ -57,6 +57,8 @@ class Request(BaseModel):
     part: str | None = None
     signal: str | None = None
     is_open: bool = False
+    look: str | None = None  # a signal whose best fields go with the answer
+    dissects: bool = False  # the answer is the area to macrodissect
     note: str = ""
     example: str = ""
 

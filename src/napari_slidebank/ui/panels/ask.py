@@ -8,6 +8,7 @@ from qtpy.QtCore import QStringListModel, Signal
 from qtpy.QtWidgets import QCheckBox, QCompleter, QWidget
 
 from ...answer.asking import ask
+from ...answer.check import places_to_look
 from ...answer.export import answer_features, measurement_shown
 from ...answer.panel import LogNode, PanelAnswer, ask_panel, conversation, interpretation_map, log_tree
 from ...answer.records import Answer
@@ -95,7 +96,11 @@ class AskPanel(QWidget):
             selection = select_measured(found.label, found, found.method) if found else select_answer(answer)
             self._workspace.selected.emit(selection)
 
-        if answer.declined or not answer.measurements:
+        view = self._workspace.view
+        if view and answer.look in view.findings and answer.declined and not self._workspace.slide:
+            stored = places_to_look(view, [str(answer.look)])  # the look's own fields need the slide
+            self._workspace.selected.emit(select_evidence("Places to look", stored, [str(answer.look)]))
+        elif answer.declined or not answer.measurements:
             show(None)
         else:
             self._workspace.run("Measuring", lambda bank, _: measurement_shown(bank.view, answer), show)
@@ -103,13 +108,16 @@ class AskPanel(QWidget):
     def _exchange(self, answer: Answer, unfolded: bool = False) -> Line:
         workspace, links = self._workspace, dict[str, Action]()
         assert workspace.view
+        if answer.look:
+            again = partial(self._ask_again, answer)
+            links["go through the fields"] = partial(workspace.look_wanted.emit, answer.look, answer.asked_of, again)
         if answer.evidence:
             links["where to look" if answer.declined else "show"] = partial(self._show, answer)
             export = partial(answer_features, answer=answer)
             links["export"] = partial(export_geojson, self, workspace, export, "-answer")
         if answer.settled_by_tumor_word:
-            links["it has tumor"] = partial(self._settle, answer, True)
-            links["no tumor"] = partial(self._settle, answer, False)
+            links["it has tumor"] = partial(self._ask_again, answer, True)
+            links["no tumor"] = partial(self._ask_again, answer, False)
         elif answer.declined and answer.signals:
             links["enter your own finding"] = partial(self._enter_finding, answer)
         if answer.scheme:
@@ -138,12 +146,13 @@ class AskPanel(QWidget):
             lines.append(Line(node.value, node.label, links, self._log_lines(node.children)))
         return lines
 
-    def _settle(self, answer: Answer, has_tumor: bool) -> None:
-        """Take the user's word, and ask again."""
+    def _ask_again(self, answer: Answer, has_tumor: bool | None = None) -> None:
+        """After taking any word of the user's on tumor."""
 
         def work(bank: Bank, monitor: Monitor) -> Answer:
             bank = bank.within(answer.asked_of)
-            bank.set_has_tumor(has_tumor)
+            if has_tumor is not None:
+                bank.set_has_tumor(has_tumor)
             return ask(bank, answer.read_as or answer.question, answer.options, monitor)
 
         self._workspace.run("Answering", work, self._answered)

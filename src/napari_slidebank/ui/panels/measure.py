@@ -28,6 +28,7 @@ from ...exchange.geojson import measurement_features
 from ...exchange.tables import table_text
 from ...measure import Measurement, macrodissect, measure, measure_all
 from ...measure.heat import heat_map
+from ...measure.measuring import LEAST_TUMOR_CELLS
 from ...vocabulary import definitions
 from ..controls import button, file_to_save, menu_button, row, stack, tip
 from ..selection import select_measured
@@ -43,7 +44,7 @@ CELL_FILES = "Table (*.csv);;Detections for QuPath (*.geojson)"
 class MeasurePanel(QWidget):
     def __init__(self, workspace: Workspace, edit: EditPanel, show_cells: QCheckBox) -> None:
         super().__init__()
-        self._workspace, self._show_cells, self._least_share = workspace, show_cells, 30
+        self._workspace, self._show_cells, self._least_share = workspace, show_cells, LEAST_TUMOR_CELLS
         self.measured: list[Measurement] = []
         self._stale, self._dissection = False, list[Measurement]()
         table = self.table = QTreeWidget()

@@ -1,8 +1,7 @@
 """The gallery of candidate mitotic figures."""
 
 import shapely
-from qtpy.QtCore import QSignalBlocker
-from qtpy.QtWidgets import QCheckBox, QListWidgetItem, QShortcut, QWidget
+from qtpy.QtWidgets import QCheckBox, QWidget
 
 from ...analyzers.candidates import LIKELY, Candidate, call_candidates
 from ...analyzers.mitoses import figures
@@ -12,13 +11,14 @@ from ...core.boxes import Pixels
 from ...core.progress import Monitor
 from ...evidence.bank import Bank
 from ...measure import Measurement, measure
-from ..controls import button, gallery_of, icon_of, label, row, stack, tip
+from ..controls import button, stack, tip
+from ..gallery import Card, Gallery
 from ..sketching import Gesture
 from ..toolbox import Toolbox
 from ..workspace import Workspace
 
 PICTURE_UM, PICTURE_PX, MOST_SHOWN = 28, 84, 200
-MARKS = {"candidate": "", "confirmed": "✔ ", "rejected": "✘ "}
+CALLS = {"candidate": None, "confirmed": True, "rejected": False}
 
 
 class MitosesPanel(QWidget):
@@ -26,24 +26,20 @@ class MitosesPanel(QWidget):
         super().__init__()
         self._workspace, self.figures, self._pictures = workspace, list[Candidate](), dict[Point, Pixels]()
         self.find_button = button("Find Mitoses", "Scan the tumor, or the chosen region, for candidates.", self._find)
-        self.accept_button = button("Yes (Y)", "Confirm this figure, and go to the next.", lambda: self._call(True))
-        self.reject_button = button("No (X)", "Reject this candidate, and go to the next.", lambda: self._call(False))
         self.add_button = tools.add("Add", "Click a figure that was missed.", Gesture.CLICK, self._add)
         self.everywhere = QCheckBox("All")
         self.everywhere.setToolTip(tip("Show the candidates outside the hot spot too."))
         self.everywhere.toggled.connect(self.refresh)
-        self.result, self.gallery = label(), gallery_of(PICTURE_PX, self._jump)
-        for key, pressed in (("Y", self.accept_button), ("X", self.reject_button)):
-            QShortcut(key, self).activated.connect(pressed.click)
-        buttons = row(self.find_button, self.accept_button, self.reject_button, self.add_button, self.everywhere)
-        stack(self, buttons, self.result, self.gallery, stretch=self.gallery)
+        self.gallery = Gallery(workspace, PICTURE_PX, self.find_button, self.add_button, self.everywhere)
+        self.gallery.called.connect(lambda index, is_mitosis: self._save(self.figures[index].point, is_mitosis))
+        stack(self, self.gallery)
         workspace.bank_changed.connect(self._forget)
 
     def _forget(self) -> None:
         self.figures = []
         self._pictures.clear()
-        self.gallery.clear()
-        self.result.clear()
+        self.gallery.show_cards([])
+        self.gallery.hint.clear()
 
     def _find(self) -> None:
         def done(_: None) -> None:
@@ -77,35 +73,16 @@ class MitosesPanel(QWidget):
     def _fill(self, measured: Measurement, shown: list[Candidate]) -> None:
         same = [one.point for one in self.figures] == [one.point for one in shown]
         self.figures = shown
-        self.result.setText(measured.sentence)
-        with QSignalBlocker(self.gallery):
-            if not same:
-                self.gallery.clear()
-                for figure in shown:
-                    picture = self._pictures.get(figure.point)
-                    self.gallery.addItem(
-                        QListWidgetItem() if picture is None else QListWidgetItem(icon_of(picture), "")
-                    )
-                undecided = (index for index, one in enumerate(shown) if one.status == "candidate")
-                self.gallery.setCurrentRow(next(undecided, 0))
-            for index, figure in enumerate(shown):
-                self.gallery.item(index).setText(f"{MARKS[figure.status]}{figure.score:.2f}")
+        self.gallery.hint.setText(measured.sentence)
+        if not same and (view := self._workspace.view):
+            cards = [
+                Card(view.grid.box_around(one.point, PICTURE_UM), self._pictures.get(one.point), 40) for one in shown
+            ]
+            self.gallery.show_cards(cards, next((i for i, one in enumerate(shown) if one.status == "candidate"), 0))
+        self.gallery.show_calls([f"{one.score:.2f}" for one in shown], [CALLS[one.status] for one in shown])
         if layers := self._workspace.layers:
             layers.show_measured(measured.evidence)
-        self._jump(self.gallery.currentRow(), move=False)
-
-    def _jump(self, index: int, move: bool = True) -> None:
-        view, layers = self._workspace.view, self._workspace.layers
-        if view and layers and 0 <= index < len(self.figures):
-            layers.highlight([box := view.grid.box_around(self.figures[index].point, PICTURE_UM)], current=box)
-            if move:
-                layers.jump_to(box)
-                layers.zoom_to(40)
-
-    def _call(self, is_mitosis: bool) -> None:
-        if 0 <= (index := self.gallery.currentRow()) < len(self.figures):
-            self._save(self.figures[index].point, is_mitosis)
-            self.gallery.setCurrentRow(min(index + 1, len(self.figures) - 1))
+        self.gallery.show_current(move=False)
 
     def _add(self, point: shapely.Point) -> None:
         self._save((point.x, point.y), True)

@@ -100,6 +100,9 @@ class ReportPanel(QWidget):
             links["show"] = partial(select, select_evidence(field.label, field.evidence, caliper=field.caliper))
         if field.places:
             links["where to look"] = partial(select, select_evidence(f"Places to look: {field.label}", field.places))
+        signals = self.report.checklist.fields[field.name].shown_by if self.report else ()
+        if field.places and not field.supported and len(signals) == 1:
+            links["go through the fields"] = partial(self._workspace.look_wanted.emit, signals[0], None, self._reload)
         links["change" if field.supported else "fill in"] = partial(self._fill, field)
         stated = ". ".join(filter(None, [f"{field.value}{' (yours)' if field.by_user else ''}", field.caveat]))
         text = stated if field.supported else field.reason

@@ -1,5 +1,7 @@
 """The table of findings for the whole slide."""
 
+from collections.abc import Callable
+
 from qtpy.QtCore import QSignalBlocker, Qt
 from qtpy.QtGui import QColor
 from qtpy.QtWidgets import (
@@ -13,6 +15,7 @@ from qtpy.QtWidgets import (
     QWidget,
 )
 
+from ...bank.work import Region
 from ...evidence.colors import STATUS_COLORS
 from ...evidence.findings import SlideFinding, in_reading_order
 from ...evidence.tumor_finding import fields_to_decide
@@ -20,7 +23,7 @@ from ...measure import all_findings
 from ..controls import button, row, stack, tip
 from ..selection import select_signal
 from ..workspace import Workspace
-from .deciding import DecidingPanel
+from .look import LookPanel
 
 COLUMNS = ("Signal", "Status", "Confidence", "Patches")
 
@@ -48,18 +51,33 @@ class SignalsPanel(QStackedWidget):
         self._show_all.toggled.connect(self._fill)
         self._footnote = QLabel("* has a caveat")
         self._footnote.setToolTip(tip("Point at the signal to read it."))
-        self.decide_button = button("", "Go through the fields that look most like tumor.", self.decide)
-        self.deciding = DecidingPanel(workspace)
-        self.deciding.finished.connect(lambda: self.setCurrentIndex(0))
-        footer = row(self._show_all, self._footnote, stretch=self._show_all)
+        self.decide_button = button("", "Go through the fields that look most like tumor.", self.look_for)
+        self.look_button = button("Look…", "Go through the best fields for the chosen signal.", self._look_for_chosen)
+        self.look = LookPanel(workspace)
+        self._after_look: Callable[[], object] | None = None
+        self.look.finished.connect(self._leave_look)
+        workspace.bank_changed.connect(lambda: self.setCurrentIndex(0))
+        footer = row(self._show_all, self._footnote, self.look_button, stretch=self._show_all)
         self.addWidget(stack(QWidget(), self.decide_button, table, footer))
-        self.addWidget(self.deciding)
+        self.addWidget(self.look)
         workspace.evidence_changed.connect(self._fill)
         self._fill()
 
-    def decide(self) -> None:
-        self.setCurrentWidget(self.deciding)
-        self.deciding.start()
+    def look_for(
+        self, signal: str = "tumor", within: str | Region | None = None, then: Callable[[], object] | None = None
+    ) -> None:
+        self._after_look = then
+        self.setCurrentWidget(self.look)
+        self.look.start(signal, None if signal == "tumor" else within)
+
+    def _leave_look(self) -> None:
+        self.setCurrentIndex(0)
+        if self._after_look:
+            self._after_look()
+
+    def _look_for_chosen(self) -> None:
+        if rows := self.table.selectionModel().selectedRows():
+            self.look_for(self._rows[rows[0].row()].signal, self._workspace.region)
 
     def _fill(self) -> None:
         view = self._workspace.view
@@ -70,6 +88,7 @@ class SignalsPanel(QStackedWidget):
         self._rows = [found for found in findings if found.assessed or self._show_all.isChecked()]
         self._show_all.setText(f"Also list the {sum(not found.assessed for found in findings)} that were not assessed")
         self._show_all.setVisible(bool(view))
+        self.look_button.setVisible(False)
         self._footnote.setVisible(any(found.caveat for found in self._rows))
         with QSignalBlocker(self.table):
             self.table.clearSelection()
@@ -91,5 +110,6 @@ class SignalsPanel(QStackedWidget):
 
     def _select(self) -> None:
         rows, view = self.table.selectionModel().selectedRows(), self._workspace.view
+        self.look_button.setVisible(bool(rows))
         if rows and view:
             self._workspace.selected.emit(select_signal(view, self._rows[rows[0].row()].signal))

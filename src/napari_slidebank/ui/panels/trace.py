@@ -20,7 +20,8 @@ def select_answer(answer: Answer) -> Selection:
     title = answer.question
     if answer.declined:
         title = "Places to look" if answer.evidence else ""
-    return select_evidence(title, answer.evidence, answer.signals, answer.caliper)
+    signals = dict.fromkeys(filter(None, [answer.look, *answer.signals]))
+    return select_evidence(title, answer.evidence, signals, answer.caliper)
 
 
 def select_clause(answer: Answer, clause: Clause) -> Selection:

@@ -101,7 +101,7 @@ concepts:
     task: diagnosis
   invasion:
     label: Invasion
-    terms: [invasion, invade, invading, invasiveness, microinvasion, infiltrate into]
+    terms: [invasion, "(invasive|invasion) (front|edge)", invade, invading, invasiveness, microinvasion, infiltrate into]
     signals: [lymphovascular_invasion, perineural_invasion, tumor_budding, extranodal_extension]
     priority: 4
     task: diagnosis
@@ -307,7 +307,7 @@ concepts:
       "name of [the] (patient|doctor)", date, accession, record number, hospital, laboratory, surgeon, physician,
       signed, history, symptom, "(patient present|presented) with", clinical, pre operative, pre operatively,
       preoperative, preoperatively, smoker, smoking, menopausal, mammogram, mammography, imaging, ultrasound, mri,
-      serum, blood test, hiv, hepatitis, psa, cea, frozen section, fs, laterality, "(which|what) (side|breast)",
+      serum, blood test, hiv, "hepatitis (b|c|status|serology)", psa, cea, frozen section, fs, laterality, "(which|what) (side|breast)",
       left or right, right or left, "(which|what) [surgical] (procedure|surgery|operation)",
       "(type|kind) of [surgical] (procedure|surgery|operation|specimen|biopsy)"]
     hints: [procedure, surgery, operation, mastectomy, lumpectomy, test, testing, studies, performed, who, when,

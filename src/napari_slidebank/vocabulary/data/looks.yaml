@@ -1,18 +1,20 @@
 # Guided looks: where a pathologist would look for what no model here can judge. docs/ontology.md explains each key.
 # Under `at`, each kind of place has its cues, all of which must hold there. The first kind counts most.
 # `signals` take their kinds with them. `words` and `endings` name findings that have no signal until the user calls one.
+# `topics` lead any other question here.
 looks:
   tumor:
     varied: true
     power: 10
     signals: [tumor, benign_neoplasm]
     words: ["(cribriform|trabecular|lepidic|acinar|tubular|micropapillary|basaloid|sarcomatoid|rhabdoid|neuroendocrine|storiform|organoid) [growth|pattern|architecture|features|differentiation|morphology]",
-      rosettes, "[peripheral] palisading", whorls, "(lesion|polyp|nodule) type"]
+      rosettes, "[peripheral] palisading", whorls]
     endings: [oma]
     at:
       the most tumor-like tissue: [tumor]
       the tumor's border: [tumor, near stroma]
   tumor_cells:
+    topics: [cytoplasm, chromatin, nuclei, cytology]
     power: 40
     signals: [nuclear_atypia, prominent_nucleoli, marked_pleomorphism, nuclear_enlargement, mitotic_figures, small_cell_carcinoma]
     words: [intercellular bridges, "[nuclear] (molding|moulding|grooves|pseudoinclusions)", "salt and pepper [chromatin]", "apoptotic (bodies|cells)", apoptosis,
@@ -27,24 +29,29 @@ looks:
       tumor with the fewest glands: [tumor, no glands]
       tumor with glands: [tumor, glands]
   invasive_front:
-    signals: [invasive_carcinoma, tumor_budding, invasive_lobular_carcinoma, signet_ring_carcinoma]
-    words: ["(invasive|invasion|tumor|advancing) (front|border)", "(pushing|infiltrative) (border|margin|growth|edge)", microinvasion, "(capsular|capsule) invasion",
+    topics: [invade, invading, invaded, infiltrating, infiltrative, "(tumor|it|cancer|carcinoma) infiltrate", pushing, border, front, circumscribed, encapsulated]
+    signals: [invasive_carcinoma, tumor_budding]
+    words: ["(pushing|infiltrative) (border|margin|growth|edge)", invasion, microinvasion, "(capsular|capsule) invasion",
       "(pleural|serosal|submucosal|lamina propria) invasion", "invasion (of|into) [the] (pleura|serosa|submucosa|capsule|lamina propria)", retraction artifact]
     at:
       small nests and single cells in stroma: [tumor, near stroma, single_cells or desmoplasia]
       the tumor's border with stroma: [tumor, near stroma or muscle or adipose]
+  discohesive_cells:
+    power: 40
+    signals: [invasive_lobular_carcinoma, signet_ring_carcinoma]
+    at:
+      the most atypical single cells: [atypia, most single_cells]
+      atypical cells outside glands: [atypia, no glands]
   in_muscle:
     power: 10
-    words: ["(muscle|muscular|muscularis|myometrial|detrusor) [propria] invasion", "invasion (of|into) [the] (muscle|muscularis|myometrium) [propria]",
-      "(invade|invading|infiltrate|infiltrating|reach|involve) [into] [the] (muscle|muscularis|myometrium) [propria]", muscle invasive]
+    signals: [muscle_invasion]
     at:
       tumor that touches muscle: [tumor, near muscle]
       the tumor's border with stroma: [tumor, near stroma]
   in_fat:
     power: 10
-    signals: [extranodal_extension]
-    words: ["(fat|adipose) [tissue] invasion", "invasion (of|into) [the] (fat|adipose tissue)", "(invade|invading|infiltrate|infiltrating|reach|involve) [into] [the] (fat|adipose tissue)",
-      extraprostatic extension]
+    signals: [extranodal_extension, fat_invasion]
+    words: [extraprostatic extension]
     at:
       tumor that touches fat: [tumor, near adipose]
       the tumor's border with stroma: [tumor, near stroma]
@@ -52,7 +59,7 @@ looks:
     signals: [lymphovascular_invasion]
     at:
       vessels that touch tumor: [blood_vessel, near tumor]
-      tumor beside clefts: [tumor, near cleft, near stroma]
+      tumor beside clefts: [tumor, near cleft, near stroma, no glands]
       blood beside tumor: [blood, near tumor]
   nerves:
     signals: [perineural_invasion]
@@ -114,6 +121,7 @@ looks:
     at:
       lymphocytes that touch tumor: [lymphocytes, near tumor]
   lymphoid_tissue:
+    topics: ["[lymph] node"]
     power: 10
     signals: [lymphoma]
     words: ["[lymphoid] follicles", germinal centers, "tertiary lymphoid structures", tls, malt]
@@ -139,10 +147,11 @@ looks:
     words: ["(goblet|paneth|parietal|chief|oxyntic|endocrine) cells", "(brunner|oxyntic|pyloric|antral|fundic|endometrial) glands", "barrett [esophagus|mucosa]",
       "(squamous|gastric|foveolar|pyloric|apocrine|paneth cell) metaplasia", endometriosis, adenomyosis]
     at:
-      glands of each appearance: [epithelium, glands]
+      glands of each kind: [epithelium, glands]
       glands with pale cells: [epithelium, glands, pale]
       the epithelium: [epithelium]
   architecture:
+    topics: [architecture, glands, crypts, pits, ducts, antrum, "(body|fundus) mucosa"]
     varied: true
     power: 10
     signals: [hyperplasia, crypt_distortion, normal_tissue, fibroadenoma]
@@ -158,6 +167,7 @@ looks:
       mucosa with few glands: [stroma or lymphocytes, amid epithelium]
       the surface: [epithelium, around edge]
   villi:
+    topics: [villi, villous]
     varied: true
     power: 10
     signals: [villous_atrophy]
@@ -174,11 +184,20 @@ looks:
       the mucosa's surface: [epithelium, edge, most papillae]
       pits: [epithelium, near cleft, around edge, most papillae]
       epithelium at the tissue's edge: [epithelium, edge, no pale]
+  surface:
+    power: 10
+    varied: true
+    topics: [surface, intact, foveolar, lining]
+    at:
+      the mucosa's surface: [epithelium, edge, most papillae]
+      exudate at the surface: [most necrosis or acute_inflammation, around edge, around epithelium, no lymphocytes]
+      epithelium at the tissue's edge: [epithelium, edge]
   under_surface:
     words: ["(subepithelial|thickened) collagen [band|table|layer]", collagen band, collagenous colitis, "interface (change|dermatitis)", solar elastosis]
     at:
       stroma under the surface epithelium: [stroma or lymphocytes, near epithelium, around edge]
   squamous_surface:
+    topics: [epidermal, keratinocytes]
     words: [hyperkeratosis, parakeratosis, acanthosis, spongiosis, acantholysis, dyskeratosis, epidermis, "basal [cell] hyperplasia"]
     at:
       squamous epithelium: [epithelium, squamous_epithelium]
@@ -227,6 +246,7 @@ looks:
       loose or dead material: [necrosis or mucin or other_benign]
       granulomas: [granuloma]
   infiltrate:
+    topics: [infiltrate, lamina propria, portal]
     signals: [inflammation, inflammatory_cells]
     words: [rejection, "(portal|lobular|interface) (inflammation|activity|hepatitis)", ibd, inflammatory bowel disease, "crohn [disease]"]
     endings: [itis]
@@ -273,6 +293,7 @@ looks:
       blood outside vessels: [blood, no blood_vessel]
       any blood: [blood]
   vessel_walls:
+    topics: [vessels, arteries, veins, capillaries]
     words: [vasculitis, endothelialitis, endotheliitis, thrombus, thrombosis, "fibrin thrombi", congestion, congested, "(dilated|ectatic) (vessels|capillaries)", ectasia, atherosclerosis, granulation tissue,
       "(microvascular|vascular) proliferation", fibrinoid necrosis]
     at:
@@ -311,6 +332,7 @@ looks:
       the darkest tissue: [dark, no blood]
   # For a finding that none of the above is for, and where this slide has none of a look's places.
   survey:
+    topics: [organ, tissue of origin, "(which|what) site"]
     varied: true
     power: 10
     at:

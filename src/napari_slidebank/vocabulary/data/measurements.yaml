@@ -291,7 +291,17 @@ requests:
   - {words: ["multifocal [tumor]"], measurements: [tumor_foci], is_open: true, note: Foci that are apart here may join outside this section.}
   - {words: ["phenotype [tumor] [lymph]"], measurements: [lymphocyte_density], is_open: true, note: No cut-off between the immune phenotypes is agreed for H&E.}
   - {words: ["edge tumor [tissue]"], measurements: [tumor_to_edge], is_open: true}
-  - {words: ["macrodissect [where]"], measurements: [tumor_cell_share], is_open: true, note: "Macrodissect, in the Measure tab, outlines the area."}
+  - {words: ["macrodissect [where|which] [share] [tumor] [cell] [ngs] [area]"], measurements: [tumor_cell_share], is_open: true, dissects: true}
+  - {words: ["count tumor cell assay [tissue]"], measurements: [tumor_cell_count]}
+  - {words: ["enough assay [tumor] [cell] [count] [tissue|core]"], measurements: [tumor_cell_count], is_open: true, note: Whether that is enough is for the assay's own rule to say.}
+  - {words: ["enough (core|tissue|core tissue)"], measurements: [tissue_area, tumor_area], is_open: true, note: Whether that is enough depends on what it is for.}
+  - {words: ["viability [tissue]"], measurements: [tumor_area, necrosis_share_of_bed]}
+  - {words: ["(hot|hot where|largest|largest where|hot largest|hot which|largest which) inflammation [area]"], measurements: [lymphocyte_density], look: lymphocytes}
+  - words: ["(severity|much|density|count) inflammation [tissue]", "severity lymph"]
+    measurements: [lymphocyte_density]
+    look: lymphocytes
+    is_open: true
+    note: No grade is agreed for that number, so judge it in these fields.
 
 # The kinds of term that `words` combine. A term may be of several kinds. Any other word means that something else is asked.
 terms:
@@ -303,6 +313,11 @@ terms:
   stroma: [stroma, stromal, "stroma between [the] [tumor] nests", "tumor associated stroma", desmoplastic stroma]
   necrosis: ["viable (vs|versus|to) (necrotic|necrosis|dead)", necrosis, necrotic, necrosed, dead, non viable, nonviable]
   lymph: [lymphocyte, lymphocytic, lymph, lymphoid, "(thickly|heavily|densely) infiltrated by lymphocytes", "(lymphocytic|lymphoid|lymphocyte) (infiltrate|infiltration)"]
+  inflammation: ["[chronic] (inflammation|gastritis|inflammatory infiltrate|inflammatory cells)"]
+  severity: ["how (severe|bad|marked|intense|heavy)", severity, degree, grade, "mild [,] [or] moderate [,] [or] [severe|marked]", "mild or (severe|marked)"]
+  severity inflammation: [how inflamed]
+  viability: ["how much [residual] (viable|residual) (tumor|cancer|carcinoma) [is] [there] [left|remains|remaining]", tumor viability,
+    "(how much|what percentage|what proportion|what fraction|what share|what %) of [the] (tumor|cancer|carcinoma) (is|remains) [still] viable"]
   til: [til, tumor infiltrating lymphocytes]
   til stroma: [stil, s til]
   cell: [cell, nuclei, nuclear, cellular, nucleated cells]
@@ -334,7 +349,7 @@ terms:
   density cutoff: ["(per|in) (2|two) (mm 2|square mm)", "(per|in) (10|ten) (hpf|high power fields)"]
   distance: [distance, dist, "how (far|close|near)", clearance, gap, proximity, "(shortest|minimum|min|smallest|narrowest) (distance|dist|gap)"]
   largest: [largest, biggest, greatest, maximum, maximal, max, longest, highest, main, dominant, peak, most]
-  hot: [hot spot, hotspot, densest, "most (dense|densely|concentrated|crowded|abundant|numerous)", richest, hottest, heaviest, busiest, "busiest (2|two) mm 2", "worst (spot|area)", "most (infiltrated|inflamed)", most active]
+  hot: [hot spot, hotspot, densest, "most (dense|densely|concentrated|crowded|abundant|numerous)", richest, hottest, heaviest, busiest, "busiest (2|two) mm 2", "worst [spot|area]", "most (severe|intense|marked)", "most (infiltrated|inflamed)", most active]
   hot cell: [most cellular]
   where: [where, "which (area|region|part|field)", locate, location, "(take|point) me to", go to]
   which: ["which"]
@@ -365,7 +380,8 @@ terms:
   phenotype: ["(inflamed|excluded|desert) (,|or) (excluded|desert|inflamed) [,] [or] [desert|excluded]", immune phenotype, "immune (desert|excluded)", hot or cold]
   enough: [enough, sufficient, adequate, adequacy, suitable, good enough, qualify, "meet [the] (threshold|cutoff|minimum)"]
   ngs: [ngs, sequencing, "molecular [testing|test|work|workup|analysis|studies|profiling]", "dna [extraction]", wes, wgs, exome, "(gene|ngs|sequencing) panel", "(mutation|genomic) (testing|analysis|profiling)"]
-  macrodissect: [macrodissect, macrodissection, macro dissect, scrape]
+  assay: ["for [a] (pd l 1|pdl 1|tps|cps|ihc|immunohistochemistry|immunostains|fish) [testing|test|staining|scoring|assay|ihc]"]
+  macrodissect: [macrodissect, macrodissection, macro dissect, microdissect, dissect, scrape, "(circle|mark) for (macrodissection|dissection|extraction)"]
   and: [and, alongside, plus, as well as]
   cutoff: ["low [,] [intermediate|moderate] [,] or high", high or low, "or too (little|few|low|small)", above, below, under, cutoff, cut off, threshold, minimum, required, requirement, reject, accept, require, limit, reach, meet, pass]
   # Where another part of the tissue is meant, nothing is.

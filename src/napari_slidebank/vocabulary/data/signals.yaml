@@ -459,6 +459,19 @@ signals:
     looks_like: tumor growing through a capsule into fat
     in_tumor: true
     look_in: [tumor, adipose]
+  muscle_invasion:
+    label: Muscle invasion
+    terms: ["(muscular|muscularis|muscularis propria|myometrial|detrusor) invasion", muscle invasive, myoinvasion,
+      "(invasion of|invasion into|invade|invade into|invading|invading into) [the] (muscle|muscularis|muscularis propria|myometrium)"]
+    looks_like: tumor between bundles of muscle
+    in_tumor: true
+    look_in: [tumor, muscle]
+  fat_invasion:
+    label: Fat invasion
+    terms: ["(invasion of|invasion into|invade|invade into|invading|invading into) [the] (fat|adipose tissue)"]
+    looks_like: tumor between fat cells
+    in_tumor: true
+    look_in: [tumor, adipose]
   tumor_budding:
     label: Tumor budding
     terms: [tumor buds, budding]

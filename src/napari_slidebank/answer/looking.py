@@ -1,0 +1,103 @@
+"""Where an answer would be a dead end, it is a guided look."""
+
+import re
+from typing import NamedTuple
+
+from ..evidence.looks import DOZEN, LookField, best_fields, count_to_go_on, guided_look, look_for
+from ..evidence.view import EvidenceView
+from ..language import Question
+from ..language.subjects import refusal_of, unlisted_finding
+from ..language.topics import names_pathology
+from ..measure import finding_of
+from ..vocabulary.looks import SURVEY, Look, look_named, looks
+from .brief import sentences
+from .check import Evidence, cite
+from .check.evidence import PLACE
+from .check.wording import NOT_UNDERSTOOD, details_of, state_finding
+from .open_answer import UNKNOWN_TOPIC, own_signals
+from .records import Answer
+
+RANKED = "The fields are ranked from the map, and may not show it."
+CALLS = "A field that you call Yes makes it present. No in all of them is “not seen”, and never absent."
+IS_THERE = re.compile(r"(is there|are there|any|do you see)\b", re.IGNORECASE)
+IS_IT = re.compile(r"(is|are|does|do) (this|these|the|there)\b|any\b", re.IGNORECASE)
+
+
+class Asked(NamedTuple):
+    """A finding that the user's call on a field would settle."""
+
+    signal: str
+    label: str
+
+
+def with_look(view: EvidenceView, question: Question, answer: Answer) -> Answer:
+    """A declined answer with the fields in which the user can judge it, if a section could show it at all."""
+    if not (subject := _subject(view, question, answer)):
+        return answer
+    if isinstance(subject, Look):
+        fields, changes = best_fields(view, subject, DOZEN), dict[str, object]()
+        said = [one for one in sentences(answer.reason or "") if not one.startswith((NOT_UNDERSTOOD, UNKNOWN_TOPIC))]
+        obstacles = (one for one in said if one.startswith("That "))  # and not what is known of a part of it
+        lead, rest = next(obstacles, said[0] if said else "No model here judges that."), [*said, RANKED]
+    else:
+        found = finding_of(view, subject.signal) if subject.signal in view.findings else None
+        said = sentences(state_finding(view, found) if found else f"{subject.label}: not assessed.")
+        offered = guided_look(view, subject.signal, count_to_go_on(view, subject.signal))
+        fields = [one for one in offered if not one.call][:DOZEN] or offered[:DOZEN]
+        changes, lead = {"look": subject.signal, "suggestions": ()}, said[0].rstrip(".")
+        lead += ", which does not rule it out" if re.search(": (none|not) seen", lead) else ""
+        rest = [*said[1:], details_of(found, ()), RANKED, CALLS if subject.signal != "tumor" else ""]
+        changes |= {} if found else {"reason": lead}
+    if not fields:
+        return answer
+    changes["answer"] = f"Cannot tell. {lead.rstrip('.')}; look at {_offer(fields)}."
+    changes["details"] = " ".join(one for one in sentences(*rest) if one != lead)
+    return answer.model_copy(update=changes | {"evidence": _cited(fields, getattr(subject, "signal", None))})
+
+
+def look_evidence(view: EvidenceView, signal: str) -> tuple[Evidence, ...]:
+    return _cited(guided_look(view, signal), signal)
+
+
+def _subject(view: EvidenceView, question: Question, answer: Answer) -> Asked | Look | None:
+    """A look alone where the question is about no one finding, or asks more than whether it is there."""
+    ontology, refusal = view.ontology, refusal_of(question.text)
+    concept = ontology.concepts[question.concepts[0]] if question.concepts else None
+    if question.place.obstacle or question.place.across or (refusal and refusal.is_elsewhere):
+        return None
+    if not refusal and (words := unlisted_finding(ontology, question.text)):
+        return _if_open(view, Asked(ontology.key_for(words), words[0].upper() + words[1:]))
+    if answer.settled_by_tumor_word and set(question.signals) <= {"tumor"}:
+        return Asked("tumor", "Tumor")
+    if question.request or (concept and concept.decline) or not view.settings.stain.is_he:
+        return None
+    own = own_signals(ontology, concept) if concept else []
+    if concept and concept.measurement and question.unused and set(question.signals) <= set(view.tissue_map.signals):
+        return None  # the nearest measurements help more
+    named = [name for name in question.signals if name != "tumor" or own == ["tumor"]] or own[: len(own) == 1]
+    unknown = sorted((name for name in named if finding_of(view, name).status == "unknown"), key=lambda n: n not in own)
+    if unknown and not refusal:
+        return Asked(unknown[0], view.label(unknown[0]))
+    words = question.unused.replace(",", "")
+    if not concept and IS_THERE.match(question.text) and 0 < len(words.split()) <= 3:
+        return _if_open(view, Asked(ontology.key_for(words), words.capitalize()))
+    if look := None if unknown else look_named(question.text):
+        return look
+    if signals := named or (concept.signals if concept else []):
+        return look_for(view, signals[0])
+    return looks()[SURVEY] if IS_IT.match(question.text) or names_pathology(ontology, question) else None
+
+
+def _if_open(view: EvidenceView, asked: Asked) -> Asked | Look:
+    is_settled = asked.signal in view.findings and finding_of(view, asked.signal).status != "unknown"
+    return look_for(view, asked.signal) if is_settled else asked
+
+
+def _offer(fields: list[LookField]) -> str:
+    these = f"these {len(fields)} fields" if len(fields) > 1 else "this field"
+    kinds = list(dict.fromkeys(one.kind for one in fields))[:2]
+    return f"{these} at {fields[0].power}x, chosen for {' and for '.join(kinds)}"
+
+
+def _cited(fields: list[LookField], signal: str | None) -> tuple[Evidence, ...]:
+    return tuple(cite(one.patch, [signal] if signal else [], PLACE) for one in fields)
