@@ -9,9 +9,9 @@ from scipy import ndimage
 
 from ..bank.arrays import unpack_image
 from ..bank.grid import Mask, Values
-from ..bank.planes import pooled
+from ..bank.planes import close, pooled
 from ..bank.tissue_map import State
-from ..core.boxes import Box
+from ..core.boxes import Box, Pixels
 from ..core.errors import SlideBankError
 from ..tissue.beds import find_pieces
 from ..tissue.foci import find_foci
@@ -21,7 +21,7 @@ from .view import EvidenceView
 
 REACH_UM = {"near": 48, "around": 200}
 AMID_UM = 60  # the radius of the Gaussian in which half the tissue must be so
-EDGE_UM = 40  # at this depth, the cues `edge` and `ink` are at half
+EDGE_UM = 40  # at this depth, the cues `edge`, `surface` and `ink` are at half
 
 
 class Cues:
@@ -69,6 +69,7 @@ class Cues:
             "epithelium": lambda: self._as_built("tumor") + self._as_built("normal_epithelium"),
             "unfamiliar": lambda: self.cells(shown.state == State.UNFAMILIAR),
             "edge": lambda: self._nearness(self._glass & ~self._in_pieces),
+            "surface": self._surface,
             "ink": lambda: self._nearness(
                 (shown.state == State.PEN) | ("ink" in patterns.names and patterns.mask("ink"))
             ),
@@ -76,6 +77,7 @@ class Cues:
             "dark": lambda: self._ranked(-self._colors[..., 0]),
             "pale": lambda: self._ranked(self._colors[..., 1]),
             "pink": lambda: self._ranked(self._colors[..., 0] - self._colors[..., 1]),
+            "brown": self._brown,
             "large_nuclei": self._large_nuclei,
         }
         if name in landmarks:
@@ -113,6 +115,11 @@ class Cues:
     def _in_pieces(self) -> Mask:
         return find_pieces(self._map) > 0
 
+    def _surface(self) -> Values:
+        """Beside any space or mucus that is wider than a cleft, since a mucosa also faces inward."""
+        space = self._glass | ("mucin" in self._map.classes and self._map.mask("mucin"))
+        return self._nearness(~close(~space, self.grid.count(EDGE_UM) | 1))
+
     def _nearness(self, squares: Mask) -> Values:
         if not (held := self.cells(squares) > 0.5).any():
             return np.zeros_like(self.tissue)
@@ -121,8 +128,17 @@ class Cues:
 
     @cached_property
     def _colors(self) -> Values:
-        """From the thumbnail, so they are coarser than the cells on a large slide."""
-        picture, (rows, cols) = Image.fromarray(unpack_image(self._view.build.thumbnail)), self.tissue.shape
+        return self._from_thumbnail(unpack_image(self._view.build.thumbnail))
+
+    def _brown(self) -> Values:
+        """Hematoxylin and eosin absorb more green than blue, and brown or black pigment does not."""
+        _, green, blue = np.moveaxis(255 - unpack_image(self._view.build.thumbnail).astype(np.float32), -1, 0)
+        excess = self._from_thumbnail((blue - 0.85 * green - 5).clip(0)) * (self.tissue > 0.5)
+        return np.asarray(excess / max(excess.max(), 1), np.float32)
+
+    def _from_thumbnail(self, pixels: Pixels | Values) -> Values:
+        """On a large slide, that is coarser than the cells."""
+        picture, (rows, cols) = Image.fromarray(pixels), self.tissue.shape
         scale = picture.width / self.grid.width, picture.height / self.grid.height
         left, top, right, bottom = np.multiply([self.point(0, 0), self.point(rows, cols)], scale).ravel().tolist()
         half = (right - left) / cols / 2

@@ -44,11 +44,12 @@ class LookField(Record):
 
 
 def look_for(view: EvidenceView, signal: str) -> Look:
-    """The signal's own look, else its map, else the look of what it is a kind of, else the tissue that it lies in."""
+    """The signal's own look, else its map, else that of what it is a kind of, else the tissue that it lies in."""
     own = view.ontology.signals.get(signal)
     if own and own.look:
         return own.look
-    if signal != "tumor" and signal in (*view.tissue_map.signals, *view.patterns.names):
+    is_refined = any(signal in look.signals for look in looks().values())
+    if signal in (*view.tissue_map.signals, *view.patterns.names) and (signal in view.work.taught or not is_refined):
         return Look(at={f"their likeness to {view.label(signal).lower()}": [signal]})
     listed = (look for name in view.ontology.lineage(signal) for look in looks().values() if name in look.signals)
     if hosts := [name for name in (own.look_in if own else ()) if name != signal]:

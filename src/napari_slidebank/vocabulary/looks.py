@@ -20,11 +20,13 @@ LANDMARKS = (
     "atypia",
     "unfamiliar",
     "edge",
+    "surface",
     "ink",
     "cleft",
     "dark",
     "pale",
     "pink",
+    "brown",
     "large_nuclei",
 )
 _CUE = re.compile(r"(?:(no|most|near|around|amid) )?(\w+(?: or \w+)*)")

@@ -140,7 +140,7 @@ looks:
     at:
       the most atypical epithelium: [epithelium, atypia]
       the darkest epithelium: [epithelium, dark]
-      dark epithelium at the surface: [epithelium, dark, around edge]
+      dark epithelium at the surface: [epithelium, dark, around surface]
   glands:
     varied: true
     signals: [metaplasia]
@@ -165,7 +165,7 @@ looks:
     signals: [atrophy]
     at:
       mucosa with few glands: [stroma or lymphocytes, amid epithelium]
-      the surface: [epithelium, around edge]
+      the surface: [epithelium, around surface]
   villi:
     topics: [villi, villous]
     varied: true
@@ -173,7 +173,7 @@ looks:
     signals: [villous_atrophy]
     words: ["(celiac|coeliac) [disease]", sprue]
     at:
-      the surface: [epithelium, edge]
+      the surface: [epithelium, surface]
       villi: [epithelium, papillae]
   surface_cells:
     varied: true
@@ -182,8 +182,8 @@ looks:
     words: [giardia, giardiasis, cryptosporidium, cryptosporidia, cryptosporidiosis, protozoa, trophozoites, spirochetosis, spirochetes, sarcina, brush border]
     at:
       the mucosa's surface: [epithelium, edge, most papillae]
-      pits: [epithelium, near cleft, around edge, most papillae]
-      epithelium at the tissue's edge: [epithelium, edge, no pale]
+      pits: [epithelium, near cleft or surface, most papillae]
+      other epithelium that faces a space: [epithelium, surface, no pale]
   surface:
     power: 10
     varied: true
@@ -191,31 +191,31 @@ looks:
     at:
       the mucosa's surface: [epithelium, edge, most papillae]
       exudate at the surface: [most necrosis or acute_inflammation, around edge, around epithelium, no lymphocytes]
-      epithelium at the tissue's edge: [epithelium, edge]
+      other epithelium that faces a space: [epithelium, surface]
   under_surface:
     words: ["(subepithelial|thickened) collagen [band|table|layer]", collagen band, collagenous colitis, "interface (change|dermatitis)", solar elastosis]
     at:
-      stroma under the surface epithelium: [stroma or lymphocytes, near epithelium, around edge]
+      stroma under the surface epithelium: [stroma or lymphocytes, near epithelium, around surface]
   squamous_surface:
     topics: [epidermal, keratinocytes]
     words: [hyperkeratosis, parakeratosis, acanthosis, spongiosis, acantholysis, dyskeratosis, epidermis, "basal [cell] hyperplasia"]
     at:
       squamous epithelium: [epithelium, squamous_epithelium]
-      the surface epithelium: [epithelium, around edge]
+      the surface epithelium: [epithelium, around surface]
   exudate:
     signals: [erosion, ulceration]
     words: [exudate, "fibrin [exudate]", "(fibrinopurulent|fibrinous|surface|inflammatory) exudate", slough, pseudomembranes, serositis]
     at:
       exudate at the surface: [most necrosis or acute_inflammation, around edge, around epithelium, no lymphocytes]
-      surface without epithelium: [edge, no epithelium, no muscle or adipose, around epithelium, around necrosis or acute_inflammation or blood]
-      dead or purulent tissue at the edge: [necrosis or acute_inflammation, around edge]
+      surface without epithelium: [surface, no epithelium, no muscle or adipose or mucin, around epithelium, around necrosis or acute_inflammation or blood]
+      dead or purulent tissue: [necrosis or acute_inflammation, no lymphocytes]
   organisms:
     varied: true
     power: 40
     signals: [organisms]
     words: [bacteria, bacterial colonies, bacilli, cocci, infection]
     at:
-      the surface epithelium: [epithelium, edge]
+      the surface epithelium: [epithelium, surface]
       dead or purulent tissue: [necrosis or acute_inflammation]
       granulomas: [granuloma]
   in_necrosis:
@@ -226,7 +226,7 @@ looks:
       dead or purulent tissue: [necrosis or acute_inflammation]
       granulomas: [granuloma]
       vessels near necrosis: [blood_vessel, around necrosis]
-      the surface epithelium: [epithelium, edge]
+      the surface epithelium: [epithelium, surface]
   inclusions:
     varied: true
     power: 40
@@ -272,9 +272,9 @@ looks:
     signals: [giant_cells, histiocytes]
     words: ["(foamy|foam) (macrophages|histiocytes|cells)", xanthoma, cholesterolosis, "(caseation|caseating|caseous) [necrosis|granulomas]", "necrotizing granulomas"]
     at:
-      the most granuloma-like tissue: [granuloma]
+      the most granuloma-like tissue: [most granuloma]
       sheets of other benign cells: [other_benign]
-      the rim of necrosis: [no necrosis, near necrosis]
+      pale cells in an infiltrate: [no lymphocytes, amid lymphocytes]
   damaged_fat:
     signals: [fat_necrosis]
     words: [panniculitis, lipoblasts, lipoma]
@@ -310,9 +310,26 @@ looks:
     at:
       the palest stroma: [stroma or mucin, pale]
   pigmented:
+    signals: [pigment]
     words: [melanin, hemosiderin, anthracosis, "(anthracotic|carbon|bile) pigment", cholestasis, iron, lipofuscin, melanosis]
     at:
-      the most pigmented tissue: [pigment]
+      the brownest or grayest tissue: [brown, no blood or necrosis]
+      their likeness to pigment: [pigment]
+  squamous:
+    signals: [squamous_epithelium]
+    at:
+      the most squamous epithelium: [most squamous_epithelium, epithelium]
+  keratin:
+    signals: [keratinization]
+    at:
+      their likeness to keratin: [most keratinization, around epithelium]
+      the pinkest epithelium: [epithelium, pink]
+  neutrophils:
+    signals: [acute_inflammation]
+    at:
+      the most purulent tissue: [most acute_inflammation, no lymphocytes, no epithelium]
+      the rim of dead tissue: [necrosis, near stroma or epithelium]
+      glands in an infiltrate: [epithelium, near lymphocytes]
   other_tissue:
     varied: true
     power: 10
