@@ -158,3 +158,8 @@ def test_vlm_reuse_starts(run):
     """A whole run takes minutes. tests/vlm/test_reuse.py checks what it compares."""
     with pytest.raises(SystemExit, match="0"):
         run("vlm_reuse", "--help")
+
+
+def test_looks(run, test_data, tmp_path):
+    printed = run("looks", build_bank(test_data / "slides/stomach-erosion.tif", tmp_path / "erosion.slidebank").path)
+    assert number(r"first 3 of the guided look: (\d+)", printed) >= 3
