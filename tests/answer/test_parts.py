@@ -87,7 +87,7 @@ def test_pieces(cores, question, start):
         ("What is the average size of the tumor foci?", "average"),
         ("What is the maximum distance from the tumor to the edge?", "maximum"),
         ("Where is the lowest cell density?", "lowest"),
-        ("What share of the tumor is viable?", "viable"),
+        ("What share of the tumor cells is viable?", "viable"),
         ("What is the cell density in the stroma?", "stroma"),
         ("Tumor area in the hot spot", "hot spot"),
         ("In which core is the tumor largest?", "by piece"),

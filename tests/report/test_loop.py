@@ -2,6 +2,7 @@ import shutil
 from itertools import combinations
 
 import pytest
+import shapely
 from mosaics import Truth, write_mosaic
 from statuses import with_points
 
@@ -41,9 +42,11 @@ def test_nothing_is_invented(mosaic, reported):
         assert (field.status, field.value, field.evidence) == ("need_more_info", None, ())
         assert field.reason
     assert not any(field.places for field in clerical)
-    places = [place.box for name in UNSEEN for place in report.field(name).places]
+    places = [shapely.box(*place.box.edges) for name in UNSEEN for place in report.field(name).places]
     assert all(report.field(name).places for name in UNSEEN)
-    assert Truth.of(mosaic).share_on("tumor", places) >= 0.7
+    # Invasion and margins are judged at the tumor's border, and grade inside it.
+    assert shapely.intersects(Truth.of(mosaic).shape("tumor"), places).mean() >= 0.7
+    assert Truth.of(mosaic).share_on("tumor", [place.box for place in report.field("tumor_grade").places]) >= 0.7
     assert report.stopped == NOTHING_TO_SEE
 
 

@@ -32,7 +32,7 @@ class Asked(NamedTuple):
 
 def with_look(view: EvidenceView, question: Question, answer: Answer) -> Answer:
     """A declined answer with the fields in which the user can judge it, if a section could show it at all."""
-    if not (subject := _subject(view, question, answer)):
+    if answer.provisional or not (subject := _subject(view, question, answer)):
         return answer
     if isinstance(subject, Look):
         fields, changes = best_fields(view, subject, DOZEN), dict[str, object]()
@@ -46,7 +46,7 @@ def with_look(view: EvidenceView, question: Question, answer: Answer) -> Answer:
         fields = [one for one in offered if not one.call][:DOZEN] or offered[:DOZEN]
         changes, lead = {"look": subject.signal, "suggestions": ()}, said[0].rstrip(".")
         lead += ", which does not rule it out" if re.search(": (none|not) seen", lead) else ""
-        rest = [*said[1:], details_of(found, ()), RANKED, CALLS if subject.signal != "tumor" else ""]
+        rest = [*said[1:], details_of(view, found, ()), RANKED, CALLS if subject.signal != "tumor" else ""]
         changes |= {} if found else {"reason": lead}
     if not fields:
         return answer

@@ -58,6 +58,7 @@ class Value(NamedTuple):
     note: str = ""  # on how it was had
     provisional: bool = False
     weight: float | None = None
+    gloss: str = ""  # a clause that its sentence ends with, since the value would mislead without it
 
 
 def number(value: float, unit: str, is_estimate: bool = False) -> str:

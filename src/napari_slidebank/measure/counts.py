@@ -111,9 +111,9 @@ def from_table(scope: Scope, definition: Definition) -> Value:
     ends = values[0] + WIDENING * (np.quantile(values, (0.025, 0.975)) - values[0])
     low, high = ends.clip(0, 100 if definition.unit == "%" else None).tolist()
     weight = float(counts.total(None)[0]) if definition.how == "share" else counts.mm2
-    in_all = f"{quantity(counts.total(definition.type)[0], '', counts.counted_share < 1)} in all. "
-    note = in_all + counts.note if definition.how == "density" else counts.note
-    return Value(float(values[0]), (low, high) if high > low else None, note=note, weight=weight)
+    in_all = f"{quantity(counts.total(definition.type)[0], '', counts.counted_share < 1)} in all"
+    gloss = in_all if definition.how == "density" else ""
+    return Value(float(values[0]), (low, high) if high > low else None, note=counts.note, weight=weight, gloss=gloss)
 
 
 METHODS: dict[str, Method] = dict.fromkeys(("count", "density", "share", "cover"), from_table)

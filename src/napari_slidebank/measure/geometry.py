@@ -29,7 +29,7 @@ def area(scope: Scope, definition: Definition) -> Value:
         scale, weight = 100 / whole, whole * scale
     interval = None
     if definition.needs_tumor and scope.view.findings["tumor"].status == "absent":
-        return Value(0, note="Tumor is absent.", weight=weight)  # stray spots are no tumor
+        return Value(0, gloss="tumor is absent", weight=weight)  # stray spots are no tumor
     if definition.of == "tumor" and mask.any():
         probability = scope.cut(cached(scope.view.whole, "probability", lambda: scope.map.probability("tumor")))
         low, high = (

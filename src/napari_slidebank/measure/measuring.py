@@ -78,7 +78,7 @@ def extent(view: EvidenceView, signal: str, unit: str) -> Measurement:
     )
     amount = 0 if not mapped else 100 * mapped.share if unit == "%" else mapped.area_mm2
     if finding.status == "absent" and mapped:
-        found = Value(0, note=f"It is absent. {finding.reason}")
+        found = Value(0, note=finding.reason, gloss="it is absent")
     elif finding.status == "present" and mapped and (mapped.foci or (mapped.area_mm2 and signal in view.calls)):
         found = Value(amount, note=finding.caveat)
     elif finding.impression:
@@ -104,6 +104,10 @@ def _measure(view: EvidenceView, name: str, definition: Definition) -> Measureme
         value = _value(scope := Scope(view), definition)
     except Unmeasurable as reason:
         return _record(view, name, definition, reason)
+    if definition.of == "bed_necrosis" and (impression := view.findings["necrosis"].impression):
+        value = value._replace(
+            gloss=f"necrosis is {'only suspected' if impression == 'suspected' else 'not ruled out'}"
+        )
     if definition.hot_spot and (spot := hot_spot(view, definition)):
         value = value._replace(evidence=spot.evidence, parts=(spot,))
     elif definition.table and definition.over:
@@ -200,6 +204,8 @@ def _record(view: EvidenceView, name: str, definition: Definition, found: Value 
         sentence = f"{definition.label}: not measured. {whole.reason}"
     else:
         said = (definition.says or f"{definition.label}: {{value}}.").replace("{value}", whole.text)
+        if isinstance(found, Value) and found.gloss:
+            said = f"{said.rstrip('.')}; {found.gloss}."
         listed = [part for part in parts if part.value is not None]
         if not definition.lists_parts:
             listed = [part for part in listed if not part.number and part.kind != "count"]

@@ -57,7 +57,7 @@ def check(view: EvidenceView, claim: Claim) -> CheckedClaim:
         reading=reading(view.ontology, claim),
         verdict="unverifiable" if likely is None or is_close else "supported" if likely >= 0.5 else "contradicted",
         reason=reason,
-        details=details_of(finding, measured),
+        details=details_of(view, finding, measured),
         evidence=tuple(evidence),
         caliper=next(calipers, None),
         probability=likely,

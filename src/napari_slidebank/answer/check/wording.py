@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ...core.map_card import OperatingPoint, Tally
 from ...evidence.findings import SlideFinding
 from ...evidence.grading import ON_WORKSHEET
 from ...evidence.impressions import UNCONFIRMED
@@ -34,12 +35,27 @@ def state_finding(view: EvidenceView, finding: SlideFinding) -> str:
     return f"{label}: {status}. {finding.reason} {finding.caveat}".strip()
 
 
-def details_of(finding: SlideFinding | None, measured: Sequence[Measurement]) -> str:
+def details_of(view: EvidenceView, finding: SlideFinding | None, measured: Sequence[Measurement]) -> str:
     """How a claim was checked, and how often that goes wrong."""
     texts = [text for one in measured if one.value is not None for text in (one.method, one.caveat)]
     if finding:
-        texts += [finding.caveat, UNCONFIRMED if finding.impression == "suspected" else ""]
+        texts += [finding.caveat, UNCONFIRMED if finding.impression == "suspected" else "", _error_rate(view, finding)]
     return " ".join(dict.fromkeys(filter(None, texts)))
+
+
+def _error_rate(view: EvidenceView, finding: SlideFinding) -> str:
+    """From the model's card."""
+    if finding.by_user or finding.signal not in view.calls:
+        return ""
+    point = (view.grid.card.pattern_points | view.grid.card.points).get(finding.signal, OperatingPoint())
+    tally, what = {
+        "present": (point.present_slides, "this call was right in"),
+        "absent": (point.absent_slides, "this call was right in"),
+        "suspected": (point.first_if_suspected, "the best field showed what was suspected in"),
+    }.get(finding.impression or finding.status, (Tally(), ""))
+    return (
+        f"On cases that the model was not fitted on, {what} {tally.right:.0f} of {tally.cases}." if tally.cases else ""
+    )
 
 
 def reading(ontology: Ontology, claim: Claim) -> str:

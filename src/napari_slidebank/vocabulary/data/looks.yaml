@@ -313,7 +313,7 @@ looks:
     signals: [pigment]
     words: [melanin, hemosiderin, anthracosis, "(anthracotic|carbon|bile) pigment", cholestasis, iron, lipofuscin, melanosis]
     at:
-      the brownest or grayest tissue: [brown, no blood or necrosis]
+      the brownest or grayest tissue: [brown, amid tissue, no blood or necrosis, no edge]
       their likeness to pigment: [pigment]
   squamous:
     signals: [squamous_epithelium]

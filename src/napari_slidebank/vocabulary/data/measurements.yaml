@@ -295,6 +295,7 @@ requests:
   - {words: ["count tumor cell assay [tissue]"], measurements: [tumor_cell_count]}
   - {words: ["enough assay [tumor] [cell] [count] [tissue|core]"], measurements: [tumor_cell_count], is_open: true, note: Whether that is enough is for the assay's own rule to say.}
   - {words: ["enough (core|tissue|core tissue)"], measurements: [tissue_area, tumor_area], is_open: true, note: Whether that is enough depends on what it is for.}
+  - {words: [viable], measurements: [necrosis_share_of_bed], note: The rest is viable tumor with its stroma.}
   - {words: ["viability [tissue]"], measurements: [tumor_area, necrosis_share_of_bed]}
   - {words: ["(hot|hot where|largest|largest where|hot largest|hot which|largest which) inflammation [area]"], measurements: [lymphocyte_density], look: lymphocytes}
   - words: ["(severity|much|density|count) inflammation [tissue]", "severity lymph"]
@@ -316,8 +317,8 @@ terms:
   inflammation: ["[chronic] (inflammation|gastritis|inflammatory infiltrate|inflammatory cells)"]
   severity: ["how (severe|bad|marked|intense|heavy)", severity, degree, grade, "mild [,] [or] moderate [,] [or] [severe|marked]", "mild or (severe|marked)"]
   severity inflammation: [how inflamed]
-  viability: ["how much [residual] (viable|residual) (tumor|cancer|carcinoma) [is] [there] [left|remains|remaining]", tumor viability,
-    "(how much|what percentage|what proportion|what fraction|what share|what %) of [the] (tumor|cancer|carcinoma) (is|remains) [still] viable"]
+  viability: ["how much [residual] (viable|residual) (tumor|cancer|carcinoma) [is] [there] [left|remains|remaining]"]
+  viable: [tumor viability, "(how much|what percentage|what proportion|what fraction|what share|what %) of [the] (tumor|cancer|carcinoma) (is|remains) [still] viable"]
   til: [til, tumor infiltrating lymphocytes]
   til stroma: [stil, s til]
   cell: [cell, nuclei, nuclear, cellular, nucleated cells]
