@@ -83,6 +83,13 @@ def test_what_no_field_could_show_gets_no_look(bank, question):
     assert (answer["declined"], answer["look"], answer["evidence"]) == (True, None, [])
 
 
+def test_a_yes_is_never_offered_for_less_than_was_asked(sample_bank):
+    ask = open_bank(sample_bank.path).ask
+    assert ask("Is there goblet cell depletion?")["look"] == "goblet_cell_depletion"
+    crowded = ask("Are the glands crowded?")
+    assert (crowded["declined"], crowded["look"], bool(crowded["evidence"])) == (True, None, True)
+
+
 @pytest.mark.parametrize("name", ["perineural invasion", "amyloid"])
 def test_a_yes_is_evidence_until_it_is_undone(bank, name, tmp_path):
     found = bank.look(name, no=[1], yes=[2])

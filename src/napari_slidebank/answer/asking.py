@@ -100,6 +100,7 @@ def answer_question(
     view, question = pose(view, typed, options, previous, here, method.concepts)
     answer = answer_on_morphology(view, question, previous) or answer_posed(view, get_judge, question, force, method)
     is_on_type = answer.declined and (question.topic in ("growth", "type") or question.concepts[:1] == ("tumor_type",))
+    is_on_type &= answer.look != "invasive_carcinoma"  # which no pattern bears on
     if (is_on_type or question.topic == "describe") and answer.examiner == MeasuredJudge.name and _is_plain(question):
         answer = with_patterns(view, question, answer)
     return annotate_answer(view, question, typed, answer)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..evidence.looks import DOZEN, LookField, best_fields, count_to_go_on, guided_look, look_for
 from ..evidence.view import EvidenceView
 from ..language import Question
-from ..language.subjects import refusal_of, unlisted_finding
+from ..language.subjects import asked_claims, refusal_of, unlisted_finding
 from ..language.topics import names_pathology
 from ..measure import finding_of
 from ..vocabulary.looks import SURVEY, Look, look_named, looks
@@ -37,8 +37,9 @@ def with_look(view: EvidenceView, question: Question, answer: Answer) -> Answer:
     if isinstance(subject, Look):
         fields, changes = best_fields(view, subject, DOZEN), dict[str, object]()
         said = [one for one in sentences(answer.reason or "") if not one.startswith((NOT_UNDERSTOOD, UNKNOWN_TOPIC))]
-        obstacles = (one for one in said if one.startswith("That "))  # and not what is known of a part of it
-        lead, rest = next(obstacles, said[0] if said else "No model here judges that."), [*said, RANKED]
+        # The lead says what stands in the way, and not what is known of a part of the question.
+        obstacles = (one for one in said if question.refusal or one.endswith(": not assessed."))
+        lead, rest = next(obstacles, "That is not assessed."), [*said, RANKED]
     else:
         found = finding_of(view, subject.signal) if subject.signal in view.findings else None
         said = sentences(state_finding(view, found) if found else f"{subject.label}: not assessed.")
@@ -76,13 +77,18 @@ def _subject(view: EvidenceView, question: Question, answer: Answer) -> Asked | 
         return None  # the nearest measurements help more
     named = [name for name in question.signals if name != "tumor" or own == ["tumor"]] or own[: len(own) == 1]
     unknown = sorted((name for name in named if finding_of(view, name).status == "unknown"), key=lambda n: n not in own)
+    topic, claims = look_named(question.text), asked_claims(ontology, question.text)
+    asks_more = question.unused or any(one.qualifier or not one.covered for one in claims)
+    # "Are the glands crowded?" is not answered by how much of the tissue is glands.
+    if topic and asks_more and unknown and all(view.findings[name].impression for name in unknown):
+        return topic
     if unknown and not refusal:
         return Asked(unknown[0], view.label(unknown[0]))
     words = question.unused.replace(",", "")
     if not concept and IS_THERE.match(question.text) and 0 < len(words.split()) <= 3:
         return _if_open(view, Asked(ontology.key_for(words), words.capitalize()))
-    if look := None if unknown else look_named(question.text):
-        return look
+    if topic and not unknown:
+        return topic
     if signals := named or (concept.signals if concept else []):
         return look_for(view, signals[0])
     return looks()[SURVEY] if IS_IT.match(question.text) or names_pathology(ontology, question) else None

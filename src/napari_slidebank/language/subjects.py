@@ -118,6 +118,10 @@ def unlisted_finding(ontology: Ontology, question: str) -> str | None:
     spans += [(index, index + 1) for index, word in enumerate(words) if word.endswith(look_endings()) and len(word) > 5]
     for start, end in spans:
         if not any(match.start <= start and end <= match.end for match in known):
+            # "Goblet cell depletion" is another finding than goblet cells.
+            more = [unit for unit in all_units(ontology, text) if unit.kind in ("unknown", "signal")]
+            while end < len(tokens) and any(unit.start <= tokens[end].start < unit.end for unit in more):
+                end += 1
             rest = f"{text[: tokens[start].start]} {text[tokens[end - 1].end :]}"
             is_refused = any(ontology.concepts[name].decline for name in route(ontology, rest, n=1))
             return None if is_refused else text[tokens[start].start : tokens[end - 1].end]

@@ -32,7 +32,7 @@ looks:
     topics: [invade, invading, invaded, infiltrating, infiltrative, "(tumor|it|cancer|carcinoma) infiltrate", pushing, border, front, circumscribed, encapsulated]
     signals: [invasive_carcinoma, tumor_budding]
     words: ["(pushing|infiltrative) (border|margin|growth|edge)", invasion, microinvasion, "(capsular|capsule) invasion",
-      "(pleural|serosal|submucosal|lamina propria) invasion", "invasion (of|into) [the] (pleura|serosa|submucosa|capsule|lamina propria)", retraction artifact]
+      "(pleural|serosal|submucosal|lamina propria) invasion", "invasion (of|into) [the] (pleura|serosa|submucosa|capsule|lamina propria)", "retraction [artifact|clefts]"]
     at:
       small nests and single cells in stroma: [tumor, near stroma, single_cells or desmoplasia]
       the tumor's border with stroma: [tumor, near stroma or muscle or adipose]
@@ -67,6 +67,7 @@ looks:
       the most nerve-like tissue that touches tumor: [nerve, near tumor]
       fibrous tissue that tumor surrounds: [stroma or muscle, amid tumor]
   margin:
+    topics: [edge]
     power: 10
     signals: [margin_involvement]
     at:
@@ -135,6 +136,7 @@ looks:
       the most tumor-like cells among lymphocytes: [atypia, around lymphocytes]
       the largest nuclei: [large_nuclei]
   atypical_epithelium:
+    topics: [atypical]
     signals: [dysplasia, adenoma]
     words: ["(reactive|regenerative|epithelial) (atypia|changes)", "[nuclear] (stratification|pseudostratification)", loss of polarity, mucin depletion, cin, hsil, lsil, panin, pin]
     at:
@@ -156,9 +158,9 @@ looks:
     power: 10
     signals: [hyperplasia, crypt_distortion, normal_tissue, fibroadenoma]
     words: [serration, "serrated [crypts|glands|architecture|lesion|polyp]", "[hyperplastic] polyp", "(dilated|cystic) glands", cysts, sinuses, "bile ducts", "(ductular|bile duct) (reaction|proliferation|damage|injury|loss)",
-      islets, acini, glomeruli, hair follicles, adnexa]
+      islets, alveoli, glomeruli, hair follicles, adnexa]
     at:
-      benign glands: [normal_epithelium, glands]
+      glands of each kind: [epithelium, glands]
       benign epithelium: [normal_epithelium]
   sparse_glands:
     power: 10
@@ -197,8 +199,8 @@ looks:
     at:
       stroma under the surface epithelium: [stroma or lymphocytes, near epithelium, around surface]
   squamous_surface:
-    topics: [epidermal, keratinocytes]
-    words: [hyperkeratosis, parakeratosis, acanthosis, spongiosis, acantholysis, dyskeratosis, epidermis, "basal [cell] hyperplasia"]
+    topics: [epidermis, epidermal, keratinocytes]
+    words: [hyperkeratosis, parakeratosis, acanthosis, spongiosis, acantholysis, dyskeratosis, dyskeratotic, "basal [cell] hyperplasia"]
     at:
       squamous epithelium: [epithelium, squamous_epithelium]
       the surface epithelium: [epithelium, around surface]
@@ -282,8 +284,9 @@ looks:
       fat beside histiocytes, necrosis or inflammation: [adipose, near other_benign or necrosis or lymphocytes or granuloma]
       fat: [adipose]
   vacuoles:
+    topics: [hepatocytes]
     signals: [steatosis]
-    words: ["[hepatocyte] ballooning", "(mallory|mallory denk) (bodies|hyaline)", "glycogen [storage]", ground glass, hepatocytes]
+    words: ["[hepatocyte] ballooning", "(mallory|mallory denk) (bodies|hyaline)", "glycogen [storage]", ground glass]
     at:
       the palest epithelium: [epithelium, pale]
       fat among epithelium: [adipose or cleft, amid epithelium]

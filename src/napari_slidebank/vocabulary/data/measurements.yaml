@@ -380,7 +380,7 @@ terms:
   rich: ["stroma (rich|poor|high|low) [or] [stroma] [rich|poor|high|low]"]
   phenotype: ["(inflamed|excluded|desert) (,|or) (excluded|desert|inflamed) [,] [or] [desert|excluded]", immune phenotype, "immune (desert|excluded)", hot or cold]
   enough: [enough, sufficient, adequate, adequacy, suitable, good enough, qualify, "meet [the] (threshold|cutoff|minimum)"]
-  ngs: [ngs, sequencing, "molecular [testing|test|work|workup|analysis|studies|profiling]", "dna [extraction]", wes, wgs, exome, "(gene|ngs|sequencing) panel", "(mutation|genomic) (testing|analysis|profiling)"]
+  ngs: [ngs, "for (egfr|kras|nras|braf|msi) [mutation] (testing|test|analysis)", sequencing, "molecular [testing|test|work|workup|analysis|studies|profiling]", "dna [extraction]", wes, wgs, exome, "(gene|ngs|sequencing) panel", "(mutation|genomic) (testing|analysis|profiling)"]
   assay: ["for [a] (pd l 1|pdl 1|tps|cps|ihc|immunohistochemistry|immunostains|fish) [testing|test|staining|scoring|assay|ihc]"]
   macrodissect: [macrodissect, macrodissection, macro dissect, microdissect, dissect, scrape, "(circle|mark) for (macrodissection|dissection|extraction)"]
   and: [and, alongside, plus, as well as]
