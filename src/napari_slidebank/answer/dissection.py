@@ -19,7 +19,11 @@ def area_to_dissect(view: EvidenceView, least_share: float) -> Measurement:
 def answer_dissection(view: EvidenceView, question: Question, common: dict[str, Any]) -> Answer:
     least = min(max(100 * (question.amounts[0].low or 0), 0), 99) // 1 or LEAST_TUMOR_CELLS
     found, is_undecided = area_to_dissect(view, least), view.findings["tumor"].status == "unknown"
-    common = common | {"measurements": (found.name,), "least_share": least, "settled_by_tumor_word": is_undecided}
+    common = common | {
+        "measurements": ("tumor_cell_share",),
+        "least_share": least,
+        "settled_by_tumor_word": is_undecided,
+    }
     if found.value is None:
         return Answer(answer=f"Cannot tell. {found.reason}", declined=True, reason=found.reason, **common)
     lead = "If this is tumor, macrodissect" if is_undecided else "Macrodissect"

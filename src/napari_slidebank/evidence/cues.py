@@ -99,10 +99,12 @@ class Cues:
         return self.cells(built.probability(name)) if name in built.classes else np.zeros_like(self.tissue)
 
     def _tumor(self) -> Values:
-        """Its foci, and those that the mapper was surest of most. Without any, whatever comes nearest."""
+        """The sure or drawn parts of its foci, since specks have most border. Without any, what comes nearest."""
         shown, likely = self._map, self._as_built("tumor")
         if "tumor" in shown.signals and (foci := find_foci(shown, "tumor") > 0).any():
-            return self.cells(foci | shown.suspicious) * (1 + likely) / 2
+            held = self.cells(foci | shown.suspicious)
+            sure = np.minimum(likely / max(np.quantile(likely[held > 0], 0.75), 1e-3), 1)
+            return np.asarray(held * np.maximum(sure**2, self.cells(shown.drawn("tumor"))), np.float32)
         return (self.cells(shown.suspicious) + likely) / 2
 
     @cached_property
