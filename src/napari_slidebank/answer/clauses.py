@@ -60,7 +60,7 @@ class Clauses:
         return view.tissue_map.mask(signal) if signal in view.tissue_map.signals else np.zeros(view.grid.shape, bool)
 
     def share(self, squares: Mask, zone: Zone) -> float:
-        return np.count_nonzero(squares & zone.squares) / max(np.count_nonzero(zone.squares), 1)
+        return int(np.count_nonzero(squares & zone.squares)) / (int(np.count_nonzero(zone.squares)) or 1)
 
     def seen(self, zone: Zone, *kinds: Kind, least: float = LEAST_PATTERN) -> dict[str, float]:
         """The shares of those worth naming, the largest first."""

@@ -24,7 +24,7 @@ def field_probability(logits: Values, mapped: Mask, spot_um: float) -> Values:
         return np.asarray(ndimage.convolve1d(rows, kernel, axis=1, mode="constant"))
 
     def mean(plane: Values) -> Values:
-        return total(plane * mapped) / np.maximum(total(mapped.astype(np.float32)), 1e-3)
+        return np.asarray(total(plane * mapped) / np.maximum(total(mapped.astype(np.float32)), 1e-3))
 
     odds = mean(np.exp(logits))
     return np.asarray(odds / (1 + odds) * mapped, np.float32)

@@ -37,7 +37,7 @@ class PatternCall(Call):
         """The network's own scores. A field that is half unjudged could hide the pattern."""
         patterns = self._patterns
         hidden = ndimage.uniform_filter(patterns.unjudged, 3, mode="constant") >= 0.5
-        return np.maximum(patterns.built.scores(self.signal) * (patterns.filled() > 0), hidden)
+        return np.asarray(np.maximum(patterns.built.scores(self.signal) * (patterns.filled() > 0), hidden))
 
     def _doubt(self, box: Box | None = None) -> float:
         return self._patterns.built.at(self._doubts, box) if box else float(self._doubts.max())

@@ -49,7 +49,7 @@ class EditedPatterns:
     def _said(self, name: str, *statuses: str) -> Mask:
         """The squares of which a review of the slide or a region says so."""
         words = self._reviews.words(name, self._strokes.teaching.showing(name))
-        return np.isin(words, [WORDS.index(status) for status in statuses])  # type: ignore[arg-type]
+        return np.isin(words, [WORDS.index(status) for status in statuses])
 
     def _is_reviewed(self, name: str) -> bool:
         return any(review.signal == name for review in self._reviews.by_step.values())

@@ -1,6 +1,6 @@
 """The patterns in a view's tissue: each one's field scores, its area and its best fields."""
 
-from functools import cached_property, reduce
+from functools import cached_property
 
 import numpy as np
 
@@ -67,10 +67,9 @@ class Patterns:
         """The squares that could be the pattern. A field of glands holds stroma too, which is no part of their area."""
         others, tissue_map = () if name in self._edited.taught else morphology().not_in(name), self._map
         if others not in self._hosts:
-            masks = (
-                self.tumor if one == "tumor" else tissue_map.mask(one) for one in others if one in tissue_map.classes
-            )
-            self._hosts[others] = self.usable & ~reduce(np.logical_or, masks, np.False_)
+            self._hosts[others] = host = self.usable.copy()
+            for one in set(others) & set(tissue_map.classes):
+                host &= ~(self.tumor if one == "tumor" else tissue_map.mask(one))
         return self._hosts[others] | tissue_map.drawn(name) if name in tissue_map.taught else self._hosts[others]
 
     def mask(self, name: str) -> Mask:
@@ -87,8 +86,8 @@ class Patterns:
 
     def shares(self, within: Mask | None = None) -> dict[str, float]:
         """Of the usable tissue, the largest first. A field may show several patterns, so they need not add up to 1."""
-        total = max(np.count_nonzero(self.usable if within is None else self.usable & within), 1)
-        shares = {name: float(self._squares(name, within) / total) for name in self.names}
+        total = int(np.count_nonzero(self.usable if within is None else self.usable & within)) or 1
+        shares = {name: self._squares(name, within) / total for name in self.names}
         return dict(sorted(shares.items(), key=lambda item: -item[1]))
 
     def score_at(self, name: str, box: Box) -> float:
