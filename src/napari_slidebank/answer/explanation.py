@@ -45,7 +45,7 @@ def _subject(view: EvidenceView, answer: Answer) -> str | None:
     named = {claim.finding for claim in answer.claims} or named_signals(
         view.ontology, answer.read_as or answer.question
     )
-    concept, (signal, *others) = view.ontology.concepts.get(next(iter(answer.concepts), "")), named or [None]
+    concept, (signal, *others) = view.ontology.concepts.get(next(iter(answer.concepts), "")), named or [""]
     # "What type of tumor is it?" names tumor, and is about something else.
     is_asked = answer.claims or (
         concept and signal in concept.signals and (signal != "tumor" or len(concept.signals) == 1)
@@ -105,7 +105,7 @@ def _looks_like(view: EvidenceView, signal: str) -> str:
 def _features(clauses: Clauses, zone: Zone, signal: str) -> list[str]:
     """What sets some tissue apart from the rest of the view."""
     rest = Zone("the rest", clauses.tissue.squares & ~zone.squares)
-    elsewhere, features = clauses.patterns.shares(rest.squares), []
+    elsewhere, features = clauses.patterns.shares(rest.squares), list[str]()
     for name, share in clauses.seen(zone, "architecture").items():
         if name != signal and (share >= DISTINCTIVE * elsewhere[name] or (signal == "tumor" and not features)):
             wording = f"{{}} ({percent(share)} of it, {percent(elsewhere[name])} of the rest)"
