@@ -8,9 +8,10 @@ from statistics import median
 
 from napari_slidebank import build_bank
 from napari_slidebank.answer.asking import answer_question
-from napari_slidebank.answer.judges import make_judge
+from napari_slidebank.answer.vlm_judge import VlmJudge
 from napari_slidebank.core.progress import Monitor
 from napari_slidebank.evidence.bank import Bank
+from napari_slidebank.models.vlm.loading import language_model
 from napari_slidebank.slide import sample_slide
 
 FIRST = "Is there stroma?", ()
@@ -30,7 +31,7 @@ def main():
     vlm = parser.parse_args().vlm
     with tempfile.TemporaryDirectory() as folder:
         view = Bank(build_bank(sample_slide(), Path(folder) / "sample.slidebank").path).view
-        judge = make_judge(view, Monitor(), vlm)
+        judge = VlmJudge(view, language_model(vlm, None, Monitor()))
 
         def ask(question, options, last, reuse):
             judge.model.backend.reuses_images = reuse

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 from .core.errors import SlideBankError
 
 if TYPE_CHECKING:
-    from .api import SlideBank, build_bank, open_bank, save_lesson, slide_info, study
+    from .api import SlideBank, build_bank, open_bank, save_lesson, slide_info, study, try_vlm
 
-__all__ = ["SlideBank", "SlideBankError", "build_bank", "open_bank", "save_lesson", "slide_info", "study"]
+__all__ = ["SlideBank", "SlideBankError", "build_bank", "open_bank", "save_lesson", "slide_info", "study", "try_vlm"]
 
 # ONNX Runtime reports to Microsoft as soon as it is imported, unless this is set. Every entry point and worker
 # passes through here first.

@@ -12,6 +12,7 @@ from .analyzers.candidates import call_candidates
 from .analyzers.mitoses import figures
 from .analyzers.running import analyze
 from .answer.asking import ask
+from .answer.consulting import Consultant, consult
 from .answer.export import answer_features
 from .answer.records import Answer
 from .bank.files import belongs_to
@@ -24,6 +25,7 @@ from .core.errors import SlideBankError
 from .core.progress import Monitor
 from .evidence import looks
 from .evidence.bank import Bank
+from .evidence.consultations import model_findings
 from .evidence.edit import editing, lessons, regions, teaching
 from .evidence.findings import NOT_ASSESSED, SlideFinding, in_reading_order
 from .exchange.annotations import read_region
@@ -33,6 +35,7 @@ from .exchange.geojson import bank_features, measurement_features, write_geojson
 from .exchange.overview import write_sheet
 from .measure import all_findings, finding_of, macrodissect, measure_all, worksheet
 from .measure.worksheet import Scores
+from .models.vlm.trial import try_model
 from .slide import open_slide, open_where
 from .studies.digest import sign_off
 from .studies.listing import list_study
@@ -69,11 +72,38 @@ class SlideBank:
 
     def signals(self) -> list[Json]:
         """Every signal with its status, confidence and patches: tumor, then present, absent and unknown."""
-        findings = all_findings(self._bank.view)
-        return [found.to_json() for found in in_reading_order(findings)]
+        view = self._bank.view
+        by_models = model_findings(view)
+        unlisted = [SlideFinding(name, "unknown", 0, NOT_ASSESSED) for name in by_models if name not in view.findings]
+        return [
+            found.to_json() | {"by_models": [one.model_dump(mode="json") for one in by_models.get(found.signal, ())]}
+            for found in in_reading_order([*all_findings(view), *unlisted])
+        ]
 
-    def ask(self, question: str, options: Sequence[str] = (), *, force: bool = False) -> Json:
-        return ask(self._bank, question, options, self._monitor, force=force).model_dump(mode="json")
+    def ask(
+        self,
+        question: str,
+        options: Sequence[str] = (),
+        *,
+        force: bool = False,
+        vlm: str | None = None,
+        vlm_url: str | None = None,
+        trust_remote_code: bool = False,
+        like: Sequence[int] | None = None,
+        look_for: str | None = None,
+        search_model: str | None = None,
+    ) -> Json:
+        """With `vlm`, that model answers. `like` is a box, and `look_for` a phrase, by which to choose its fields."""
+        consultant = Consultant(
+            vlm=vlm,
+            vlm_url=vlm_url,
+            trust_remote_code=trust_remote_code,
+            like=None if like is None else Box.parse(" ".join(map(str, like))),
+            look_for=look_for,
+            search_model=search_model,
+        )
+        put = partial(consult, consultant=consultant) if vlm else ask
+        return put(self._bank, question, options, self._monitor, force=force).model_dump(mode="json")
 
     def export(self, path: str | Path, *, answer: Json | None = None, from_bounds: bool = False) -> int:
         """Write the bank, or the evidence of an answer from `ask`, as GeoJSON. Returns the number of features."""
@@ -276,6 +306,11 @@ def study(folder: str | Path, out: str | Path | None = None, *, by: str = "slide
 
 def open_bank(path: str | Path) -> SlideBank:
     return SlideBank(Bank(path))
+
+
+def try_vlm(model: str, url: str | None = None, *, trust_remote_code: bool = False) -> Json:
+    """Whether a vision-language model can be reached and sees images. It is shown no tissue."""
+    return try_model(model, url, Monitor(), trust_remote_code=trust_remote_code)
 
 
 def slide_info(slide: str | Path, *, scene: int | None = None) -> Json:

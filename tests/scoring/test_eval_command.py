@@ -58,7 +58,7 @@ def test_the_measured_examiner_on_a_mosaic(mosaic, tmp_path):
     assert rows["choice", None] == (0.1667, 0.5, 0.5, 0.5)
     assert rows["open", None] == (0.5, 0, 0.5, 1)
     assert (list(results["skipped_slides"]), results["answers_not_among_options"]) == (["P2", "P3"], 1)
-    assert len(results["ablations"]) == 10 and results["ablations"]["concepts_3"]["value"] == 0.5
+    assert len(results["ablations"]) == 13 and results["ablations"]["concepts_3"]["value"] == 0.5
     assert not list(tmp_path.glob("*.slidebank"))
 
     text = run(*arguments)
@@ -79,7 +79,7 @@ def test_ablations_and_rephrasing_reach_the_model(sample, tmp_path):
         questions = write_questions(tmp_path, *asked)
         results = json.loads(run(questions, sample.parent, *examiner, "--ablations", "--consistency", "--json"))
     scores = {name: share["value"] for name, share in results["ablations"].items()}
-    assert scores == dict.fromkeys(scores, 1) | {"anchor_only": 0}
+    assert scores == dict.fromkeys(scores, 1) | {"anchor_only": 0, "without_patch": 0}
     assert results["consistency"]["same_option"]["value"] == 0.5
     weighings = [json.dumps(call.body) for call in server.calls if "Question:" in call.prompt]
     assert len(weighings) == len(set(weighings))

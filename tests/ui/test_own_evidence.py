@@ -102,8 +102,10 @@ def test_nothing_goes_to_another_computer_unasked(user, unbuilt, monkeypatch):
     monkeypatch.setattr(QMessageBox, "question", lambda *arguments: asked.append(arguments[2]))
     monkeypatch.setattr(user.workspace.jobs, "run", lambda *arguments, **more: started.append(arguments))
     user.open(unbuilt)
-    user.dock.build.options.examiner.setCurrentText("medgemma-4b")
-    user.dock.build.options.server.setText("https://models.invalid/v1")
+    user.dock.vlm.model.setCurrentText("medgemma-4b")
+    user.dock.vlm.server.setText("https://models.invalid/v1")
+    user.dock.vlm.in_builds.setChecked(True)
+    user.dock.vlm.accept()
     user.click(user.dock.build.build_button)
     assert "models.invalid" in asked[0]
     assert not started

@@ -4,7 +4,6 @@ import pytest
 from vlm.scripted import DESCRIPTION, fails, picks, says, sees_carcinoma, serving
 
 from napari_slidebank import build_bank
-from napari_slidebank.answer.asking import ask
 from napari_slidebank.builder.vlm_observer import VlmObserver
 from napari_slidebank.core.boxes import Box
 from napari_slidebank.core.errors import SlideBankError
@@ -141,10 +140,10 @@ def test_a_build_resumes_after_the_server_fails(build, server):
 
 
 def test_a_bank_can_be_asked_through_another_server(build):
-    bank = Bank(build().path)
+    bank = build()
     with serving(lambda call: says("A")) as other:
-        answer = ask(bank, TYPE, TYPES, Monitor(), vlm="other-model", vlm_url=other.url)
-    assert (answer.option, answer.examiner) == ("Invasive carcinoma", "other-model")
+        answer = bank.ask(TYPE, TYPES, vlm="other-model", vlm_url=other.url)
+    assert (answer["option"], answer["examiner"]) == ("Invasive carcinoma", "other-model")
 
 
 def test_no_label_name_or_key_goes_where_it_should_not(build, server, monkeypatch, tmp_path):

@@ -1,15 +1,14 @@
 """The real SmolVLM-256M, in this process and behind a real server. At chance on tissue, it tests only plumbing."""
 
 import json
-import socket
-import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
+from vlm.servers import running
 
-from napari_slidebank import build_bank
+from napari_slidebank import build_bank, open_bank
+from napari_slidebank.answer import consulted_fields
 from napari_slidebank.bank.arrays import unpack_image
 from napari_slidebank.core.progress import Monitor
 from napari_slidebank.evidence.bank import Bank
@@ -68,22 +67,9 @@ def real_server(tmp_path):
             (folder / file.name).write_text(json.dumps(json.loads(file.read_text()) | changes[file.name]))
         else:
             (folder / file.name).symlink_to(file)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
     command = [Path(sys.executable).with_name("transformers"), "serve", folder, "--dtype", "float32", "--device", "cpu"]
-    log = tmp_path / "server.log"
-    with (
-        log.open("w") as file,
-        subprocess.Popen([*command, "--host", "127.0.0.1", "--port", str(port)], stdout=file, stderr=file) as process,
-    ):
-        try:
-            deadline = time.monotonic() + 300
-            while f"127.0.0.1:{port}" not in log.read_text():
-                assert process.poll() is None and time.monotonic() < deadline, log.read_text()
-                time.sleep(0.2)
-            yield str(folder), f"http://127.0.0.1:{port}/v1"
-        finally:
-            process.terminate()
+    with running(command, tmp_path / "server.log") as url:
+        yield str(folder), url
 
 
 def test_build_and_ask_through_a_real_server(real_server, scrap, tmp_path):
@@ -95,3 +81,11 @@ def test_build_and_ask_through_a_real_server(real_server, scrap, tmp_path):
     votes = [item for item in answer["evidence"] if item["vote"]]
     assert answer["option"] in ("Yes", "No") and votes
     assert all("hard vote" in item["note"] or 0 < item["probabilities"]["Yes"] < 1 for item in votes)
+
+
+def test_a_measured_bank_is_asked_through_a_real_server(real_server, sample_bank, monkeypatch):
+    monkeypatch.setattr(consulted_fields, "FIELDS", 1)  # each call takes seconds
+    name, url = real_server
+    answer = open_bank(sample_bank.path).ask("Is there a granuloma?", ["Yes", "No"], vlm=name, vlm_url=url)
+    assert answer["examiner"] == name and answer["option"] in ("Yes", "No")
+    assert {item["level"] for item in answer["evidence"]} == {"global", "anchor", "patch"}

@@ -33,6 +33,7 @@ from .retrieve import best_available, retrieve, whole_slide
 
 OWN_FINDING = "Look at the fields offered and enter your own finding, teach the signal, or use a vision-language model."
 TUMOR_WORD = "Look at the fields offered and say whether this slide has tumor."
+OUTVOTED = "That is disputed: the closer views do not bear out the map."
 UNREADABLE = "No reply of the model could be read.", "Try another model."
 GetJudge = Callable[[EvidenceView], Judge]
 
@@ -53,15 +54,13 @@ def ask(
     monitor: Monitor,
     *,
     force: bool = False,
-    vlm: str | None = None,
-    vlm_url: str | None = None,
     here: Region | None = None,
 ) -> Answer:
     """Answer, and keep the exchange in the bank if that can be written to.
 
-    `vlm` and `vlm_url` replace the bank's. `here` is what the user has on the screen.
+    `here` is what the user has on the screen.
     """
-    get_judge = partial(make_judge, monitor=monitor, vlm=vlm, vlm_url=vlm_url)
+    get_judge = partial(make_judge, monitor=monitor)
     put = partial(answer_question, typed=question, options=options, previous=last_answer(bank), here=here, force=force)
     answer = put(view := bank.view, get_judge)
     if counted := [one for name in answer.measurements if (one := definitions()[name]).table in confirmable()]:
@@ -103,7 +102,17 @@ def answer_question(
     is_on_type &= answer.look != "invasive_carcinoma"  # which no pattern bears on
     if (is_on_type or question.topic == "describe") and answer.examiner == MeasuredJudge.name and _is_plain(question):
         answer = with_patterns(view, question, answer)
+    if answer.declined and is_for_a_model(view, question, force):
+        answer = answer.model_copy(update={"for_a_model": True})
     return annotate_answer(view, question, typed, answer)
+
+
+def is_for_a_model(view: EvidenceView, question: Question, force: bool) -> bool:
+    """Whether a vision-language model could be asked: not what is measured, settled, or beyond the section."""
+    concept = view.ontology.concepts[question.concepts[0]] if question.concepts else None
+    if question.request or (concept and concept.measurement) or question.place.across or question.topic == "why":
+        return False
+    return (force or _is_plain(question)) and not _is_for_the_user(view, question, force=True)
 
 
 def _is_plain(question: Question) -> bool:
@@ -162,7 +171,7 @@ def _answer_in_full(view: EvidenceView, get_judge: GetJudge, question: Question,
         return _vote(view, judge, question, items, method, force, common | {"reason": reason})
     if (text := judge.compose(question, items)) is None:
         return _decline(view, *UNREADABLE, signals, common | {"unparsed_replies": 1})
-    claims, evidence = judge.claims(question), tuple(_evidence(view, item) for item in items)
+    claims, evidence = judge.claims(question), tuple(as_evidence(view, item) for item in items)
     if question.request and claims[0].measurement and claims[0].evidence:
         evidence = claims[0].evidence[:1]
     if question.request and (signal := question.request.request.look):
@@ -243,7 +252,7 @@ def _vote(
     common: dict[str, Any],
 ) -> Answer:
     in_branches = [item for item in items if item.level in method.branches]
-    weighed = _weigh(judge, question, in_branches) or _weigh(judge, question, items[:1])
+    weighed = weigh_items(judge, question, in_branches) or weigh_items(judge, question, items[:1])
     common = common | {"unparsed_replies": sum(weighing.is_unparsed for _, weighing in weighed)}
     counted = [(item, weighing.probabilities) for item, weighing in weighed if weighing.probabilities]
     if not counted:
@@ -253,12 +262,18 @@ def _vote(
     common |= _claim_fields(view, claims)
     if question.is_closed and not force and any(one.measurement and one.verdict == "unverifiable" for one in claims):
         return _decline(view, " ".join(claim.reason for claim in claims), "", (), common)
+    if not common["reason"] and any(one.verdict != "supported" and not one.measurement for one in claims):
+        common["reason"] = OUTVOTED  # a vote can put an earned status in doubt, but it earns none
+        if not force:
+            shown = [signal for item, _ in counted for signal in item.signals]
+            votes = {"scores": consensus.scores, "branches": consensus.branches}
+            return _decline(view, OUTVOTED, "", dict.fromkeys(shown), common | votes)
     text = consensus.option if question.options else consensus.option.capitalize()
     if reason := common["reason"]:
         text += f" (forced; {reason[0].lower()}{sentences(reason)[0][1:].rstrip('.')})"
     else:
         text = f"{text.rstrip('.')}. {judge.explain(question, consensus.option)}"
-    evidence = [_evidence(view, item, weighing, consensus.votes.get(item.id)) for item, weighing in weighed]
+    evidence = [as_evidence(view, item, weighing, consensus.votes.get(item.id)) for item, weighing in weighed]
     if len(items) == 1:  # no anchor shows a finding that rests on a count
         evidence += [item for one in claims if not one.measurement for item in one.evidence if item.level == "patch"]
     return Answer(
@@ -286,13 +301,13 @@ def _depends_on_tumor(claim: CheckedClaim) -> bool:
     return needs_tumor and claim.verdict == "unverifiable"
 
 
-def _weigh(judge: Judge, question: Question, items: Sequence[Item]) -> list[tuple[Item, Weighing]]:
+def weigh_items(judge: Judge, question: Question, items: Sequence[Item]) -> list[tuple[Item, Weighing]]:
     """Those that abstain are left out, unless they have something to say for it."""
     pairs = zip(items, judge.weigh(question, items), strict=True)
     return [(item, weighing) for item, weighing in pairs if weighing.probabilities or weighing.note]
 
 
-def _evidence(view: EvidenceView, item: Item, weighing: Weighing | None = None, vote: str | None = None) -> Evidence:
+def as_evidence(view: EvidenceView, item: Item, weighing: Weighing | None = None, vote: str | None = None) -> Evidence:
     return Evidence(
         level=item.level,
         id=item.id,

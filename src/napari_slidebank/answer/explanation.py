@@ -34,7 +34,7 @@ def explain(view: EvidenceView, question: Question, previous: Answer | None) -> 
         return Answer(
             question=question.text, answer=f"Cannot tell. {NOTHING_ASKED}", declined=True, reason=NOTHING_ASKED
         )
-    signal = _subject(view, previous)
+    signal = _subject(view, previous) if previous.examiner in ("measured", "panel") else None
     return _of_signal(view, question, signal) if signal else _of_answer(question, previous)
 
 

@@ -1,11 +1,12 @@
 """The default judge. It reads each option as claims about signals and measurements, and needs no model."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from ..evidence.view import EvidenceView
 from ..language import RANKS, Claim, Question, denial, entails, read_option, refers_to_others
+from .branches import is_left_to_the_network, read_anchor, read_patch
 from .check import CheckedClaim, check, guess, settle
 from .judge import Item, Weighing
 from .open_answer import answer_open_question, asks_more
@@ -56,14 +57,16 @@ class OptionClaims:
     def _follows(self, option: str, other: str) -> bool:
         return all(any(entails(self._view.ontology, a, b) for a in self.claims[other]) for b in self.claims[option])
 
-    def likelihood(self, option: str, item: Item) -> float:
-        """The item speaks for the signals it was retrieved for, and the whole slide for the rest."""
+    def likelihood(self, option: str, shown: Mapping[str, float]) -> float:
+        """An item speaks for the signals that it has `shown`, and the whole slide for the rest."""
 
         def of(claim: Claim) -> float:
             on_slide, signal = self.checked[claim].probability, self._local_signal(claim)
-            if on_slide is not None and signal and signal in item.signals:
-                return item.signals[signal] if claim.stance == "present" else 1 - item.signals[signal]
-            if on_slide is None and not self.true:  # only a forced answer is chosen from among these
+            is_forced = on_slide is None and not self.true  # only a forced answer is chosen from among these
+            is_guessed = is_forced and signal == claim.signal and signal and self._view.findings[signal].impression
+            if signal and signal in shown and (on_slide is not None or is_guessed):
+                return shown[signal] if claim.stance == "present" else 1 - shown[signal]
+            if is_forced:
                 on_slide = guess(self._view, claim)
             return NOT_ASSESSED if on_slide is None else on_slide
 
@@ -121,14 +124,20 @@ class MeasuredJudge:
         return f"None of the options fits. {self.explain(question, *known)}"
 
     def weigh(self, question: Question, items: Sequence[Item]) -> list[Weighing]:
-        options, weighings = self._options(question), []
-        for item in items:
-            if item.level != "global" and options.local_signals.isdisjoint(item.signals):
-                weighings.append(Weighing(None))
-                continue
-            odds = {option: options.likelihood(option, item) + 1e-9 for option in question.choices}
-            weighings.append(Weighing({option: value / sum(odds.values()) for option, value in odds.items()}))
-        return weighings
+        return [self._weigh(self._options(question), item) for item in items]
+
+    def _weigh(self, options: OptionClaims, item: Item) -> Weighing:
+        view, bearing = self._view, [signal for signal in item.signals if signal in options.local_signals]
+        if item.level != "global" and not bearing:
+            return Weighing(None)
+        own = [signal for signal in bearing if is_left_to_the_network(view, signal)]
+        if own and item.level == "patch" and view.patches[item.id].magnification < 20:
+            return Weighing(None, "It shows the surroundings, and does not vote.")
+        readings = {name: (read_patch if item.level == "patch" else read_anchor)(view, name, item.box) for name in own}
+        shown = {**item.signals, **{name: one.probability for name, one in readings.items()}}
+        odds = {option: options.likelihood(option, shown) + 1e-9 for option in options.claims}
+        note = " ".join(f"{view.label(name)}: {one.note}" for name, one in readings.items())
+        return Weighing({option: value / sum(odds.values()) for option, value in odds.items()}, note)
 
     def explain(self, question: Question, *chosen: str) -> str:
         """What the bank holds on the claims of some options."""

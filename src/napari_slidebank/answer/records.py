@@ -45,6 +45,7 @@ class Answer(Record):
     look: str | None = None  # the signal that the user can call in those places, which are its guided look
     least_share: float | None = None  # of tumor cells, in percent, where it outlines an area to macrodissect
     caliper: tuple[Point, Point] | None = None
+    for_a_model: bool = False  # it is declined, and a vision-language model could be asked
     examiner: str = "measured"
     unparsed_replies: int = 0  # of the model, each of which cost one item
     time: str = Field(default_factory=now)

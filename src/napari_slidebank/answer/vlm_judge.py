@@ -1,10 +1,12 @@
-"""The vision-language judge. It sees only the images and descriptions that the bank stores."""
+"""The vision-language judge. It sees images and their descriptions, and none of the bank's findings."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from textwrap import shorten
+
+import shapely
 
 from ..bank.arrays import unpack_image
 from ..core.boxes import Pixels
@@ -20,7 +22,7 @@ from .check.wording import state_finding
 from .judge import Item, Weighing
 from .open_answer import own_signals, unknown_topic
 
-THUMBNAIL_PX = 768
+THUMBNAIL_PX, MARGIN_PX = 768, 16
 MOST_NOTES = 8
 ANSWER_TOKENS = 120
 CONTEXT_CHARACTERS = 300
@@ -29,8 +31,10 @@ NAMED_IN_WORDS = "A hard vote: the model gave the option's words, not its letter
 
 
 class VlmJudge:
-    def __init__(self, view: EvidenceView, model: LanguageModel) -> None:
-        self._view, self.model, self.name = view, model, model.name
+    """`images` are the JPEGs of items that the bank does not store."""
+
+    def __init__(self, view: EvidenceView, model: LanguageModel, images: Mapping[str, bytes] = {}) -> None:
+        self._view, self._images, self.model, self.name = view, images, model, model.name
 
     def objection(self, question: Question) -> str | None:
         if not question.concepts:
@@ -44,7 +48,7 @@ class VlmJudge:
 
     def weigh(self, question: Question, items: Sequence[Item]) -> list[Weighing]:
         letters = LETTERS[: len(question.choices)]
-        asked = {**_context(question), "options": list(zip(letters, question.choices, strict=True))}
+        asked = {**self._context(question), "options": list(zip(letters, question.choices, strict=True))}
         weighings, requests = {}, {}
         for item in self._bearing_on(question, items):
             if (image := self._image(item)) is None:
@@ -80,7 +84,7 @@ class VlmJudge:
         places = [f"[x={item.box.x} y={item.box.y}]" for item in cited] or ["[whole slide]"]
         image = next((image for image in map(self._image, cited) if image is not None), self._thumbnail)
         self.model.monitor.step("Writing the answer")
-        text = self.model.write(prompt("compose", notes=notes, **_context(question)), [image], ANSWER_TOKENS)
+        text = self.model.write(prompt("compose", notes=notes, **self._context(question)), [image], ANSWER_TOKENS)
         if not any(map(str.isalpha, text)):
             return None
         by_number = {str(number): place for number, place in enumerate(places, 1)}
@@ -100,17 +104,24 @@ class VlmJudge:
         if item.level == "global":
             return self._thumbnail
         with suppress(SlideBankError):  # that part of the slide could not be read
-            return unpack_image(self._view.image(item.id))
+            return unpack_image(self._images.get(item.id) or self._view.image(item.id))
         return None
 
     @cached_property
     def _thumbnail(self) -> Pixels:
-        return unpack_image(self._view.store.get("thumbnail"), THUMBNAIL_PX)
+        """Of the region that is asked about."""
+        view = self._view
+        whole = unpack_image(view.store.get("thumbnail"), THUMBNAIL_PX)
+        if not view.region:
+            return whole
+        edges = shapely.from_wkt(view.region.geometry).bounds
+        left, top, right, bottom = (max(int(edge * whole.shape[1] / view.slide.width), 0) for edge in edges)
+        part = whole[max(top - MARGIN_PX, 0) : bottom + MARGIN_PX, max(left - MARGIN_PX, 0) : right + MARGIN_PX]
+        return part if part.size else whole
 
-
-def _context(question: Question) -> dict[str, object]:
-    previous = question.previous and [shorten(text, CONTEXT_CHARACTERS) for text in question.previous]
-    return {"question": question.text, "previous": previous}
+    def _context(self, question: Question) -> dict[str, object]:
+        previous = question.previous and [shorten(text, CONTEXT_CHARACTERS) for text in question.previous]
+        return {"question": question.text, "previous": previous, "stain": self._view.settings.stain_name}
 
 
 def weighing_from_choice(options: Sequence[str], choice: Choice) -> Weighing:

@@ -112,7 +112,7 @@ def run_steps(
             if name == "tumor" or not options.vlm  # a vision-language model chooses for itself
         }
         chooser = observer_of(sampled)
-        planned_anchors = sample(sampled, chooser, signals, options.max_anchors, fields)
+        planned_anchors = sample(sampled, chooser, signals, options.max_anchors, fields, anywhere=bool(options.vlm))
         plan = Plan(anchors=planned_anchors, unparsed_replies=chooser.unparsed_replies)
         store.put({"plan": plan})
 

@@ -53,10 +53,12 @@ def sample(
     signals: Sequence[str],
     max_anchors: int | None = None,
     fields: Mapping[str, Sequence[AnchorPlan]] = {},
+    anywhere: bool = False,
 ) -> list[AnchorPlan]:
     """Anchors for every signal that has a focus, after the `fields` that are planned for it.
 
-    A cap takes each signal's best before any signal's second.
+    A cap takes each signal's best before any signal's second. With `anywhere`, the observer may choose any
+    tissue in a tile, and not only the map's foci.
     """
     weights = {name: tissue_map.probability(name) * (find_foci(tissue_map, name) > 0) for name in signals}
     if not any(weight.any() for weight in weights.values()):  # a scrap of tissue still gets something to look at
@@ -70,6 +72,9 @@ def sample(
         ranked[signal] = [tiles[index] for index in np.argsort(masses, kind="stable")[::-1][:budget] if masses[index]]
     regions = _interleave([[(tile, signal) for tile in ranked[signal]] for signal in order])[:max_anchors]
 
+    def has_tissue(square: Box) -> bool:
+        return bool(tissue_map.teachable[grid.squares(square)].mean() >= LEAST_TISSUE)
+
     candidates: dict[str, list[tuple[float, Box]]] = {signal: [] for signal in order}
     for (tile, signal), scores in zip(regions, observer.score_squares(regions), strict=True):
         squares = [
@@ -77,7 +82,7 @@ def sample(
             for score, square in zip(scores, tile.squares(), strict=True)
             if square.intersection(grid.bounds)
         ]
-        best = sorted((square for square in squares if square[1] > 0), reverse=True)
+        best = sorted((one for one in squares if one[1] > 0 or (anywhere and has_tissue(one[2]))), reverse=True)
         for score, _, square in best[: TUMOR_ANCHORS if signal == "tumor" else OTHER_ANCHORS]:
             candidates[signal].append((score, grid.box_around(square.center, ANCHOR_UM)))
     targets: dict[Box, dict[str, None]] = {}

@@ -7,7 +7,6 @@ from contextlib import suppress
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from ..bank.arrays import pack_image, unpack_image
 from ..bank.records import Finding, Observation, Patch
 from ..core.boxes import Box, Pixels
 from ..core.errors import UnreadableRegion
@@ -16,18 +15,14 @@ from ..evidence.grounding import ground_probabilities
 from ..models.vlm.chat import LanguageModel, Request
 from ..models.vlm.presets import warning_about
 from ..models.vlm.prompts import LETTERS, prompt
-from ..models.vlm.replies import Choice
 from ..slide import Slide
 from ..vocabulary import Ontology
 from .observer import PatchImage
-from .vlm_descriptions import signal_probabilities
+from .vlm_descriptions import describe_patches
 
 GRID_PX = 512
 REGIONS_AT_ONCE = 16
 SCORE_RANGE = 10  # in nats: a square that is this much less likely than a certain one scores 0
-DESCRIPTION_TOKENS = 120
-YES_NO = ("Yes", "No")
-HARD_YES = 0.7  # the confidence of a "Yes" that comes without a probability
 
 
 class VlmObserver:
@@ -68,32 +63,7 @@ class VlmObserver:
         return Request(text, [lettered_grid(self._slide.read(box, (GRID_PX, GRID_PX)))])
 
     def describe(self, images: Sequence[PatchImage]) -> list[Observation]:
-        # The pixels that the bank will store, so that questions can reuse the model's work on them.
-        stored = [unpack_image(pack_image(image.pixels)) for image in images]
-
-        def about(index: int, name: str, description: str = "") -> Request:
-            text = prompt(name, magnification=images[index].magnification, description=description)
-            return Request(text, [stored[index]])
-
-        texts = self._model.write_each([about(index, "describe") for index in range(len(images))], DESCRIPTION_TOKENS)
-        described = [index for index, text in enumerate(texts) if any(map(str.isalpha, text))]
-        requests = [about(i, name, texts[i]) for i in described for name in ("quality", "confidence")]
-        checks = iter(self._model.choose_each(requests, YES_NO))
-        observed = {index: self._observation(texts[index], next(checks), next(checks)) for index in described}
-        silent = Observation(description="The model gave no description.", confidence=0, quality="unparsed")
-        observations = [observed.get(index, silent) for index in range(len(images))]
-        if unparsed := sum(observation.quality == "unparsed" for observation in observations):
-            self._model.monitor.emit(Notice(f"Replies on {unparsed} of {len(images)} patches could not be read."))
-        return observations
-
-    def _observation(self, description: str, is_clear: Choice, is_right: Choice) -> Observation:
-        if not (is_clear.probabilities and is_right.probabilities):
-            return Observation(description=description, confidence=0, quality="unparsed")
-        confidence = round(is_right.probabilities[0] * (HARD_YES if is_right.hard else 1), 3)
-        if is_clear.probabilities[0] < 0.5:
-            return Observation(description=description, confidence=confidence, quality="blur")
-        probabilities = signal_probabilities(self._ontology, description, confidence)
-        return Observation(description=description, confidence=confidence, probabilities=probabilities)
+        return describe_patches(self._model, self._ontology, images)
 
     def ground(self, patches: Sequence[Patch]) -> dict[str, Finding]:
         return ground_probabilities(patches)

@@ -34,6 +34,7 @@ def evaluate(
     steadiness: Annotated[bool, typer.Option("--steadiness", help="Sections: map changed copies too.")] = False,
     max_anchors: Annotated[int | None, typer.Option(help="At most this many anchors a slide.")] = None,
     ablations: Annotated[bool, typer.Option("--ablations", help="Questions: run the paper's ablations.")] = False,
+    panel: Annotated[bool, typer.Option("--panel", help="Questions: ask the panel, and without each agent.")] = False,
     consistency: Annotated[bool, typer.Option("--consistency", help="Questions: ask again, reworded.")] = False,
     label: Annotated[list[str] | None, typer.Option(help="Tiles: FOLDER=TISSUE[,TISSUE]. Repeatable.")] = None,
     patient: Annotated[list[str] | None, typer.Option(help="Tiles: only names that start so. Repeatable.")] = None,
@@ -60,7 +61,7 @@ def evaluate(
     if (fields or sheet or steadiness) and (slides or source.is_dir()):
         raise SlideBankError("--fields, --sheet and --steadiness are for a list of sections.")
     if source.is_dir():
-        if slides or banks or max_anchors or ablations or consistency:
+        if slides or banks or max_anchors or ablations or panel or consistency:
             raise SlideBankError(f"{source} is a folder, so it is taken for tiles; the questions' file comes first.")
         from ..training.scoring.tiles import TileTrial, evaluate_tiles
 
@@ -77,7 +78,7 @@ def evaluate(
         from ..training.scoring.section_list import read_sections
         from ..training.scoring.sections import evaluate_sections
 
-        if source.suffix.lower() == ".json" or ablations or consistency:
+        if source.suffix.lower() == ".json" or ablations or panel or consistency:
             raise SlideBankError("Give the folder of slides after the file of questions.")
         sections, sheet = read_sections(source, fields), sheet or bank_folder / "mistakes.png"
         if not (sheet.parent == bank_folder or sheet.absolute().parent.is_dir()):
@@ -88,7 +89,7 @@ def evaluate(
         return
     from ..training.scoring.questions import Trial, evaluate_questions
 
-    trial = Trial(banks=bank_folder, build=options, mpp=mpp, ablations=ablations, consistency=consistency)
+    trial = Trial(banks=bank_folder, build=options, mpp=mpp, ablations=ablations, panel=panel, consistency=consistency)
     with progress_monitor() as monitor:
         results = evaluate_questions(source, slides, trial, monitor)
     show(results, as_json, describe_questions(results))

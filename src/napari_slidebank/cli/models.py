@@ -1,4 +1,4 @@
-"""The command that lists, downloads and allows models."""
+"""The command that lists, downloads, allows and tests models."""
 
 from typing import Annotated, Any
 
@@ -17,9 +17,10 @@ def models(
         typer.Argument(metavar="[NAME]...", help=f"Download these: listed names, hub names, or `{DEFAULTS}`."),
     ] = None,
     allow: Annotated[str | None, typer.Option(help="Let banks from elsewhere use this vision-language model.")] = None,
-    vlm_url: Annotated[str | None, typer.Option(help="With --allow: on this server.")] = None,
+    test: Annotated[str | None, typer.Option(help="Test this vision-language model, without any tissue.")] = None,
+    vlm_url: Annotated[str | None, typer.Option(help="With --allow or --test: on this server.")] = None,
     trust_remote_code: Annotated[
-        bool, typer.Option("--trust-remote-code", help="With --allow: and run its own code.")
+        bool, typer.Option("--trust-remote-code", help="With --allow or --test: and run its own code.")
     ] = False,
     forget: Annotated[str | None, typer.Option(help="Stop allowing this model, on every server.")] = None,
     as_json: AsJson = False,
@@ -30,9 +31,17 @@ def models(
     from ..models.vlm.address import leaves_this_computer, transfer_notice
     from ..models.vlm.consent import allow_model, allowed_models, forget_model
     from ..models.vlm.presets import PRESETS
+    from ..models.vlm.trial import try_model
 
-    if (vlm_url or trust_remote_code) and allow is None:
-        raise SlideBankError("--vlm-url and --trust-remote-code go with --allow MODEL.")
+    if (vlm_url or trust_remote_code) and allow is None and test is None:
+        raise SlideBankError("--vlm-url and --trust-remote-code go with --allow MODEL or --test MODEL.")
+    if test is not None:
+        if names or allow is not None or forget is not None:
+            raise SlideBankError("--test goes with no download, --allow or --forget.")
+        with progress_monitor() as monitor:
+            result = try_model(test, vlm_url, monitor, trust_remote_code=trust_remote_code)
+        show(result, as_json, result["summary"])
+        return
     if forget is not None and not forget_model(forget):
         raise SlideBankError(f"{forget} is not among the allowed models.")
     defaults = _defaults()

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..core.boxes import Box
 from ..core.errors import SlideBankError
 from .app import AsJson, BankPath, app, progress_monitor, show, table
 
 if TYPE_CHECKING:
-    from ..core.boxes import Box
     from ..report import Checklist, Report
 
 TextModel = Annotated[str | None, typer.Option(help="A CLIP or SigLIP model to search with: hub name or folder.")]
@@ -37,7 +37,7 @@ def search(
         raise SlideBankError(f"A heat map is saved as .png, which {heat_map.name} is not.")
     opened = Bank(bank)
     if like is not None:
-        result = searching.more_like(opened, _box(like), top_k=top_k)
+        result = searching.more_like(opened, Box.parse(like), top_k=top_k)
     else:
         with progress_monitor() as monitor:
             result = searching.search(opened, text or "", monitor, model=search_model, top_k=top_k)
@@ -47,16 +47,6 @@ def search(
     rows = [(*hit.box, f"{hit.score:.3f}") for hit in result.hits]
     hits = [{"box": list(hit.box), "score": hit.score} for hit in result.hits]
     show(hits, as_json, table(["x", "y", "width", "height", "score"], rows))
-
-
-def _box(typed: str) -> "Box":
-    from ..core.boxes import Box
-
-    try:
-        x, y, width, height = (int(part) for part in typed.strip("[]() ").replace(",", " ").split())
-    except ValueError as error:
-        raise SlideBankError("A box is four whole numbers of level-0 pixels: X,Y,WIDTH,HEIGHT.") from error
-    return Box(x, y, width, height)
 
 
 @app.command()

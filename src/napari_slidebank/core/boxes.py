@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .errors import SlideBankError
+
 Pixels = NDArray[np.uint8]
 """An RGB image of rows x columns x 3, or a stack of them."""
 
@@ -22,6 +24,14 @@ class Box(NamedTuple):
         """Round the edges rather than the size, so that neighbors share them exactly."""
         x, y = round(left), round(top)
         return cls(x, y, max(round(right) - x, 1), max(round(bottom) - y, 1))
+
+    @classmethod
+    def parse(cls, typed: str) -> "Box":
+        try:
+            x, y, width, height = (int(part) for part in typed.strip("[]() ").replace(",", " ").split())
+        except ValueError as error:
+            raise SlideBankError("A box is four whole numbers of level-0 pixels: X,Y,WIDTH,HEIGHT.") from error
+        return cls(x, y, width, height)
 
     @property
     def right(self) -> int:

@@ -27,6 +27,7 @@ from .panels.signals import SignalsPanel
 from .panels.status import StatusPanel
 from .panels.teach import TeachPanel
 from .panels.view import ViewPanel
+from .panels.vlm import VlmDialog
 from .selection import select_anchor
 from .sketching import CLICK_PX
 from .study.panel import StudyPanel
@@ -42,9 +43,9 @@ class SlideBankDock(QWidget):
         self._viewer = viewer = getattr(napari_viewer, "__wrapped__", napari_viewer)
         workspace = self.workspace = Workspace(viewer, self)
         self.study: StudyPanel | None = None
-        self.models = ModelsDialog(self)
-        self.build, self.status = BuildPanel(workspace, self.models, self.show_study), StatusPanel(workspace)
-        self.signals, self.ask = SignalsPanel(workspace), AskPanel(workspace, self.models)
+        self.models, self.vlm = ModelsDialog(self), VlmDialog(self, workspace)
+        self.build, self.status = BuildPanel(workspace, self.models, self.vlm, self.show_study), StatusPanel(workspace)
+        self.signals, self.ask = SignalsPanel(workspace), AskPanel(workspace, self.models, self.vlm)
         self.check, self.search = CheckPanel(workspace, self.models), SearchPanel(workspace, self.models)
         self.report, self.teach = ReportPanel(workspace, self.models), TeachPanel(workspace)
         self.evidence, self.view = EvidencePanel(workspace), ViewPanel(workspace)
@@ -113,6 +114,7 @@ class SlideBankDock(QWidget):
         for jobs in (
             self.workspace.jobs,
             self.view.tracing,
+            self.vlm.jobs,
             *([self.study.jobs, self.study.long_jobs] if self.study else []),
         ):
             jobs.abandon()

@@ -7,6 +7,7 @@ from ..answer.check import Evidence, places_to_look
 from ..bank.records import Anchor, Finding, Patch, Point
 from ..core.boxes import Box
 from ..evidence.amounts import Amount
+from ..evidence.consultations import model_findings
 from ..evidence.findings import RANK
 from ..evidence.view import EvidenceView
 from ..measure import Shown, finding_of
@@ -59,7 +60,8 @@ def whose(by_user: bool, model_status: str | None) -> str:
 
 def select_signal(view: EvidenceView, signal: str) -> Selection:
     found = finding_of(view, signal)
-    note = " ".join(filter(None, [found.reason, found.caveat, found.note and f"Your note: {found.note}"]))
+    by_models = [one.reason for one in model_findings(view).get(signal, ())]
+    note = " ".join(filter(None, [found.reason, found.caveat, *by_models, found.note and f"Your note: {found.note}"]))
     title = f"{view.label(signal)}: {found.shown_status}{whose(found.by_user, found.model_status)}"
     caliper = view.record.caliper if signal == "tumor" else None
     places = places_of(found.evidence)

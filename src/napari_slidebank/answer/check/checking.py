@@ -75,7 +75,7 @@ def guess(view: EvidenceView, claim: Claim) -> float | None:
     if measured and all(one.value is not None for one in measured):
         likely = holds(view, claim, measured)[0]
     elif impressions and not measured:
-        likely = min(value / (1 if name == claim.signal else 2) for name, value in impressions.items())
+        likely = impressions.get(claim.signal or "") or min(impressions.values()) / 2
     elif claim.signal == "tumor" and view.findings["tumor"].impression == "none_seen":
         likely = IMPRESSIONS["none_seen" if claim.low else "suspected"]  # as if the amount were 0
     return 1 - likely if likely is not None and claim.stance == "absent" else likely

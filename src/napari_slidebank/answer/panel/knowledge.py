@@ -34,7 +34,7 @@ class KnowledgeBase:
     """Nothing is read or loaded before the first search."""
 
     def __init__(self, zoo: Zoo, monitor: Monitor) -> None:
-        self._zoo, self._monitor = zoo, monitor
+        self.zoo, self._monitor = zoo, monitor
         self._files = _files_in(zoo.knowledge) if zoo.knowledge else {}
 
     def search(self, texts: Sequence[str], count: int) -> list[list[Passage]]:
@@ -63,7 +63,7 @@ class KnowledgeBase:
     def _cached(self, passages: list[Passage]) -> Embeddings:
         """A document is embedded once, and again when its text changes."""
         texts = [passage.text for passage in passages]
-        digest = hashlib.sha256("\n".join([self._zoo.embedder, *texts]).encode()).hexdigest()
+        digest = hashlib.sha256("\n".join([self.zoo.embedder, *texts]).encode()).hexdigest()
         path = user_folder("knowledge") / f"{digest[:32]}.npy"
         with suppress(OSError, ValueError, EOFError):
             return np.asarray(np.load(path), np.float32)
@@ -79,7 +79,7 @@ class KnowledgeBase:
     def _embed(self, texts: Sequence[str]) -> Embeddings:
         from ...models.text import load_embedder
 
-        return load_embedder(self._zoo.embedder).embed(texts)
+        return load_embedder(self.zoo.embedder).embed(texts)
 
 
 def _files_in(folder: Path) -> dict[str, Path]:

@@ -61,7 +61,8 @@ def ask_panel(
     if not pasted and posed.topic != "describe" and (own := answer_on_morphology(view, posed, previous)):
         answer = PanelAnswer(**own.model_dump(exclude={"examiner"}))
     else:
-        answer = _run_panel(bank.within(view.region), posed, offered, pasted, zoo, monitor, force)
+        knowledge = KnowledgeBase(zoo, monitor)
+        answer = run_panel(bank.within(view.region), posed, offered, pasted, knowledge, monitor, force)
     answer = annotate_answer(view, posed, question, answer)
     if bank.writable:
         bank.store.append("answer", answer)
@@ -76,10 +77,16 @@ def conversation(bank: Bank) -> list[Answer]:
     ]
 
 
-def _run_panel(
-    bank: Bank, question: Question, options: list[str], texts: dict[str, str], zoo: Zoo, monitor: Monitor, force: bool
+def run_panel(
+    bank: Bank,
+    question: Question,
+    options: list[str],
+    texts: dict[str, str],
+    knowledge: KnowledgeBase,
+    monitor: Monitor,
+    force: bool,
 ) -> PanelAnswer:
-    view, knowledge = bank.view, KnowledgeBase(zoo, monitor)
+    view, zoo = bank.view, knowledge.zoo
     measured = answer_posed(view, MeasuredJudge, question, force)
     common: dict[str, Any] = measured.model_dump(include={"question", "options", "concepts", "signals"})
     if question.place.across or (question.place.obstacle and not force):  # no candidate can be checked piece by piece
@@ -109,7 +116,7 @@ def _run_panel(
         checked.append(verifiers.check(draft))
 
     monitor.step("Reviewing the summary")
-    brief = verifiers.brief(question, checked)
+    brief = review_context(view, question, checked, verifiers.relate)
     ranked = rank(checked, brief)
     common |= {"candidates": ranked, "classifiers": verifiers.classifiers}
     return summarized(view, measured, deliberate(ranked, brief), common)
@@ -147,11 +154,14 @@ class Verifiers:
             polls=polls,
         )
 
-    def brief(self, question: Question, candidates: Sequence[Candidate]) -> ReviewContext:
-        own = {claim.gist for one in candidates if one.source == MEASURED for claim in one.claims}
-        on_topic = answers_question(self.view.ontology, question)
-        return ReviewContext(
-            answers=lambda claim: claim.gist in own or on_topic(claim),
-            matrix=partial(compatibility_matrix, self.view.ontology, relate=self.relate),
-            facts=[fact for one in candidates for fact in one.facts],
-        )
+
+def review_context(
+    view: EvidenceView, question: Question, candidates: Sequence[Candidate], relate: Relate
+) -> ReviewContext:
+    own = {claim.gist for one in candidates if one.source == MEASURED for claim in one.claims}
+    on_topic = answers_question(view.ontology, question)
+    return ReviewContext(
+        answers=lambda claim: claim.gist in own or on_topic(claim),
+        matrix=partial(compatibility_matrix, view.ontology, relate=relate),
+        facts=[fact for one in candidates for fact in one.facts],
+    )

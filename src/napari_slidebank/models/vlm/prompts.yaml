@@ -9,23 +9,26 @@ squares: |
   Which square shows {{ target }} best? Answer with its letter only.
 
 describe: |
-  This is H&E-stained tissue at {{ magnification }}x magnification.
+  This is {{ stain }}-stained tissue at {{ magnification }}x magnification.
   As a pathologist, describe its morphology in two or three short sentences: the kind of tissue, its architecture,
   its cells and nuclei, and whether it is neoplastic. State only what this field shows or clearly lacks.
+  {% if asked %}
+  Begin by saying, for each of these, whether it is present or not seen: {{ asked | join("; ") }}.
+  {% endif %}
 
 # A "No" flags the patch.
 quality: |
-  This is H&E-stained tissue at {{ magnification }}x magnification.
+  This is {{ stain }}-stained tissue at {{ magnification }}x magnification.
   Is the tissue visible and in focus? Answer Yes or No.
 
 # The probability of "Yes" is the description's confidence.
 confidence: |
-  This is H&E-stained tissue at {{ magnification }}x magnification.
+  This is {{ stain }}-stained tissue at {{ magnification }}x magnification.
   Description: {{ description }}
   Does the description match the image? Answer Yes or No.
 
 weigh: |
-  This is {{ {"global": "a whole slide", "anchor": "a region", "patch": "a close view"}[level] }} of H&E-stained tissue.
+  This is {{ {"global": "a whole slide", "anchor": "a region", "patch": "a close view"}[level] }} of {{ stain }}-stained tissue.
   {% if description %}
   Description: {{ description }}
   {% endif %}
@@ -40,7 +43,7 @@ weigh: |
   Answer with the letter only.
 
 compose: |
-  This is H&E-stained tissue. These are notes on fields of the same slide:
+  This is {{ stain }}-stained tissue. These are notes on fields of the same slide:
   {% for note in notes %}
   [{{ loop.index }}] {{ note }}
   {% endfor %}
@@ -56,6 +59,14 @@ compose: |
 tile: |
   This is a close view of H&E-stained tissue.
   Question: What does it mainly show?
+  {% for letter, option in options %}
+  {{ letter }}. {{ option }}
+  {% endfor %}
+  Answer with the letter only.
+
+# For the test of a set-up.
+trial: |
+  What color is this image?
   {% for letter, option in options %}
   {{ letter }}. {{ option }}
   {% endfor %}

@@ -8,20 +8,25 @@ from functools import cache
 from pathlib import Path
 
 from ...answer.asking import Method, answer_question
+from ...answer.consensus import WEIGHTS
 from ...answer.judge import Judge
 from ...answer.measured_judge import MeasuredJudge
+from ...answer.panel import Zoo
+from ...answer.panel.knowledge import KnowledgeBase
 from ...answer.records import Answer
 from ...answer.vlm_judge import VlmJudge
 from ...builder.options import BuildOptions
 from ...core.errors import Cancelled, SlideBankError
 from ...core.progress import Monitor, Notice
+from ...evidence.bank import Bank
 from ...evidence.view import EvidenceView
 from ...models.vlm.chat import LanguageModel
 from ...models.vlm.loading import language_model
 from ...vocabulary import load_ontology
 from .cached_backend import CachedBackend
 from .cases import Case, read_cases
-from .results import Outcome, QuestionResults, Rephrased, summarize
+from .panel_ablations import panel_choices
+from .results import Choice, Outcome, QuestionResults, Rephrased, summarize
 from .scoring import score
 from .slides import bank_for, find_slide, slides_in
 from .variations import ABLATIONS, rephrased
@@ -35,6 +40,7 @@ class Trial:
     build: BuildOptions = field(default_factory=BuildOptions)
     mpp: float | None = None
     ablations: bool = False
+    panel: bool = False
     consistency: bool = False
 
 
@@ -59,7 +65,7 @@ def evaluate_questions(questions: Path, folder: Path, trial: Trial, monitor: Mon
     if options.vlm:
         model = language_model(options.vlm, options.vlm_url, monitor, trust_remote_code=options.trust_remote_code)
     trial.banks.mkdir(parents=True, exist_ok=True)
-    outcomes, builds = [], []
+    outcomes, builds, knowledge = [], [], KnowledgeBase(Zoo(), monitor)
     for done, (name, path) in enumerate(paths.items()):
         monitor.step(f"Slide {done + 1} of {len(paths)}", done, len(paths))
         try:
@@ -73,13 +79,19 @@ def evaluate_questions(questions: Path, folder: Path, trial: Trial, monitor: Mon
             monitor.emit(Notice(f"Left out: {error}"))
             continue
         builds.append(view.provenance)
-        outcomes += _ask_all(view, model, by_slide[name], trial, monitor)
+        outcomes += _ask_all(view, model, by_slide[name], trial, knowledge, monitor)
     left_out = sum(len(by_slide[name]) for name in skipped)
-    return summarize(ontology, model.name if model else "measured", outcomes, builds, skipped, left_out)
+    seconds, unparsed = [one.seconds for one in builds], sum(one.unparsed_replies for one in builds)
+    return summarize(ontology, model.name if model else "measured", outcomes, seconds, skipped, left_out, unparsed)
 
 
 def _ask_all(
-    view: EvidenceView, model: LanguageModel | None, cases: Sequence[Case], trial: Trial, monitor: Monitor
+    view: EvidenceView,
+    model: LanguageModel | None,
+    cases: Sequence[Case],
+    trial: Trial,
+    knowledge: KnowledgeBase,
+    monitor: Monitor,
 ) -> list[Outcome]:
     """Every answer is forced. Its `reason` tells whether it would have been declined."""
     cached_model = model and replace(model, backend=CachedBackend(model.backend))
@@ -94,13 +106,23 @@ def _ask_all(
     def said(answer: Answer) -> str | None:
         return None if answer.declined else answer.option or answer.answer
 
-    outcomes = []
+    def choice(answer: Answer) -> Choice:
+        return Choice(answer.option, answer.reason is not None)
+
+    def by_panel(case: Case, alone: Choice) -> dict[str, Choice]:
+        """Each branch is an expert, so that the panel has answers to choose between."""
+        options = {f"{level} branch": ask(case, Method(branches=(level,))).option for level in WEIGHTS}
+        return panel_choices(bank, case, alone, {name: one for name, one in options.items() if one}, knowledge, monitor)
+
+    outcomes, bank = [], Bank(view.store.path)
     for done, case in enumerate(cases):
         monitor.step("Asking", done, len(cases))
         started = time.perf_counter()
         answer = ask(case, Method())
         seconds = time.perf_counter() - started
         methods = ABLATIONS if trial.ablations and case.options else {}
+        choices = {name: choice(ask(case, method)) for name, method in methods.items()}
+        choices |= by_panel(case, choice(answer)) if trial.panel and case.options else {}
         outcomes.append(
             Outcome(
                 case=case,
@@ -109,7 +131,8 @@ def _ask_all(
                 score=score(view.ontology, case, said(answer)),
                 seconds=round(seconds, 4),
                 unparsed_replies=answer.unparsed_replies,
-                ablations={name: ask(case, method).option for name, method in methods.items()},
+                ablations={name: one.option for name, one in choices.items()},
+                declined_under=[name for name, one in choices.items() if one.declined],
             )
         )
     last = None

@@ -3,15 +3,20 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from statistics import fmean
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from ...bank.records import Provenance, Record
+from ...bank.records import Record
 from ...models.vlm.presets import warning_about
 from ...vocabulary import Ontology
 from .cases import Case, plain
 from .scoring import interval, score
 
 Kind = Literal["choice", "open"]
+
+
+class Choice(NamedTuple):
+    option: str | None  # when forced
+    declined: bool  # when not
 
 
 class Rephrased(Record):
@@ -28,6 +33,7 @@ class Outcome(Record):
     seconds: float
     unparsed_replies: int
     ablations: dict[str, str | None]  # the option chosen under each
+    declined_under: tuple[str, ...] = ()  # those of them in which it declines, when not forced
     rephrased: Rephrased | None = None
 
 
@@ -49,6 +55,12 @@ class Scores(Record):
     accuracy_when_answered: float | None
     forced_accuracy: Share
     commonest_answer: float
+
+
+class Unforced(Record):
+    accuracy: Share
+    wrong: float
+    declined: float
 
 
 class Consistency(Record):
@@ -73,6 +85,7 @@ class QuestionResults(Record):
     unparsed_replies: int
     scores: list[Scores]
     ablations: dict[str, Share]  # forced accuracy
+    unforced_ablations: dict[str, Unforced]
     consistency: Consistency | None
     seconds: Seconds
     outcomes: list[Outcome]
@@ -82,37 +95,49 @@ def summarize(
     ontology: Ontology,
     examiner: str,
     outcomes: list[Outcome],
-    builds: Sequence[Provenance],
+    build_seconds: Sequence[float],
     skipped_slides: dict[str, str],
     skipped_questions: int,
+    unparsed_in_builds: int = 0,
 ) -> QuestionResults:
     choices = [outcome for outcome in outcomes if outcome.case.options]
     slides = [outcome.case.slide for outcome in choices]
-    building, asking = sum(build.seconds for build in builds), sum(outcome.seconds for outcome in outcomes)
+    building, asking = sum(build_seconds), sum(outcome.seconds for outcome in outcomes)
+    ablated = {
+        name: [score(ontology, outcome.case, outcome.ablations[name]) for outcome in choices]
+        for name in (choices[0].ablations if choices else ())
+    }
     return QuestionResults(
         examiner=examiner,
         caveat=warning_about(examiner),
-        slides=len(builds),
+        slides=len(build_seconds),
         skipped_slides=skipped_slides,
         skipped_questions=skipped_questions,
         answers_not_among_options=sum(outcome.case.answer not in outcome.case.options for outcome in choices),
-        unparsed_replies=sum(one.unparsed_replies for one in builds) + sum(one.unparsed_replies for one in outcomes),
+        unparsed_replies=unparsed_in_builds + sum(one.unparsed_replies for one in outcomes),
         scores=[
             *_by_topic(ontology, "choice", choices),
             *_by_topic(ontology, "open", [outcome for outcome in outcomes if not outcome.case.options]),
         ],
-        ablations={
-            name: Share.of([score(ontology, outcome.case, outcome.ablations[name]) for outcome in choices], slides)
-            for name in (choices[0].ablations if choices else ())
+        ablations={name: Share.of(scores, slides) for name, scores in ablated.items()},
+        unforced_ablations={
+            name: _unforced(scores, [name not in outcome.declined_under for outcome in choices], slides)
+            for name, scores in ablated.items()
         },
         consistency=_consistency(ontology, choices),
         seconds=Seconds(
-            build_per_slide=round(building / len(builds), 3),
+            build_per_slide=round(building / len(build_seconds), 3),
             per_question=round(asking / len(outcomes), 3),
             per_question_with_build=round((building + asking) / len(outcomes), 3),
         ),
         outcomes=outcomes,
     )
+
+
+def _unforced(scores: Sequence[float], answered: Sequence[bool], slides: Sequence[str]) -> Unforced:
+    right = [value if is_given else 0 for value, is_given in zip(scores, answered, strict=True)]
+    wrong, declined = round(fmean(answered) - fmean(right), 4), round(1 - fmean(answered), 4)
+    return Unforced(accuracy=Share.of(right, slides), wrong=wrong, declined=declined)
 
 
 def _by_topic(ontology: Ontology, kind: Kind, outcomes: Sequence[Outcome]) -> list[Scores]:

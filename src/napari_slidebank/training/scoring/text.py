@@ -31,7 +31,7 @@ def describe_questions(results: QuestionResults) -> str:
         if rows:
             parts.append(_table((title, "N", "Accuracy", "Declined", "If answered", "Forced", "Commonest"), rows))
     if results.ablations:
-        parts.append(_table(("Ablation", "Forced"), [(name, _share(one)) for name, one in results.ablations.items()]))
+        parts.append(_ablations(results))
     if again := results.consistency:
         parts.append(
             f"Rephrased and shuffled: the same option {_share(again.same_option)}, the same decision to decline "
@@ -56,6 +56,24 @@ def describe_questions(results: QuestionResults) -> str:
             f"Left out: {results.skipped_questions} questions on {count} slides. The first is {name}: {reason}"
         )
     return "\n\n".join([part.strip() for part in parts] + ["\n".join(notes)])
+
+
+def _ablations(results: QuestionResults) -> str:
+    whole = next(row for row in results.scores if row.kind == "choice" and row.topic is None)
+    rows = [
+        (name, _share(results.ablations[name]), _share(one.accuracy), f"{one.wrong:.1%}", f"{one.declined:.0%}")
+        for name, one in results.unforced_ablations.items()
+    ]
+    wrong, commonest = max(1 - whole.accuracy.value - whole.declined, 0), f"{whole.commonest_answer:.0%}"
+    first = (
+        "nothing left out",
+        _share(whole.forced_accuracy),
+        _share(whole.accuracy),
+        f"{wrong:.1%}",
+        f"{whole.declined:.0%}",
+    )
+    last = ("commonest answer", commonest, commonest, f"{1 - whole.commonest_answer:.1%}", "0%")
+    return _table(("Ablation", "Forced", "Unforced: right", "wrong", "declined"), [first, *rows, last])
 
 
 def describe_tiles(results: "TileResults") -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from ...answer.asking import Method
+from ...answer.branches import is_left_to_the_network
 from ...answer.consensus import WEIGHTS
 from ...answer.judge import Item
 from ...core.documents import read_yaml
@@ -26,13 +27,15 @@ def random_patches(view: EvidenceView, signals: Iterable[str]) -> list[Item]:
     drawn = random.Random(f"{view.slide.fingerprint}{wanted}").sample(usable, min(RANDOM_PATCHES, len(usable)))
     items = []
     for anchor, patch in drawn:
-        shown = {signal: patch.probabilities[signal] for signal in wanted if signal in patch.probabilities}
+        readable = (name for name in wanted if name in patch.probabilities or is_left_to_the_network(view, name))
+        shown = {name: patch.probabilities.get(name, 0) for name in readable}
         items.append(Item("patch", patch.id, patch.box, patch.description, shown, anchor.id))
     return items
 
 
 ABLATIONS = {
     **{f"{level}_only": Method(branches=(level,)) for level in WEIGHTS},
+    **{f"without_{level}": Method(branches=tuple(set(WEIGHTS) - {level})) for level in WEIGHTS},
     f"random_{RANDOM_PATCHES}_patches": Method(retrieve=random_patches),
     **{f"concepts_{count}": Method(concepts=count) for count in range(1, 7)},
 }

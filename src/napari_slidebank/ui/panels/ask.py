@@ -9,6 +9,7 @@ from qtpy.QtWidgets import QCheckBox, QCompleter, QWidget
 
 from ...answer.asking import ask
 from ...answer.check import places_to_look
+from ...answer.consulting import Consultant, consult
 from ...answer.export import answer_features, measurement_shown
 from ...answer.panel import LogNode, PanelAnswer, ask_panel, conversation, interpretation_map, log_tree
 from ...answer.records import Answer
@@ -17,6 +18,7 @@ from ...core.progress import Monitor
 from ...evidence.bank import THE_VIEW, Bank
 from ...language import suggestions
 from ...measure import Measurement
+from ...models.vlm.setup import VlmSetup
 from ..controls import line_edit, row, stack, text_box, tip
 from ..outline import Action, Line, Outline
 from ..selection import select_evidence, select_measured
@@ -24,15 +26,16 @@ from ..workspace import Workspace
 from .export import export_geojson
 from .models import ModelsDialog
 from .trace import select_answer, select_clause, trace_lines
+from .vlm import VlmDialog
 
 
 class AskPanel(QWidget):
     own_finding_wanted = Signal()
     worksheet_wanted = Signal(str)  # its scheme
 
-    def __init__(self, workspace: Workspace, models: ModelsDialog) -> None:
+    def __init__(self, workspace: Workspace, models: ModelsDialog, vlm: VlmDialog) -> None:
         super().__init__()
-        self._workspace, self._models = workspace, models
+        self._workspace, self._models, self._vlm = workspace, models, vlm
         self.answers: list[Answer] = []
         self.question = line_edit("Ask a question, such as: Is there tumor?", self._ask)  # the dock gives it a place
         self.question.setObjectName("question")
@@ -120,6 +123,8 @@ class AskPanel(QWidget):
             links["no tumor"] = partial(self._ask_again, answer, False)
         elif answer.declined and answer.signals:
             links["enter your own finding"] = partial(self._enter_finding, answer)
+        if answer.for_a_model:
+            links["ask a vision-language model"] = partial(self._vlm.with_model, partial(self._consult, answer))
         if answer.scheme:
             links["worksheet"] = partial(self.worksheet_wanted.emit, answer.scheme)
         links |= {question: partial(self._ask_instead, question) for question in answer.suggestions}
@@ -156,6 +161,15 @@ class AskPanel(QWidget):
             return ask(bank, answer.read_as or answer.question, answer.options, monitor)
 
         self._workspace.run("Answering", work, self._answered)
+
+    def _consult(self, answer: Answer, model: VlmSetup) -> None:
+        consultant = Consultant(vlm=model.name, vlm_url=model.url, trust_remote_code=model.trust_remote_code)
+
+        def work(bank: Bank, monitor: Monitor) -> Answer:
+            question = answer.read_as or answer.question
+            return consult(bank.within(answer.asked_of), question, answer.options, monitor, consultant=consultant)
+
+        self._workspace.run("Asking the model", work, self._answered)
 
     def _enter_finding(self, answer: Answer) -> None:
         self._workspace.selected.emit(select_answer(answer).starting_at(None, jump=False))

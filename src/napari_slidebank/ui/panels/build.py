@@ -30,17 +30,20 @@ from .options import OptionsDialog
 from .scenes import ScenePicker
 from .stain import StainPicker
 from .tumor_word import TumorWord
+from .vlm import VlmDialog
 
 PATTERNS = " ".join(f"*{suffix}" for suffix in (*SLIDE_SUFFIXES, SUFFIX, ".zattrs", "zarr.json"))
 FIRST_REDRAW_MS, REDRAW_MS = 300, 2000
 
 
 class BuildPanel(QWidget):
-    def __init__(self, workspace: Workspace, models: ModelsDialog, show_study: Callable[[], object]) -> None:
+    def __init__(
+        self, workspace: Workspace, models: ModelsDialog, vlm: VlmDialog, show_study: Callable[[], object]
+    ) -> None:
         super().__init__()
         self._workspace, self._found = workspace, list[Event]()
         self._last_opened: tuple[Path, int | None] | None = None
-        self.options, self.tumor_word = OptionsDialog(self), TumorWord(workspace)
+        self.options, self.tumor_word = OptionsDialog(self, vlm), TumorWord(workspace)
         self.open_button = button(
             "Open Slide…", "Open a slide or a bank, or take up the one in the viewer.", self._open
         )
@@ -55,6 +58,7 @@ class BuildPanel(QWidget):
             {
                 "A Study of Many Slides…": show_study,
                 "Build Options…": self.options.open,
+                "Vision-Language Model…": vlm.open,
                 "Other Models…": models.open,
                 "Draw a Region to Examine": self._draw_region,
                 "Clear the Drawn Region": lambda: workspace.layers.remove(Role.REGION) if workspace.layers else None,

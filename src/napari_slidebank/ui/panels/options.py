@@ -6,18 +6,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from qtpy.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
+from qtpy.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
 
 from ...bank.records import Settings
 from ...builder.options import BuildOptions
 from ...core.forms import asked
 from ...exchange.annotations import read_region
 from ...models.devices import DEVICES, VARIABLE
-from ...models.vlm.presets import PRESETS
-from ..controls import label, line_edit, tip
 from ..forms import Form
-
-MEASURED = "Measured (runs on any laptop)"
+from .vlm import VlmDialog
 
 
 @dataclass(frozen=True)
@@ -30,20 +27,11 @@ class FileOptions:
 
 
 class OptionsDialog(QDialog):
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget, vlm: VlmDialog) -> None:
         super().__init__(parent)
         self.setWindowTitle("Build Options")
         self.setMinimumWidth(680)
-        self.examiner = QComboBox()
-        self.examiner.setEditable(True)
-        self.examiner.addItems([MEASURED, *PRESETS])
-        self.examiner.setToolTip(tip("Choose one, or type a vision-language model's hub name, folder or served name."))
-        self.server = line_edit("None: run it on this computer. Or http://localhost:8000/v1")
-        self._about = label()
-        rows = QFormLayout(self)
-        rows.addRow("Examiner", self.examiner)
-        rows.addRow("Its server", self.server)
-        rows.addRow("", self._about)
+        self._vlm, rows = vlm, QFormLayout(self)
         self.form, self._file_form = Form(BuildOptions, rows), Form(FileOptions, rows)
         # These show the open bank's settings. What the user chose is kept apart, for the slides that have no bank.
         self._followed = {name: self.form[name] for name in ("organ", "max_anchors")} | {"icc": self._file_form["icc"]}
@@ -57,25 +45,6 @@ class OptionsDialog(QDialog):
         close = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok)
         close.accepted.connect(self.accept)
         rows.addRow(close)
-        self.examiner.currentTextChanged.connect(self._describe_examiner)
-        self._describe_examiner()
-
-    @property
-    def vlm(self) -> str | None:
-        name = self.examiner.currentText().strip()
-        return name if name not in ("", MEASURED) else None
-
-    @property
-    def vlm_url(self) -> str | None:
-        return (self.vlm and self.server.text().strip()) or None
-
-    def _describe_examiner(self) -> None:
-        preset = PRESETS.get(self.vlm or "")
-        own = (
-            "A vision-language model describes each patch." if self.vlm else "The tissue map and nuclear measurements."
-        )
-        self._about.setText(f"{preset.note} License: {preset.license}." if preset else own)
-        self.server.setEnabled(bool(self.vlm))
 
     def _choose(self, name: str, value: object) -> None:
         self._chosen[name] = value
@@ -99,7 +68,8 @@ class OptionsDialog(QDialog):
         self._file_form["from_bounds"].value = self.form["assume_he"].value = False
 
     def _shown(self) -> BuildOptions:
-        return replace(BuildOptions(**self.form.values()), device=None, vlm=self.vlm, vlm_url=self.vlm_url)
+        vlm = self._vlm.for_builds
+        return replace(BuildOptions(**self.form.values()), device=None, vlm=vlm.name or None, vlm_url=vlm.url)
 
     def for_many(self) -> tuple[BuildOptions, bool]:
         """Without the open slide's region and its bank's settings; and whether to apply the color profile."""
