@@ -163,6 +163,8 @@ def test_vlm_reuse_starts(run):
 def test_looks(run, test_data, tmp_path):
     printed = run("looks", build_bank(test_data / "slides/stomach-erosion.tif", tmp_path / "erosion.slidebank").path)
     assert number(r"first 3 of the guided look: (\d+)", printed) >= 3
+
+
 def test_votes(run, test_data, tmp_path):
     printed = run("votes", test_data, tmp_path, "--crop", "erosion-he.tif")
     assert all(row in printed for row in ("without_patch", "panel_without_reasoning", "commonest answer"))

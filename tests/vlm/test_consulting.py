@@ -110,6 +110,13 @@ def test_what_is_not_for_a_model_is_not_sent(ask, bank, server, question):
     assert "not asked" in answer["details"] and not server.calls
 
 
+def test_a_finding_beyond_the_vocabulary_is_kept_too(ask, bank, server):
+    server.script = answering("yes", "Amyloid is present.")
+    assert ask("Is there amyloid?")["answer"].startswith("Yes.")
+    found = next(signal for signal in bank.signals() if signal["signal"] == "amyloid")
+    assert (found["status"], found["by_models"][0]["impression"]) == ("unknown", "suspected")
+
+
 def test_an_open_question_beyond_the_vocabulary(ask):
     answer = ask("Which organ is this?")
     assert answer["answer"].startswith("In the opinion of m: It is a carcinoma [x=") and "survey" in answer["details"]

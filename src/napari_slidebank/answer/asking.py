@@ -102,17 +102,20 @@ def answer_question(
     is_on_type &= answer.look != "invasive_carcinoma"  # which no pattern bears on
     if (is_on_type or question.topic == "describe") and answer.examiner == MeasuredJudge.name and _is_plain(question):
         answer = with_patterns(view, question, answer)
-    if answer.declined and is_for_a_model(view, question, force):
+    if answer.declined and is_for_a_model(view, question, answer):
         answer = answer.model_copy(update={"for_a_model": True})
     return annotate_answer(view, question, typed, answer)
 
 
-def is_for_a_model(view: EvidenceView, question: Question, force: bool) -> bool:
-    """Whether a vision-language model could be asked: not what is measured, settled, or beyond the section."""
+def is_for_a_model(view: EvidenceView, question: Question, own: Answer, force: bool = False) -> bool:
+    """Whether a vision-language model could be asked: not what is measured, settled, or beyond the section.
+
+    `own` is the bank's answer.
+    """
     concept = view.ontology.concepts[question.concepts[0]] if question.concepts else None
     if question.request or (concept and concept.measurement) or question.place.across or question.topic == "why":
         return False
-    return (force or _is_plain(question)) and not _is_for_the_user(view, question, force=True)
+    return (force or _is_plain(question)) and (own.declined or not _is_for_the_user(view, question, force=True))
 
 
 def _is_plain(question: Question) -> bool:

@@ -65,19 +65,22 @@ def consult(
 ) -> Answer:
     """Answer, and keep the exchange and the model's descriptions in the bank if that can be written to."""
     view, question = pose(bank.view, typed, options, last_answer(bank), here)
-    if not is_for_a_model(view, question, force):
+    own = answer_posed(view, MeasuredJudge, question, False)
+    if not is_for_a_model(view, question, own, force):
         monitor.emit(Notice(NOT_ASKED))
         answer = ask(bank, typed, options, monitor, force=force, here=here)
         return answer.model_copy(update={"details": f"{NOT_ASKED} {answer.details}".strip()})
-    answer = _opinion(bank.within(view.region), question, consultant, force, monitor)
+    answer = _opinion(bank.within(view.region), question, own, consultant, force, monitor)
     answer = annotate_answer(view, question, typed, answer)
     if bank.writable:
         bank.store.append("answer", answer)
     return answer
 
 
-def _opinion(bank: Bank, question: Question, consultant: Consultant, force: bool, monitor: Monitor) -> Answer:
-    view, own = bank.view, answer_posed(bank.view, MeasuredJudge, question, False)
+def _opinion(
+    bank: Bank, question: Question, own: Answer, consultant: Consultant, force: bool, monitor: Monitor
+) -> Answer:
+    view = bank.view
     model = language_model(
         consultant.vlm or "", consultant.vlm_url, monitor, trust_remote_code=consultant.trust_remote_code
     )
@@ -93,7 +96,7 @@ def _opinion(bank: Bank, question: Question, consultant: Consultant, force: bool
     blank = Answer(
         **own.model_dump(include={"question", "options", "concepts", "signals", "look"}),
         answer="",
-        details=f"{how} Without it, the bank says: {own.answer}",
+        details=f"{how} Without it, the bank says: {own.reason or own.answer}",
         examiner=model.name,
         provisional=True,
         unparsed_replies=sum(patch.quality == "unparsed" for patch in patches),
@@ -124,7 +127,7 @@ def _asked_about(view: EvidenceView, question: Question, own: Answer) -> list[st
     """The signals that its options claim, or that it names, or else those of its concept if they are few."""
     ontology = view.ontology
     claimed = [claim.signal for one in question.options for claim in read_option(ontology, question.text, one)]
-    named = [name for name in dict.fromkeys([getattr(own, "look", None), *claimed, *question.signals]) if name]
+    named = [name for name in dict.fromkeys([own.look, *claimed, *question.signals]) if name]
     if narrower := [name for name in named if name != "tumor"]:
         return narrower[:MOST_ASKED]
     if not question.concepts or question.concepts[0] == "overview":

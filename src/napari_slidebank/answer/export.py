@@ -50,7 +50,9 @@ def answer_features(view: EvidenceView, answer: Answer, *, from_bounds: bool = F
     cited = {evidence.id: evidence for evidence in answer.evidence}
     measured = set(cited) == {"slide"}
     features = []
-    offered = {one.id: one for one in answer.evidence if one.id.startswith("look-") and one.id not in view.patches}
+    offered = {
+        one.id: one for one in answer.evidence if one.id.startswith(("look-", "vlm-")) and one.id not in view.patches
+    }
     places = [(one.id, one.box, one.description) for one in offered.values()]
     for feature in bank_features(view, from_bounds=from_bounds) + place_features(view, places, from_bounds=from_bounds):
         metadata = feature["properties"]["metadata"]
