@@ -103,7 +103,7 @@ class Cues:
         shown, likely = self._map, self._as_built("tumor")
         if "tumor" in shown.signals and (foci := find_foci(shown, "tumor") > 0).any():
             held = self.cells(foci | shown.suspicious)
-            sure = np.minimum(likely / max(np.quantile(likely[held > 0], 0.75), 1e-3), 1)
+            sure = np.minimum(likely / max(float(np.quantile(likely[held > 0], 0.75)), 1e-3), 1)
             return np.asarray(held * np.maximum(sure**2, self.cells(shown.drawn("tumor"))), np.float32)
         return (self.cells(shown.suspicious) + likely) / 2
 

@@ -61,7 +61,8 @@ def look_in(view: EvidenceView, tissues: Sequence[str]) -> Look:
     """In the first tissue, and best where the others touch it."""
     first, *others = tissues
     meeting = {f"{view.label(first)} beside {view.label(one)}".lower(): [first, f"near {one}"] for one in others[::-1]}
-    return Look(at=meeting | {view.label(one).lower(): [one] for one in tissues})
+    alone = [first] if first == "tumor" else tissues
+    return Look(at=meeting | {view.label(one).lower(): [one] for one in alone})
 
 
 def guided_look(view: EvidenceView, signal: str, count: int = DOZEN) -> list[LookField]:

@@ -66,8 +66,10 @@ class LookPanel(QWidget):
             fields = guided_look(view, signal, min(count or count_to_go_on(view, signal), MOST_FIELDS))
             for field in fields:
                 stored = view.store.image(field.anchor)
-                picture = unpack_image(stored) if stored else slide and slide.read(field.box, (2 * PICTURE_PX,) * 2)
-                cards.append(Card(field.box, picture, None if stored else field.power, field.description))
+                picture = unpack_image(stored) if stored else None
+                if slide and picture is None:
+                    picture = slide.read(field.box, (2 * PICTURE_PX, 2 * PICTURE_PX))
+                cards.append(Card(field.box, picture, field.power if field.anchor.startswith("look-") else None, field.description))
             return fields, cards
 
         def show(found: tuple[list[LookField], list[Card]]) -> None:

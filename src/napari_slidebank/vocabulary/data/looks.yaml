@@ -26,7 +26,7 @@ looks:
   least_differentiated:
     signals: [low_grade, intermediate_grade, high_grade, low_tubule_formation]
     at:
-      tumor with the fewest glands: [tumor, no glands]
+      tumor with the fewest glands: [tumor, amid tumor, no glands]
       tumor with glands: [tumor, glands]
   invasive_front:
     topics: [invade, invading, invaded, infiltrating, infiltrative, "(tumor|it|cancer|carcinoma) infiltrate", pushing, border, front, circumscribed, encapsulated]
