@@ -11,7 +11,7 @@ from ..bank.arrays import unpack_image
 from ..bank.grid import Mask, Values
 from ..bank.planes import close, pooled
 from ..bank.tissue_map import State
-from ..core.boxes import Box, Pixels
+from ..core.boxes import Box
 from ..core.errors import SlideBankError
 from ..tissue.beds import find_pieces
 from ..tissue.foci import find_foci
@@ -77,7 +77,6 @@ class Cues:
             "dark": lambda: self._ranked(-self._colors[..., 0]),
             "pale": lambda: self._ranked(self._colors[..., 1]),
             "pink": lambda: self._ranked(self._colors[..., 0] - self._colors[..., 1]),
-            "brown": self._brown,
             "large_nuclei": self._large_nuclei,
         }
         if name in landmarks:
@@ -130,17 +129,8 @@ class Cues:
 
     @cached_property
     def _colors(self) -> Values:
-        return self._from_thumbnail(unpack_image(self._view.build.thumbnail))
-
-    def _brown(self) -> Values:
-        """Hematoxylin and eosin absorb more green than blue, and brown or black pigment does not."""
-        _, green, blue = np.moveaxis(255 - unpack_image(self._view.build.thumbnail).astype(np.float32), -1, 0)
-        excess = self._from_thumbnail((blue - 0.85 * green - 5).clip(0)) * (self.tissue > 0.5)
-        return np.asarray(excess / max(excess.max(), 1), np.float32)
-
-    def _from_thumbnail(self, pixels: Pixels | Values) -> Values:
-        """On a large slide, that is coarser than the cells."""
-        picture, (rows, cols) = Image.fromarray(pixels), self.tissue.shape
+        """From the thumbnail, so they are coarser than the cells on a large slide."""
+        picture, (rows, cols) = Image.fromarray(unpack_image(self._view.build.thumbnail)), self.tissue.shape
         scale = picture.width / self.grid.width, picture.height / self.grid.height
         left, top, right, bottom = np.multiply([self.point(0, 0), self.point(rows, cols)], scale).ravel().tolist()
         half = (right - left) / cols / 2

@@ -26,7 +26,6 @@ LANDMARKS = (
     "dark",
     "pale",
     "pink",
-    "brown",
     "large_nuclei",
 )
 _CUE = re.compile(r"(?:(no|most|near|around|amid) )?(\w+(?: or \w+)*)")

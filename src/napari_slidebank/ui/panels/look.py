@@ -69,7 +69,11 @@ class LookPanel(QWidget):
                 picture = unpack_image(stored) if stored else None
                 if slide and picture is None:
                     picture = slide.read(field.box, (2 * PICTURE_PX, 2 * PICTURE_PX))
-                cards.append(Card(field.box, picture, field.power if field.anchor.startswith("look-") else None, field.description))
+                cards.append(
+                    Card(
+                        field.box, picture, field.power if field.anchor.startswith("look-") else None, field.description
+                    )
+                )
             return fields, cards
 
         def show(found: tuple[list[LookField], list[Card]]) -> None:

@@ -313,10 +313,8 @@ looks:
     at:
       the palest stroma: [stroma or mucin, pale]
   pigmented:
-    signals: [pigment]
     words: [melanin, hemosiderin, anthracosis, "(anthracotic|carbon|bile) pigment", cholestasis, iron, lipofuscin, melanosis]
     at:
-      the brownest or grayest tissue: [brown, amid tissue, no blood or necrosis, no edge]
       their likeness to pigment: [pigment]
   squamous:
     signals: [squamous_epithelium]
