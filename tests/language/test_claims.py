@@ -36,8 +36,10 @@ STATEMENTS = {
     "No LVI, grade 2.": f"-{LVI} +intermediate_grade",
     "Tumor with necrosis is not identified.": "?tumor -necrosis",
     "Enlarged, hyperchromatic nuclei.": "+nuclear_enlargement",
-    "Tumor invades fat.": "+tumor +tumor*",
-    "Tumor is not invading fat.": "-tumor*",
+    "Tumor invades stroma.": "+tumor +tumor*",
+    "Tumor invades fat.": "+tumor +fat_invasion",
+    "Tumor is not invading stroma.": "-tumor*",
+    "Tumor is not invading fat.": "+tumor -fat_invasion",
     "ER+, HER2-.": "+receptor_status -receptor_status",
 }
 
@@ -111,7 +113,8 @@ def test_description(text, expected):
         ("Which tissue is absent?", "fat", "-adipose"),
         ("Which tissue is most abundant?", "(b) stroma", "+stroma:dominant:None:None"),
         ("What percentage of the tissue is tumor?", "10-20%", "+tumor:share:0.1:0.2"),
-        ("Is the tumor invading fat?", "no", "-tumor*"),
+        ("Is the tumor invading stroma?", "no", "-tumor*"),
+        ("Is the tumor invading fat?", "no", "-fat_invasion"),
         ("What is the grade?", "II", "+intermediate_grade"),
         ("What is the margin status?", "close", "+_"),
     ],

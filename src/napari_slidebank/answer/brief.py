@@ -34,7 +34,7 @@ def shortened(answer: Answer) -> Answer:
     if answer.provisional and not answer.declined and "provisional" not in text:
         text = f"{text.rstrip('.')} (provisional)."
     shown = {one for own in groups for one in own}
-    rest = (one for one in sentences(*said, *asides) if one not in shown)
+    rest = (one for one in sentences(*(one for one in said if one not in asides), *asides) if one not in shown)
     return answer.model_copy(update={"answer": text, "details": " ".join(rest)})
 
 
