@@ -122,6 +122,10 @@ def test_an_open_question_beyond_the_vocabulary(ask):
     assert answer["answer"].startswith("In the opinion of m: It is a carcinoma [x=") and "survey" in answer["details"]
 
 
+def test_a_question_on_the_type_is_shown_tumor(ask):
+    assert "in which to look for tumor" in ask("Is this squamous or adeno?")["details"]
+
+
 def test_fields_by_example_and_by_text(ask, sample_bank):
     example = search(sample_bank, "normal epithelium", Monitor()).hits[0].box
     assert boxes(ask(look_for="normal epithelium"))[0] == example

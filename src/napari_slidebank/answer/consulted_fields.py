@@ -117,7 +117,7 @@ def _read(view: EvidenceView, slide: Slide, views: Iterator[View], how: str) -> 
 
 def _stored(view: EvidenceView, signals: Sequence[str]) -> Fields:
     """A bank without its slide has only the pictures that it keeps."""
-    kept, anchors, images = view.store.image_names(), [], {}
+    kept, anchors, images = view.store.image_names(), list[Anchor](), {}
     for item in {item.id: item for item in (*retrieve(view, signals), *best_available(view, signals))}.values():
         if item.level == "anchor" and len(anchors) < FIELDS:
             anchor = view.anchors[item.id]

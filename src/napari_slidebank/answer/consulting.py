@@ -96,7 +96,7 @@ def _opinion(
     blank = Answer(
         **own.model_dump(include={"question", "options", "concepts", "signals", "look"}),
         answer="",
-        details=f"{how} Without it, the bank says: {own.reason or own.answer}",
+        details=how if question.topic else f"{how} Without it, the bank says: {own.reason or own.answer}",
         examiner=model.name,
         provisional=True,
         unparsed_replies=sum(patch.quality == "unparsed" for patch in patches),
@@ -131,7 +131,7 @@ def _asked_about(view: EvidenceView, question: Question, own: Answer) -> list[st
     if narrower := [name for name in named if name != "tumor"]:
         return narrower[:MOST_ASKED]
     if not question.concepts or question.concepts[0] == "overview":
-        return named
+        return ["tumor"] if question.topic in ("type", "growth") else named
     concept = ontology.concepts[question.concepts[0]]
     settling = own_signals(ontology, concept)
     return settling if len(settling) <= MOST_ASKED else concept.signals[:1]
