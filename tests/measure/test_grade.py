@@ -200,3 +200,17 @@ def test_a_confirmed_grade_outlasts_a_rebuild(sample, sample_bank):
     open_bank(sample_bank.path).grade("nottingham", confirm=GRADE_2)
     rebuilt = build_bank(sample, sample_bank.path, max_anchors=1, organ="skin")
     assert [rebuilt.grade("nottingham")[key] for key in ("grade", "provisional")] == [2, False]
+
+
+def test_the_grade_of_a_partial_build_does_not_become_the_whole_slides(bank, public):
+    whole = bank.view.settings
+    bank.store.put({"settings": whole.model_copy(update={"region": TISSUE.wkt})})
+    assert not open_bank(bank.path).grade("nottingham", confirm=GRADE_2)["provisional"]
+    bank.store.put({"settings": whole})
+    sheet = open_bank(bank.path).grade("nottingham")
+    assert sheet["provisional"] and "For an earlier region you confirmed Nottingham grade 2" in sheet["note"]
+
+
+def test_a_no_in_one_field_does_not_overrule_a_confirmed_score(public):
+    public.grade("nottingham", confirm={"pleomorphism": 3})
+    assert public.look("marked_pleomorphism", no=[1], count=1)["status"] == "present"

@@ -149,7 +149,7 @@ class Grading(Record):
     scheme: str
     scores: dict[str, Score | None]
     proposed: dict[str, int | None] = {}  # by the measurements, at that time
-    within: str | None = None  # WKT, where a region was graded
+    within: str | None = None  # WKT, where the graded tissue was less than the slide
     time: str = Field(default_factory=now)
 
 

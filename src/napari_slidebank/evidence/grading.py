@@ -17,9 +17,14 @@ class Confirmed(NamedTuple):
     step: int  # its place in the log
 
 
+def graded_tissue(view: TissueView) -> str | None:
+    """The WKT of the region in view, or else of the one that the build examined. None is the whole slide."""
+    return view.region.geometry if view.region else view.settings.region
+
+
 def confirmed_parts(view: TissueView, scheme: str) -> dict[str, Confirmed]:
     """A tumor's grade is not that of each of its regions, so a score holds only for the tissue that it was given to."""
-    within, parts = view.region.geometry if view.region else None, dict[str, Confirmed | None]()
+    within, parts = graded_tissue(view), dict[str, Confirmed | None]()
     for index, step in enumerate(view.work.steps):
         if isinstance(step, Grading) and (step.scheme, step.within) == (scheme, within):
             for name, score in step.scores.items():
@@ -42,7 +47,7 @@ def confirmed_scheme(view: TissueView) -> str | None:
 
 
 def graded_findings(view: TissueView, findings: Mapping[str, SlideFinding]) -> dict[str, SlideFinding]:
-    """A later review of one of these signals overrules the worksheet. While there is no tumor, nothing is graded."""
+    """A later review overrules the worksheet, but a No in one field does not. Without tumor, nothing is graded."""
     if not (name := confirmed_scheme(view)) or findings["tumor"].status == "absent":
         return {}
     scheme, parts, scores = schemes()[name], confirmed_parts(view, name), confirmed_scores(view, name)
@@ -55,7 +60,9 @@ def graded_findings(view: TissueView, findings: Mapping[str, SlideFinding]) -> d
         last, said = max(one.step for one in parts.values()), f"{scheme.describe(scores)}."
         calls |= {one.signal: (number == grade, last, said) for number, one in enumerate(scheme.grades, 1)}
     reviewed = {
-        one.signal: index for index, one in view.work.reviews.items() if one.status and one in view.standing_reviews
+        one.signal: index
+        for index, one in view.work.reviews.items()
+        if one.status and one in view.standing_reviews and (one.status == "present" or not one.anchor)
     }
     return {
         signal: SlideFinding(

@@ -1,18 +1,18 @@
 """A grade as a worksheet: measurements propose each part's score, the user confirms it, and the grade follows."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import shapely
 
 from ..analyzers.mitoses import figures
 from ..analyzers.running import analyze_unasked
 from ..bank.records import Record
-from ..bank.work import Grading, Score
+from ..bank.work import Grading, Region, Score
 from ..core.errors import SlideBankError
 from ..core.progress import Monitor
 from ..evidence.amounts import Shown
 from ..evidence.bank import Bank
-from ..evidence.grading import Confirmed, confirmed_parts, confirmed_scheme, confirmed_scores
+from ..evidence.grading import Confirmed, confirmed_parts, confirmed_scheme, confirmed_scores, graded_tissue
 from ..evidence.scope import cached
 from ..evidence.view import EvidenceView
 from ..vocabulary import definitions
@@ -76,9 +76,6 @@ def _worksheet(view: EvidenceView, name: str) -> Worksheet:
         sentence = f"{scheme.describe(scores)}, {'as you confirmed it' if is_confirmed else 'provisional'}."
         sentence = f"If this is tumor: {sentence}" if tumor.status == "unknown" and not is_confirmed else sentence
     notes = [UNDECIDED] if tumor.status == "unknown" else []
-    for place in (None, *view.work.regions.values()):
-        said = scheme.describe(confirmed_scores(view.within(place), name)) if place != view.region else ""
-        notes += [f"For {place.name if place else 'the whole slide'} you confirmed {said}."] if said else []
     return Worksheet(
         scheme=name,
         region=view.region and view.region.name,
@@ -87,9 +84,21 @@ def _worksheet(view: EvidenceView, name: str) -> Worksheet:
         provisional=not is_confirmed,
         parts=tuple(parts),
         sentence=sentence,
-        note=" ".join(notes),
+        note=" ".join([*notes, *_other_grades(view, name)]),
         source=f"For {scheme.meant_for}. {scheme.source}",
     )
+
+
+def _other_grades(view: EvidenceView, name: str) -> Iterator[str]:
+    """Those of other tissue, also where its region has since been redrawn or the build has been widened."""
+    places = {one.geometry: one.name for one in view.work.regions.values()}
+    places[graded_tissue(view.whole)] = "the whole slide"
+    graded = dict.fromkeys(step.within for step in view.work.steps if isinstance(step, Grading))
+    for within in (one for one in graded if one != graded_tissue(view)):
+        place = places.get(within, "an earlier region")
+        other = view.within(Region(name=place, geometry=within) if within else None)
+        if said := schemes()[name].describe(confirmed_scores(other, name)):
+            yield f"For {place} you confirmed {said}."
 
 
 def _proposal(view: EvidenceView, name: str, part: SchemePart) -> WorksheetPart:
@@ -172,8 +181,7 @@ def confirm_parts(bank: Bank, name: str, typed: Iterable[tuple[str, object]]) ->
     proposed = {part.name: part.proposed for part in worksheet(view, name).parts if part.name in scores}
     warned = any(part.warning for part in worksheet(view, name).parts if part.by_user and part.name in scores)
     if warned or any(standing.get(part) != score for part, score in scores.items()):
-        within = view.region.geometry if view.region else None
-        bank.store.add_step(Grading(scheme=name, scores=scores, proposed=proposed, within=within))
+        bank.store.add_step(Grading(scheme=name, scores=scores, proposed=proposed, within=graded_tissue(view)))
 
 
 def grade(bank: Bank, scheme: str, confirm: Scores, monitor: Monitor) -> Worksheet:
