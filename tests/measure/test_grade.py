@@ -214,3 +214,8 @@ def test_the_grade_of_a_partial_build_does_not_become_the_whole_slides(bank, pub
 def test_a_no_in_one_field_does_not_overrule_a_confirmed_score(public):
     public.grade("nottingham", confirm={"pleomorphism": 3})
     assert public.look("marked_pleomorphism", no=[1], count=1)["status"] == "present"
+
+
+def test_drawn_glands_count_as_glands_whatever_the_network_saw(bank, public, tmp_path):
+    public.edit(write_shapes(tmp_path / "glands.geojson", Glands=[shapely.box(1024, 0, 2048, 1280)]), learn=False)
+    assert value(bank, "gland_formation") == pytest.approx(75, rel=0.02)

@@ -31,6 +31,9 @@ def gland_formation(scope: Scope, _: Definition) -> Value:
         grid.to_squares(np.logical_or.reduce([patterns.shown(name) for name in names]))
         for names in (FORMING, NOT_FORMING)
     )
+    for name in (name for name in (*NOT_FORMING, *FORMING) if name in scope.map.taught):  # the user's strokes decide
+        drawn = scope.map.drawn(name)
+        forms[drawn], sure[drawn], rival[drawn] = name in FORMING, name in FORMING, name in NOT_FORMING
     low, value, high = share(forms & sure & ~rival), share(forms), share(forms | sure | ~rival)
 
     # The fields show both kinds in about their shares, the commoner first. Those full of tumor show them best.
