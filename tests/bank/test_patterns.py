@@ -14,6 +14,7 @@ from napari_slidebank.core.map_card import OperatingPoint
 from napari_slidebank.core.progress import Monitor
 from napari_slidebank.evidence.edit.editing import Annotation, edit
 from napari_slidebank.evidence.search.searching import search
+from napari_slidebank.exchange.geojson import bank_features
 from napari_slidebank.language import parse_claims, route
 from napari_slidebank.vocabulary import load_ontology
 
@@ -91,6 +92,21 @@ def test_the_brush_adds_and_takes_away_without_changing_the_class_below(drawn):
     assert (bank.view.findings["glands"].status, bank.view.findings["glands"].by_user) == ("present", True)
     assert area(bank, "glands") == pytest.approx(before + RIGHT.area / 1e6, abs=0.01)
     assert area(bank, "normal_epithelium") == below
+
+
+def test_the_export_outlines_it_once_it_is_present(drawn):
+    def exported():
+        found = [one["properties"] for one in bank_features(bank.view)]
+        own = [one for one in found if one["classification"]["name"] == "Glands"]
+        return {one["metadata"]["source"]: one["measurements"]["Area mm^2"] for one in own}
+
+    bank = drawn(glands=LEFT)
+    assert exported() == {}
+    bank.review("glands", "present")
+    mapped = pytest.approx(area(bank, "glands"), rel=0.03)
+    assert exported() == {"model": mapped}
+    edit(bank, [Annotation(RIGHT, "Glands")], learn=False)
+    assert exported() == {"model": mapped, "user": pytest.approx(RIGHT.area / 1e6, rel=0.03)}
 
 
 @pytest.mark.parametrize("how", ["suspected", "earned", "confirmed", "drawn"])

@@ -39,7 +39,7 @@ def cell_warnings(view: EvidenceView) -> list[str]:
     warnings = [note] if note else []
     if left := int((view.tissue_map.tissue & ~(teachable & objects.table.counted_squares)).sum()):
         warnings.append(
-            f"{square_mm(left * view.grid.square_mm2)} is blurred, under pen or unreadable, and was not counted."
+            f"{square_mm(left * view.grid.square_mm2)} is blurred, crushed, under pen or unreadable, and was not counted."
         )
     return warnings
 

@@ -17,7 +17,7 @@ from ..core.boxes import Box
 from ..core.errors import SlideBankError
 from ..core.files import write_text
 from ..evidence.colors import HIGHLIGHT, REGION_COLOR, RGB, STATE_COLORS, STATUS_COLORS, signal_color
-from ..evidence.findings import RANK
+from ..evidence.findings import RANK, SlideFinding
 from ..evidence.outlines import map_outlines
 from ..evidence.painting import squares_of
 from ..evidence.view import EvidenceView
@@ -35,7 +35,7 @@ def bank_features(view: EvidenceView, *, from_bounds: bool = False) -> list[Feat
     """With `from_bounds` the origin is the scanned area's corner, as QuPath has it for MRXS and SCN."""
     maker = _FeatureMaker(view, from_bounds)
     measured = [one for one in measure_all(view) if not one.provisional]
-    features = [*maker.regions(), *maker.drawn(), *maker.measurements(measured)]
+    features = [*maker.regions(), *maker.patterns(), *maker.drawn(), *maker.measurements(measured)]
     for anchor in view.anchors.values():
         features += [maker.anchor(anchor), *(maker.patch(anchor, patch) for patch in anchor.patches)]
     return features
@@ -56,6 +56,19 @@ def write_geojson(features: Sequence[Feature], path: Path) -> None:
     if path.suffix.lower() not in (".geojson", ".json"):
         raise SlideBankError(f"An export's name must end in .geojson or .json, which {path.name} does not.")
     write_text(path, json.dumps({"type": "FeatureCollection", "features": features}, allow_nan=False))
+
+
+def _details(finding: SlideFinding) -> dict[str, object]:
+    """The user's word on a status does not make the model's outlines theirs."""
+    return {
+        "signal": finding.signal,
+        "status": finding.status,
+        "impression": finding.impression,
+        "description": f"{finding.reason} {finding.caveat}".strip(),
+        "source": "model",
+        "status_source": "user" if finding.by_user else "model",
+        "note": finding.note,
+    }
 
 
 class _FeatureMaker:
@@ -102,17 +115,9 @@ class _FeatureMaker:
             is_suspected = finding.impression == "suspected" and signal != "tumor"  # whose squares are set aside
             mask = tissue_map.mask(signal) if is_present or is_suspected else find_foci(tissue_map, signal) > 0
             name = label if is_present else f"Unconfirmed {label.lower()}"
-            details = {
-                "signal": signal,
-                "status": finding.status,
-                "impression": finding.impression,
-                "description": f"{finding.reason} {finding.caveat}".strip(),
-            }
+            details = _details(finding)
             drawn, classification = mask & tissue_map.drawn(signal), (name, signal_color(signal))
-            # The user's word on a status does not make the model's outlines theirs.
-            details |= {"source": "model", "status_source": "user" if finding.by_user else "model"}
-            details["note"] = finding.note
-            if (mapped := mask & ~drawn).any():
+            if (mapped := mask & ~drawn).any() and not (is_present and signal in view.pattern_calls):
                 shown = [one for one in shapes[signal, False] if is_present or self._squares_in(one, mapped)]
                 confidence = {"Confidence": round(min(float(tissue_map.probability(signal)[mapped].mean()), 0.99), 3)}
                 yield from self._regions(self._mapped(shown), classification, details, confidence)
@@ -129,6 +134,20 @@ class _FeatureMaker:
         details = {"source": "user", "description": "Excluded by the user."}
         left_out = self._drawn(shapes[State.LEFT_OUT, True], tissue_map.state == State.LEFT_OUT)
         yield from self._regions(left_out, ("Excluded", STATE_COLORS[State.LEFT_OUT]), details, {})
+
+    def patterns(self) -> Iterator[Feature]:
+        """Those that are present. What the user has drawn of them is among the regions."""
+        view, tissue_map = self._view, self._view.tissue_map
+        for name in (name for name in view.pattern_calls if view.findings[name].status == "present"):
+            mask = view.patterns.mask(name)
+            if (mapped := mask & ~tissue_map.drawn(name) if name in tissue_map.taught else mask).any():
+                score = float(view.patterns.scores(name)[view.patterns.shown(name)].mean())
+                yield from self._regions(
+                    self._mapped(view.grid.outline(mapped)),
+                    (view.label(name), signal_color(name)),
+                    _details(view.findings[name]),
+                    {"Confidence": round(min(score, 0.99), 3)},
+                )
 
     def _mapped(self, shapes: Sequence[shapely.Polygon]) -> list[Sized]:
         """The small ones are gathered into one, since a feature for each would swell the file."""
