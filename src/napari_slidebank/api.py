@@ -139,8 +139,8 @@ class SlideBank:
         if sheet:
             with self._bank.open_slide() as slide:
                 write_sheet(slide, [one.box for one in fields], Path(sheet))
-        for number in dict.fromkeys([*no, *yes]):
-            looks.call_field(self._bank, name, fields[number - 1], number in yes)
+        if called := [(fields[number - 1], number in yes) for number in dict.fromkeys([*no, *yes])]:
+            looks.call_fields(self._bank, name, called)
         view = self._bank.view
         calls, found = looks.calls_on(view, name), finding_of(view, name) if name in view.findings else None
         listed = [

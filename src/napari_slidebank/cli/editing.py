@@ -163,7 +163,7 @@ def _numbers(typed: list[str] | None) -> list[int]:
 
 @app.command()
 def undo(bank: BankPath, as_json: AsJson = False) -> None:
-    """Take back the latest edit, review, teaching, region or ruler."""
+    """Take back the latest edit, review, teaching, score, region or ruler."""
     result = open_bank(bank).undo()
     show(result, as_json, f"Took back {result['step']}." if result["undone"] else "There is nothing to undo.")
 

@@ -1,7 +1,7 @@
 """The cues of a guided look as planes from 0 to 1, on cells of about 16 µm."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from PIL import Image
@@ -22,6 +22,7 @@ from .view import EvidenceView
 REACH_UM = {"near": 48, "around": 200}
 AMID_UM = 60  # the radius of the Gaussian in which half the tissue must be so
 EDGE_UM = 40  # at this depth, the cues `edge`, `surface` and `ink` are at half
+KEPT_PLANES = 8  # a look's kinds of place share most of their cues
 
 
 class Cues:
@@ -30,6 +31,7 @@ class Cues:
     def __init__(self, view: EvidenceView) -> None:
         self._view, self._map, self.grid = view, view.tissue_map, view.grid
         self.window, self.cell_um = view.built_map.window, view.grid.pooling * view.grid.card.square_um
+        self._named = lru_cache(KEPT_PLANES)(self._draw)
 
     def cells(self, squares: Values | Mask) -> Values:
         return pooled(squares[self.window], self.grid.pooling)
@@ -60,7 +62,7 @@ class Cues:
             return np.zeros_like(self.tissue)
         return self.cells(np.nan_to_num(features.heat(features.vectors @ features.of_box(box))).clip(0, 1))
 
-    def _named(self, name: str) -> Values:
+    def _draw(self, name: str) -> Values:
         shown, patterns = self._map, self._view.patterns
         landmarks: dict[str, Callable[[], Values]] = {
             "tissue": lambda: self.tissue,

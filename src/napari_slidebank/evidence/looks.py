@@ -132,19 +132,21 @@ def _heat(cues: Cues, texts: Iterable[str], tissue: Values, side: float) -> Valu
     return np.asarray(heat * (strength / max(heat.max(), 1e-12)), np.float32)
 
 
-def call_field(bank: Bank, signal: str, field: LookField, is_shown: bool) -> None:
-    """Record whether a field shows a signal, as a review of an anchor on it."""
-    if field.anchor not in bank.whole_view.snapshot.anchors:
-        anchor = Anchor(
-            id=field.anchor,
-            box=field.box,
-            outline=corners(field.box),
-            origin="look",
-            targets=(signal,),
-            patches=(field.patch,),
-            findings={},
-        )
-        bank.store.add_anchors([(anchor, {})])
-    status: Status = "present" if is_shown else "absent"
-    bank.store.add_step(Review(signal=signal, anchor=field.anchor, status=status, given_by="user"))
+def call_fields(bank: Bank, signal: str, calls: Iterable[tuple[LookField, bool]]) -> None:
+    """Record whether each field shows a signal, as a review of an anchor on it."""
+    stored = bank.whole_view.snapshot.anchors
+    for field, is_shown in calls:
+        if field.anchor not in stored:
+            anchor = Anchor(
+                id=field.anchor,
+                box=field.box,
+                outline=corners(field.box),
+                origin="look",
+                targets=(signal,),
+                patches=(field.patch,),
+                findings={},
+            )
+            bank.store.add_anchors([(anchor, {})])
+        status: Status = "present" if is_shown else "absent"
+        bank.store.add_step(Review(signal=signal, anchor=field.anchor, status=status, given_by="user"))
     bank.keep_pictures()

@@ -30,10 +30,11 @@ class EditedPatterns:
 
     def _spots(self, squares: Mask) -> Mask:
         """Those in which most of the tissue is among some squares."""
-        inside, tissue = (
-            self.built.grid.by_spot(one & self._learnt.tissue).sum(axis=(2, 3)) for one in (squares, np.True_)
-        )
-        return np.asarray(2 * inside > tissue)
+        grid, spots = self.built.grid, np.zeros(self.built.grid.spots, bool)
+        rows = squares.reshape(len(spots), -1).any(axis=1)  # a field or a stroke touches few
+        tissue = grid.by_spot(self._learnt.tissue)[rows]
+        spots[rows] = 2 * (grid.by_spot(squares)[rows] & tissue).sum(axis=(2, 3)) > tissue.sum(axis=(2, 3))
+        return spots
 
     def _raised(self, name: str, scores: Values, spots: Mask) -> Values:
         return np.where(spots, np.maximum(scores, self.built.shown_from(name)), scores)

@@ -8,7 +8,7 @@ from ...bank.work import Region
 from ...core.progress import Monitor
 from ...evidence.bank import Bank
 from ...evidence.edit.editing import undo
-from ...evidence.looks import DOZEN, MOST_FIELDS, LookField, call_field, calls_on, count_to_go_on, guided_look
+from ...evidence.looks import DOZEN, MOST_FIELDS, LookField, call_fields, calls_on, count_to_go_on, guided_look
 from ..controls import button, stack
 from ..gallery import Card, Gallery
 from ..workspace import Workspace
@@ -111,7 +111,7 @@ class LookPanel(QWidget):
     def _call(self, index: int, is_shown: bool) -> None:
         signal, field = self.signal, self.fields[index]
         self._calls[field.anchor] = is_shown
-        self._workspace.save(lambda bank: call_field(bank, signal, field, is_shown))
+        self._workspace.save(lambda bank: call_fields(bank, signal, [(field, is_shown)]))
         self._show_calls()
 
     def _settle(self) -> None:
