@@ -1,7 +1,7 @@
 """The cues of a guided look as planes from 0 to 1, on cells of about 16 µm."""
 
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 from PIL import Image
@@ -22,7 +22,6 @@ from .view import EvidenceView
 REACH_UM = {"near": 48, "around": 200}
 AMID_UM = 60  # the radius of the Gaussian in which half the tissue must be so
 EDGE_UM = 40  # at this depth, the cues `edge`, `surface` and `ink` are at half
-KEPT_PLANES = 8  # a look's kinds of place share most of their cues
 
 
 class Cues:
@@ -31,7 +30,7 @@ class Cues:
     def __init__(self, view: EvidenceView) -> None:
         self._view, self._map, self.grid = view, view.tissue_map, view.grid
         self.window, self.cell_um = view.built_map.window, view.grid.pooling * view.grid.card.square_um
-        self._named = lru_cache(KEPT_PLANES)(self._draw)
+        self._planes: dict[str, Values] = {}  # a look's kinds of place share most of their cues
 
     def cells(self, squares: Values | Mask) -> Values:
         return pooled(squares[self.window], self.grid.pooling)
@@ -42,7 +41,8 @@ class Cues:
         return (cols.start + (col + 0.5) * step) * x, (rows.start + (row + 0.5) * step) * y
 
     def of(self, cue: Cue) -> Values:
-        plane = np.minimum(sum(map(self._named, cue.names), np.zeros_like(self.tissue)), 1)
+        self._planes |= {name: self._draw(name) for name in cue.names if name not in self._planes}
+        plane = np.minimum(sum((self._planes[name] for name in cue.names), np.zeros_like(self.tissue)), 1)
         if cue.relation == "no":
             return 1 - plane
         if cue.relation == "most":  # however faint

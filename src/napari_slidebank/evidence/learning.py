@@ -32,7 +32,7 @@ class Learning:
 
     @property
     def taught(self) -> set[str]:
-        """The signals that were taught by name, here or on other slides, and not only drawn."""
+        """The signals that were taught by name here, and all that a lesson from other slides shows."""
         return {*self._strokes.taught, *(one.signal for lesson in self.lessons for one in lesson.examples if one.shown)}
 
     def own_examples(self, *, of_all_edits: bool = False) -> list[Example]:

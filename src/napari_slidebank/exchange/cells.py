@@ -38,9 +38,8 @@ def cell_warnings(view: EvidenceView) -> list[str]:
     note = objects.doubt or objects.analyzer.note(view, objects.table)
     warnings = [note] if note else []
     if left := int((view.tissue_map.tissue & ~(teachable & objects.table.counted_squares)).sum()):
-        warnings.append(
-            f"{square_mm(left * view.grid.square_mm2)} is blurred, crushed, under pen or unreadable, and was not counted."
-        )
+        area = square_mm(left * view.grid.square_mm2)
+        warnings.append(f"{area} is blurred, crushed, under pen or unreadable, and was not counted.")
     return warnings
 
 
