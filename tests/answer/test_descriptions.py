@@ -79,11 +79,23 @@ def test_the_type_is_answered_with_the_tumors_patterns_and_no_diagnosis(bank):
     public = open_bank(bank.path)
     answer = public.ask("Squamous or adeno?")
     assert list(named(answer)) == ["solid_sheets", "squamous_epithelium"] and not answer["declined"]
-    assert "next to no glands" in answer["answer"] and "carcinoma" not in answer["answer"]
+    assert "carcinoma" not in answer["answer"]
     closed = public.ask("Is this squamous cell carcinoma?")
     assert closed["declined"] and "squamous_epithelium" in named(closed)
     public.set_has_tumor(False)
     assert public.ask("What is the growth pattern?")["answer"].startswith("No tumor")
+
+
+def test_a_pattern_that_is_not_seen_is_ruled_out_only_where_it_is_absent(tmp_path):
+    drawn = drawn_bank(tmp_path / "a.slidebank", (4096, 2560), "unknown", stroma=TISSUE, tumor=TUMOR)
+    public = open_bank(with_patterns(drawn, solid_sheets=TUMOR).path)
+    assert "does not rule out squamous epithelium or glands" in public.ask("Squamous or adeno?")["answer"]
+    assert "does not rule out desmoplastic stroma" in public.ask("Describe the stroma")["answer"]
+    assert public.ask("How much squamous epithelium is there?")["look"] == "squamous_epithelium"
+    both = public.ask("Is there tumor or keratinization?")["answer"]
+    assert "Tumor: " in both and "Keratinization: " in both
+    public.review("glands", "absent")
+    assert "rule out squamous epithelium; there is no sign of glands" in public.ask("Squamous or adeno?")["answer"]
 
 
 def test_why_gives_the_features_behind_the_last_answer(bank):
@@ -101,8 +113,8 @@ def test_why_gives_the_features_behind_the_last_answer(bank):
 
 def test_a_bank_without_patterns_says_what_would_help(tmp_path):
     public = open_bank(drawn_bank(tmp_path / "old.slidebank", stroma=TISSUE, tumor=TUMOR).path)
-    for question in ("Describe this", "Squamous or adeno?"):
-        assert "Build it again" in public.ask(question)["details"]
+    assert "Build it again" in public.ask("Describe this")["details"]
+    assert "Build it again" in public.ask("Squamous or adeno?")["answer"]
 
 
 def test_the_real_network_describes_a_mosaic_and_every_patch(mosaic, mosaic_bank):
@@ -119,6 +131,8 @@ def test_the_real_network_describes_a_mosaic_and_every_patch(mosaic, mosaic_bank
     [
         ("describe", "What am I looking at?|What's the histology?|Can you describe this biopsy briefly?|Morphology?"),
         ("growth", "How does the tumour grow?|Is it solid or glandular?|How much of the tumor is papillary?"),
+        ("growth", "What percent of the tumor is solid?|What % of it is spindled?"),
+        (None, "Is there squamous metaplasia or adenocarcinoma?"),
         ("type", "SCC vs adenocarcinoma?|Is it more squamous or glandular?|Any squamous differentiation?"),
         ("stroma", "What does the stroma look like?|Describe the tumor stroma"),
         ("infiltrate", "Is the inflammation acute or chronic?|What kind of infiltrate is it?"),

@@ -145,6 +145,7 @@ def test_a_provisional_grade_is_given_but_chooses_no_option(public, tmp_path):
     assert "grade 3" in public.ask(asked["suggestions"][1])["answer"]
     assert "40%" in public.ask("How pleomorphic are the nuclei?")["answer"]
     assert public.ask("How much tubule formation?")["answer"].startswith("25% of the tumor")
+    assert "provisional" in public.ask("What is the Nottingham grade?")["answer"]
     question, options = "What is the grade of this colon cancer?", ["G1", "G2", "G3"]
     assert public.ask(question, options)["declined"] and public.ask(question, options, force=True)["option"] == "G3"
     for other in ("What is the Gleason grade?", "What grade is the DCIS?", "What grade is the steatosis?"):

@@ -14,9 +14,14 @@ def sentences(*texts: str) -> list[str]:
 
 
 def shortened(answer: Answer) -> Answer:
-    """One that comes with its own `details` is left as it is."""
-    if answer.details:
-        return answer
+    """One that comes with its own `details` is short already. Either way, a provisional one says so."""
+    answer = answer if answer.details else _folded(answer)
+    if answer.provisional and not answer.declined and "provisional" not in answer.answer:
+        return answer.model_copy(update={"answer": f"{answer.answer.rstrip('.')} (provisional)."})
+    return answer
+
+
+def _folded(answer: Answer) -> Answer:
     has_verdict = answer.declined or bool(answer.scores)
     said = sentences(answer.answer)
     verdict, said = said[:has_verdict], said[has_verdict:]
@@ -31,8 +36,6 @@ def shortened(answer: Answer) -> Answer:
             kept.remove(one)
     groups = _grouped(kept, firsts if len(kept) > MOST_SENTENCES else ())[:MOST_SENTENCES]
     text = " ".join([*verdict, *("; ".join([*(one.rstrip(".") for one in own[:-1]), own[-1]]) for own in groups)])
-    if answer.provisional and not answer.declined and "provisional" not in text:
-        text = f"{text.rstrip('.')} (provisional)."
     shown = {one for own in groups for one in own}
     rest = (one for one in sentences(*(one for one in said if one not in asides), *asides) if one not in shown)
     return answer.model_copy(update={"answer": text, "details": " ".join(rest)})

@@ -1,6 +1,6 @@
 """A short microscopic description of the tissue in a view. It says what the model sees, and never names a disease."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import islice
 
 from ..evidence.global_record import percent
@@ -34,7 +34,7 @@ def describe(view: EvidenceView, question: Question) -> Answer | None:
     elif topic == "stroma":
         text = _of_stroma(clauses)
     elif topic in ("infiltrate", "artifact"):
-        text = _of_kind(clauses, topic)
+        text = _shares(clauses, clauses.tissue, morphology().of_kind(topic)[:3], topic, least=FEW_FIELDS)
     elif topic == "tumor":
         text = _of_tumor(clauses) if clauses.tumor.squares.any() else state_finding(view, view.findings["tumor"])
     else:
@@ -45,6 +45,8 @@ def describe(view: EvidenceView, question: Question) -> Answer | None:
 def with_patterns(view: EvidenceView, question: Question, given: Answer) -> Answer:
     """An answer that declines the tumor's type or growth, with what its patterns do show, or why there are none."""
     if not view.patterns.names and view.settings.stain.is_he:
+        if given.declined and not given.concepts:  # the question was understood, though it names no concept
+            return given.model_copy(update={"answer": f"Cannot tell. {NO_PATTERNS}", "reason": NO_PATTERNS})
         return given.model_copy(update={"details": f"{NO_PATTERNS} {given.details}".strip()})
     clauses = Clauses(view)
     if not (given.declined and view.patterns.names and clauses.has_real_tumor):
@@ -161,16 +163,24 @@ def _entered(clauses: Clauses) -> list[str]:
 
 
 def _asked_for(question: Question) -> list[str]:
-    """The patterns that it must hear of, also where there are none."""
     named = [name for name in question.signals if name in morphology().of_kind("architecture")]
     return named if question.topic == "growth" else ["squamous_epithelium", "glands"]
 
 
-def _shares(clauses: Clauses, zone: Zone, asked: Sequence[str]) -> str:
-    seen = clauses.seen(zone, "architecture", least=LEAST_LISTED)
-    looks = f"looks like {listed(clauses.with_shares(zone, seen))} of its area" if seen else "shows no pattern clearly"
-    lacking = listed([morphology().says(name) for name in asked if name not in seen], "or")
-    return f"{zone.name.capitalize()} {looks}" + (f"; the model sees next to no {lacking} in it." if lacking else ".")
+def _unseen(view: EvidenceView, asked: Sequence[str], seen: Collection[str]) -> str:
+    """The end of a sentence. That the model does not see a pattern is no evidence, unless it has earned `absent`."""
+    lacking = {morphology().says(name): view.findings[name].status == "absent" for name in asked if name not in seen}
+    absent, unknown = ([words for words in lacking if lacking[words] == wanted] for wanted in (True, False))
+    ending = f", which does not rule out {listed(unknown, 'or')}" if unknown else ""
+    return f"{ending}; there is no sign of {listed(absent, 'or')}." if absent else f"{ending}."
+
+
+def _shares(clauses: Clauses, zone: Zone, asked: Sequence[str], *kinds: Kind, least: float = LEAST_LISTED) -> str:
+    """What the model sees in a zone. `asked` are the patterns to speak of also where it sees none."""
+    seen = clauses.seen(zone, *kinds or ["architecture"], least=least)
+    noun = kinds[0] if len(kinds) == 1 else "pattern"
+    sees = f"{listed(clauses.with_shares(zone, seen))} of" if seen else f"no clear {noun} in"
+    return f"The model sees {sees} {zone.name}{_unseen(clauses.view, asked, seen)}"
 
 
 def _growth(clauses: Clauses, question: Question) -> str:
@@ -190,17 +200,7 @@ def _of_stroma(clauses: Clauses) -> str:
     zone = Zone("the stroma", clauses.mask("stroma"))
     if not (share := clauses.share(zone.squares, clauses.tissue)):
         return "No stroma is mapped here."
-    subject = clauses.add("The stroma", "stroma", f"stroma in {percent(share)} of the tissue", clauses.tissue)
-    kinds = clauses.with_shares(zone, clauses.seen(zone, "stroma", least=LEAST_LISTED))
-    held = clauses.with_shares(zone, clauses.seen(zone, "infiltrate", "structure", least=LEAST_LISTED))
-    looks = f"looks like {listed(kinds)} of its area" if kinds else "looks neither desmoplastic nor densely fibrous"
-    return f"{subject}, {percent(share)} of the tissue, {looks}" + (f", with {listed(held)}." if held else ".")
-
-
-def _of_kind(clauses: Clauses, kind: Kind) -> str:
-    """An infiltrate or an artifact is worth hearing of in a few fields, and so is the lack of the commonest."""
-    shares = clauses.seen(clauses.tissue, kind, least=FEW_FIELDS)
-    unseen = listed([morphology().says(name) for name in morphology().of_kind(kind)[:3] if name not in shares], "or")
-    parts = [f"{listed(clauses.with_shares(clauses.tissue, shares))} of the tissue"] if shares else []
-    parts += [f"next to no {unseen}, which it can miss"] if unseen else []
-    return f"The model sees {', and '.join(parts)}."
+    subject = clauses.add("Stroma", "stroma", f"stroma in {percent(share)} of the tissue", clauses.tissue)
+    asked = [] if clauses.seen(zone, "stroma", least=LEAST_LISTED) else morphology().of_kind("stroma")
+    seen = _shares(clauses, zone, asked, "stroma", "infiltrate", "structure")
+    return f"{subject} is mapped in {percent(share)} of the tissue. {seen}"

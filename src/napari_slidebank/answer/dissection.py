@@ -17,7 +17,7 @@ def area_to_dissect(view: EvidenceView, least_share: float) -> Measurement:
 
 
 def answer_dissection(view: EvidenceView, question: Question, common: dict[str, Any]) -> Answer:
-    least = min(max(100 * (question.amounts[0].low or 0), 0), 99) // 1 or LEAST_TUMOR_CELLS
+    least = min(max(round(100 * (question.amounts[0].low or 0)), 0), 99) or LEAST_TUMOR_CELLS
     found, is_undecided = area_to_dissect(view, least), view.findings["tumor"].status == "unknown"
     common = common | {
         "measurements": ("tumor_cell_share",),

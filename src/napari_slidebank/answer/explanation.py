@@ -4,7 +4,7 @@ from ..evidence.global_record import percent, square_mm
 from ..evidence.view import EvidenceView
 from ..language import Claim, Question, named_signals
 from ..vocabulary.morphology import listed
-from .brief import MOST_SENTENCES, sentences
+from .brief import MOST_SENTENCES, sentences, shortened
 from .check import places_to_look, state
 from .clauses import Clauses, Zone
 from .description import around, as_answer
@@ -35,7 +35,7 @@ def explain(view: EvidenceView, question: Question, previous: Answer | None) -> 
             question=question.text, answer=f"Cannot tell. {NOTHING_ASKED}", declined=True, reason=NOTHING_ASKED
         )
     signal = _subject(view, previous) if previous.examiner in ("measured", "panel") else None
-    return _of_signal(view, question, signal) if signal else _of_answer(question, previous)
+    return _of_signal(view, question, signal) if signal else shortened(_of_answer(question, previous))
 
 
 def _subject(view: EvidenceView, answer: Answer) -> str | None:
@@ -64,6 +64,7 @@ def _of_answer(question: Question, previous: Answer) -> Answer:
         question=question.text,
         answer=text,
         details=" ".join(said[count:]),
+        provisional=previous.provisional and not previous.declined,
         clauses=clauses,
         evidence=previous.evidence,
         **kept,
@@ -88,11 +89,11 @@ def _of_signal(view: EvidenceView, question: Question, signal: str) -> Answer:
     place = clauses.add(f"{label} in {area}", signal, f"{label} in {area}", zone, next(iter(found.evidence), None))
     if signal == "tumor":
         features = _features(clauses, zone, signal)
-        text = f"{lead} {place}" + (f", which shows {listed(features)}." if features else ".")
+        text = f"{lead} {place}" + (f", where it sees {listed(features)}." if features else ".")
         text += " Benign tissue can look the same, so check these patches." if found.status != "present" else ""
     else:
         text = f"{lead} {place}, by its likeness to {_looks_like(view, signal)}" + (f"; {best}." if best else ".")
-        text += f" That tissue shows {listed(features)}." if (features := _features(clauses, zone, signal)) else ""
+        text += f" There the model sees {listed(features)}." if (features := _features(clauses, zone, signal)) else ""
     answer = as_answer(clauses, question, text, f"{NO_REASONS} {stated.details}")
     is_open = signal == "tumor" and found.status == "unknown"
     return answer.model_copy(update={"explains": signal, "settled_by_tumor_word": is_open})

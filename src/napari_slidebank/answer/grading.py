@@ -77,7 +77,9 @@ def _text(
     lacking = next((part.reason for part in parts if not part.score), "")
     if not bases and not any(part.score for part in parts):
         return lacking or ""
-    measured = bases and f"{'If this is tumor, ' if view.findings['tumor'].status == 'unknown' else ''}{bases}."
+    says_if = has_scheme and not asked.parts and sheet.grade and sheet.provisional  # the grade's own sentence does
+    is_undecided = view.findings["tumor"].status == "unknown" and not says_if
+    measured = bases and f"{'If this is tumor, ' if is_undecided else ''}{bases}."
     measured = measured and measured[0].upper() + measured[1:]
     if asked.parts:
         part, scheme = parts[0], schemes()[sheet.scheme]
@@ -107,7 +109,7 @@ def _fields(view: EvidenceView, sheet: Worksheet, parts: Sequence[WorksheetPart]
         ),
         key=lambda item: item[:2],
     )
-    details = [text for part in parts for text in (part.reason, has_scheme and part.warning, part.details)]
+    details = [text for part in parts for text in (part.reason, part.details, has_scheme and part.warning)]
     details += [sheet.note, has_scheme and sheet.source, is_provisional and is_scored and TO_CONFIRM]
     return {
         "scheme": sheet.scheme if has_scheme else None,

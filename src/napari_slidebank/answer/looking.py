@@ -49,11 +49,20 @@ def with_look(view: EvidenceView, question: Question, answer: Answer) -> Answer:
         lead += ", which does not rule it out" if re.search(": (none|not) seen", lead) else ""
         rest = [*said[1:], details_of(view, found, ()), RANKED, CALLS if subject.signal != "tumor" else ""]
         changes |= {} if found else {"reason": lead}
+        lead = "; ".join([*_others_asked(view, question, subject.signal), lead])
     if not fields:
         return answer
     changes["answer"] = f"Cannot tell. {lead.rstrip('.')}; look at {_offer(fields)}."
     changes["details"] = " ".join(one for one in sentences(*rest) if one != lead)
     return answer.model_copy(update=changes | {"evidence": _cited(fields, getattr(subject, "signal", None))})
+
+
+def _others_asked(view: EvidenceView, question: Question, signal: str) -> list[str]:
+    """The rest of "Is there tumor or necrosis?", since a look is for one finding."""
+    claims = asked_claims(view.ontology, question.text) if question.is_closed else []
+    named = dict.fromkeys(one.signal for one in claims if one.signal and not (one.qualifier or one.measurement))
+    others = (finding_of(view, name) for name in named if name != signal and signal in named)
+    return [sentences(state_finding(view, found))[0].rstrip(".") for found in others]
 
 
 def look_evidence(view: EvidenceView, signal: str) -> tuple[Evidence, ...]:

@@ -71,6 +71,12 @@ def _is_given(claim: CheckedClaim) -> bool:
     return claim.verdict == "supported" or claim.low is not None
 
 
+def _is_unseen_pattern(view: EvidenceView, claim: CheckedClaim) -> bool:
+    """Its "0%" would read as absent, which the model has not earned."""
+    is_share = claim.signal in view.pattern_calls and claim.measurement in AMOUNTS
+    return is_share and claim.provisional and (claim.low or 0) < 0.01
+
+
 def _stated(view: EvidenceView, signal: str, measurement: str | None = None) -> CheckedClaim:
     return state(view, Claim(signal=signal, measurement=measurement))
 
@@ -95,6 +101,8 @@ def _amounts(view: EvidenceView, question: Question) -> OpenAnswer:
     if not claims:
         entered = [_stated(view, name) for name, finding in view.findings.items() if finding.by_user]
         return OpenAnswer(True, entered, view.record.summary)
+    if len(claims) == 1 and named and _is_unseen_pattern(view, claims[0]):
+        return OpenAnswer(False, [_stated(view, claims[0].signal or "")])
     if len(named) == 1 and question.is_complement and not is_size and _is_given(claims[0]):
         rest = quantity(100 * (1 - (claims[0].low or 0)), "%")
         opening = f"If this is {view.label(named[0]).lower()}, not" if claims[0].provisional else "Not"

@@ -20,7 +20,7 @@ def _lexicons() -> dict[str, Lexicon]:
 
 def topic_of(text: str) -> Topic | None:
     """`why` is of the last answer, and `why_of` names what it is of."""
-    words = [word for word in words_of(text) if word[0].isalnum()]
+    words = [word for word in words_of(text) if word[0].isalnum() or word == "%"]
     found = {kind: matches for kind, lexicon in _lexicons().items() if (matches := list(lexicon.scan(words)))}
     known = {index for matches in found.values() for match in matches for index in range(match.start, match.end)}
     is_known, subject = len(known) == len(words), next((one for one in SUBJECTS if one in found), None)
@@ -28,7 +28,8 @@ def topic_of(text: str) -> Topic | None:
     if "why" in found and (words[0] == "why" or not asks_description):
         opens = set(words[: found["why"][0].start]) <= set(words_of(" ".join(morphology().terms["plain"])))
         return ("why" if is_known and not subject and not asks_description else "why_of") if opens else None
-    if {"squamous", "adeno"} <= found.keys():
+    # "Is there squamous metaplasia or adenocarcinoma?" asks for findings.
+    if {"squamous", "adeno"} <= found.keys() and (is_known or not {"there", "any"} & set(words[:2])):
         return "type"
     is_of_tumor = subject in (None, "tumor")
     if is_known and is_of_tumor and "growth" not in found and {"squamous", "adeno", "lineage"} & found.keys():

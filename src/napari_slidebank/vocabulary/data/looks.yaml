@@ -98,6 +98,7 @@ looks:
       tumor beside mucin: [tumor, near mucin]
       the most tumor-like tissue: [tumor]
   glands_in_tumor:
+    topics: ["glands (in|within|inside) [the|this] (tumor|carcinoma|cancer)"]
     signals: [adenocarcinoma, tubular_carcinoma]
     at:
       the tumor's most gland-like parts: [tumor, glands]

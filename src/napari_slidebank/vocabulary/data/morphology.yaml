@@ -42,9 +42,9 @@ terms:
     "(stromal|host) (reaction|response)", "(artifact|artefact)", "(section|slide|technical|tissue) quality", "quality of"]
   growth: ["(growth|architectural|histologic|histological|morphologic) pattern", pattern, "pattern of growth", architecture, architectural,
     architecturally, growth, grow, growing, arranged, arrangement, configuration, organized,
-    "(how much|what share|what percentage|what %|what fraction|what proportion) of (tumor|it|carcinoma) [shows|has] (solid|papillary|spindled|spindle cells|single cells|squamous|keratinizing)",
+    "(how much|what share|what percentage|what percent|what %|what fraction|what proportion) of (tumor|it|carcinoma) [shows|has] (solid|papillary|spindled|spindle cells|single cells|squamous|keratinizing)",
     "(solid|nested|glandular|papillary|acinar|diffuse) (or|vs|versus) (solid|nested|glandular|papillary|acinar|diffuse)"]
-  # A question with both of these is about the tumor's type, whatever else it holds.
+  # A question with both of these is about the tumor's type, unless it asks whether something else is there.
   squamous: [squamous, squamoid, squam, squame, epidermoid, scc, sqcc, sqc, lusc, "squamous [cell] (carcinoma|cancer|ca)"]
   adeno: [adeno, adenoca, adenocarcinoma, adeno carcinoma, adc, luad, "(glandular|gland forming) (or|vs|versus)", "(or|vs|versus) (glandular|gland forming)"]
   lineage: ["(line|lines|direction) of differentiation", lineage, adenosquamous, "what is this (tumor|lesion|carcinoma|cancer)"]
