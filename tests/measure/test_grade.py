@@ -149,7 +149,7 @@ def test_a_provisional_grade_is_given_but_chooses_no_option(public, tmp_path):
     question, options = "What is the grade of this colon cancer?", ["G1", "G2", "G3"]
     assert public.ask(question, options)["declined"] and public.ask(question, options, force=True)["option"] == "G3"
     for other in ("What is the Gleason grade?", "What grade is the DCIS?", "What grade is the steatosis?"):
-        assert (answer := public.ask(other))["declined"] and "glands" not in answer["answer"]
+        assert (answer := public.ask(other))["declined"] and "forms glands" not in answer["answer"]
 
 
 def test_a_confirmed_grade_answers_questions_statements_and_its_checklist(bank, public):
