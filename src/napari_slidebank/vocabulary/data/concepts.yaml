@@ -1,5 +1,6 @@
 # What questions are about. A question goes to the matched concept of highest priority (1 to 9, default 5).
 # The terms of a concept's signals lead to it too. Hints count only when nothing else matches.
+# A signal that no concept lists gets one of its own.
 concepts:
   overview:
     label: Overview
@@ -180,36 +181,6 @@ concepts:
   keratinization:
     label: Keratinization
     signals: [keratinization]
-  glands:
-    label: Glands
-    signals: [glands]
-  papillae:
-    label: Papillae
-    signals: [papillae]
-  solid_sheets:
-    label: Solid sheets
-    signals: [solid_sheets]
-  squamous_epithelium:
-    label: Squamous epithelium
-    signals: [squamous_epithelium]
-  spindle_cells:
-    label: Spindle cells
-    signals: [spindle_cells]
-  single_cells:
-    label: Single cells
-    signals: [single_cells]
-  blood_vessel:
-    label: Blood vessels
-    signals: [blood_vessel]
-  nerve:
-    label: Nerves
-    signals: [nerve]
-  pigment:
-    label: Pigment
-    signals: [pigment]
-  ink:
-    label: Ink
-    signals: [ink]
   artifacts:
     label: Artifacts
     terms: [artifact, artefact]

@@ -570,7 +570,7 @@ signals:
     in_tumor: true
     look_in: [necrosis, debris, tumor]
 
-  # Mucosa and infection. Each of these gets a concept of its own.
+  # Mucosa and infection
   erosion:
     label: Erosion
     terms: [eroded, erosive, "(surface|mucosal|superficial) erosion", denuded]
