@@ -177,7 +177,8 @@ def _unseen(view: EvidenceView, asked: Sequence[str], seen: Collection[str]) -> 
 
 def _shares(clauses: Clauses, zone: Zone, asked: Sequence[str], *kinds: Kind, least: float = LEAST_LISTED) -> str:
     """What the model sees in a zone. `asked` are the patterns to speak of also where it sees none."""
-    seen = clauses.seen(zone, *kinds or ["architecture"], least=least)
+    kinds = kinds or ("architecture",)
+    seen = clauses.seen(zone, *kinds, least=least)
     noun = kinds[0] if len(kinds) == 1 else "pattern"
     sees = f"{listed(clauses.with_shares(zone, seen))} of" if seen else f"no clear {noun} in"
     return f"The model sees {sees} {zone.name}{_unseen(clauses.view, asked, seen)}"
