@@ -12,6 +12,7 @@ from ..core.progress import Monitor
 from ..models.devices import best_device
 from ..models.tissue_net import TissueNet
 from . import losses
+from .blends import Blends
 from .labels import CLASSES, PATTERNS
 from .loop import FROZEN_STAGES, train
 from .pretrained import pretrained_trunk
@@ -21,6 +22,8 @@ from .views import view_of
 
 TARGET_WEIGHT, PATTERN_WEIGHT = 0.4, 0.3
 RAMP = 1 / 3  # the terms that trust a new network's own map come in over this share of the steps
+PAIRED_FROM = 0.55  # of the steps; until then each tile has one view, so that the fit sees twice as many
+BLENDED = 0.18  # of the tiles
 RARE = -3.0  # the logit that each pattern starts from
 
 
@@ -41,26 +44,26 @@ def field_logits(logits: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
     return (logits + (weights / weights.sum(dim=(2, 3), keepdim=True)).log()).logsumexp(dim=(2, 3))
 
 
-def loss_of(net: TissueNet, tiles: Tiles, rows: NDArray[np.intp], trust: float) -> torch.Tensor:
-    """Over two views of each tile. `trust` weighs the terms that rest on the network's own map."""
+def loss_of(net: TissueNet, batch: Tiles, trust: float, *, paired: bool) -> torch.Tensor:
+    """Over a view of each tile; if `paired`, the second half repeats the first. `trust` weighs the network's map."""
     device = next(net.parameters()).device
-    columns = tiles.pixels[rows], tiles.allowed[rows].astype(np.int16), tiles.shares[rows], tiles.patterns[rows]
+    columns = batch.pixels, batch.allowed.astype(np.int16), batch.shares, batch.patterns
     pixels, bits, shares, patterns = (torch.tensor(column, device=device) for column in columns)
-    view, allowed = view_of(pixels.repeat(2, 1, 1, 1)), losses.allowed_classes(bits)
+    view, allowed = view_of(pixels), losses.allowed_classes(bits)
     class_logits, pattern_logits = in_mosaics(net, view.pixels)
     logs, seen = view.on_tile(class_logits, SIDE).log_softmax(dim=1), view.on_tile(view.own, SIDE, "zeros")
     field = torch.zeros_like(seen[:1])
     field[FIELD] = 1
-    (first, second), (first_seen, second_seen) = logs.chunk(2), seen.chunk(2)
-    guide = (first * first_seen + second * second_seen).detach() / (first_seen + second_seen).clamp(min=1e-3)
-    target = losses.target_from(guide, allowed, shares, field * torch.maximum(first_seen, second_seen))
+    other, other_seen = (one.roll(len(pixels) // 2 if paired else 0, dims=0) for one in (logs, seen))
+    guide = (logs * seen + other * other_seen).detach() / (seen + other_seen).clamp(min=1e-3)
+    target = losses.target_from(guide, allowed, shares, field * torch.maximum(seen, other_seen))
     found = field_logits(view.on_tile(pattern_logits, SIDE // 4), functional.avg_pool2d(seen * field, 4))
     return (
-        losses.partial_label_loss(logs.exp(), allowed.repeat(2, 1, 1, 1), seen)
-        + losses.share_loss(logs.exp(), shares.repeat(2, 1), seen * field)
-        + PATTERN_WEIGHT * losses.pattern_loss(found, patterns.repeat(2, 1), shares.any(dim=1).repeat(2))
-        + trust * TARGET_WEIGHT * losses.target_loss(logs, target.repeat(2, 1, 1, 1), seen)
-        + trust * losses.disagreement(first, second, first_seen * second_seen)
+        losses.partial_label_loss(logs.exp(), allowed, seen)
+        + losses.share_loss(logs.exp(), shares, seen * field)
+        + PATTERN_WEIGHT * losses.pattern_loss(found, patterns, shares.any(dim=1))
+        + trust * TARGET_WEIGHT * losses.target_loss(logs, target, seen)
+        + trust * losses.disagreement(logs, other, seen * other_seen)
     )
 
 
@@ -82,12 +85,16 @@ def fit_network(
         frozen.requires_grad_(False).eval()
     weights = {FIELDS: recipe.fields.weight} | {images.name: images.weight for images in recipe.sets}
     odds = chances(tiles, fitted, weights)
+    blends = Blends(tiles, odds)
 
     def step_losses(remaining: range) -> Iterator[torch.Tensor]:
         for step in remaining:
             torch.manual_seed(step)
-            rows = np.random.default_rng([steps, step]).choice(len(odds), recipe.batch, p=odds)
-            yield loss_of(net, tiles, rows, 1 if start else min(step / (RAMP * steps), 1))
+            rng, paired = np.random.default_rng([steps, step]), step >= PAIRED_FROM * steps
+            rows = rng.choice(len(odds), recipe.batch * (1 if paired else 2), p=odds)
+            batch = [blends.draw(rng) if blends and rng.random() < BLENDED else tiles.at(row) for row in rows]
+            trust = 1 if start else min(step / (RAMP * steps), 1)
+            yield loss_of(net, Tiles.of(batch * 2 if paired else batch), trust, paired=paired)
 
     train(net, [(net.parameters(), recipe.learning_rate)], step_losses, steps, checkpoint, monitor, max_norm=3)
     return net.eval()

@@ -1,9 +1,9 @@
 # How the shipped tissue network is fitted: `slidebank fit DATA --network`. docs/fitting.md describes DATA.
 # A label lists the classes that the tissue may be. A source's tiles are drawn in proportion to its weight.
-fold_steps: 1700
+fold_steps: 1800
 steps: 2600
 batch: 12
-learning_rate: 0.0013
+learning_rate: 0.0028
 tested_organs: [stomach, gastric, duodenum, colon, rectum, colorectal, liver, gallbladder, peritoneum, skin, lung, breast, lymph node]
 caveats:
   necrosis: Rests on labels from few patients.
@@ -18,7 +18,7 @@ folds:  # lymph nodes go with breast, whose metastases they hold
 left_out: [erosion, lung-squamous-cell-carcinoma]  # the cases of the slides that the tests and the docs use
 fields:
   credit: Pathology Atlas, Serdar Balcı and contributors, and PBPath; MIT
-  weight: 0.85
+  weight: 1.15
 sets:
   - name: ebhi
     organ: colon
@@ -126,7 +126,7 @@ sets:
     folder: tiles/kather2016
     credit: Kather et al., Sci Rep 2016; CC BY 4.0
     mpp: 0.495
-    weight: 0.2
+    weight: 0.17
     patient: "^slide\\d+"
     groups:  # what the classes `stroma` and `debris` hold differs by slide
       - {files: tumor/*.jpg, label: [tumor]}

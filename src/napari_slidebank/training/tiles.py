@@ -16,7 +16,7 @@ FIELD = np.s_[..., RIM:-RIM, RIM:-RIM]  # of a tile's labels
 FIELDS = "fields"  # the source of the model-labelled tiles
 TUMOR_ODDS, MASK_ODDS, PLAIN_ODDS, LOST_ODDS, MOST_RARITY = 2, 2.5, 0.5, 3, 4
 PLAIN = [CLASSES.index(name) for name in ("stroma", "glass")]  # soon learnt
-EASILY_LOST = [CLASSES.index(name) for name in ("adipose", "necrosis")]  # to glass, and to stroma or blood
+EASILY_LOST = [CLASSES.index(name) for name in ("adipose", "necrosis", "muscle", "lymphocytes", "blood", "mucin")]
 
 
 class Tile(NamedTuple):
@@ -49,14 +49,21 @@ class Tiles(NamedTuple):
     def of(cls, tiles: Iterable[Tile]) -> "Tiles":
         return cls(*(np.array(column) for column in zip(*tiles, strict=True)))
 
+    def at(self, row: int) -> Tile:
+        return Tile(*(column[row] for column in self))
+
+    def class_shares(self) -> NDArray[np.float64]:
+        """Tiles x classes, by a field's label or by its mask."""
+        drawn = np.column_stack([(self.allowed == BIT[name]).mean(axis=(1, 2)) for name in CLASSES])
+        return np.asarray(np.maximum(self.shares[:, :-1], drawn))
+
 
 def chances(tiles: Tiles, fitted: NDArray[np.bool_], source_weights: dict[str, float]) -> NDArray[np.float64]:
     """Of drawing each tile, so that no large set, case or class drowns the rest."""
     cases = list(zip(tiles.source, tiles.case, strict=True))
     counts = Counter(cases)
     weights = fitted / np.sqrt([counts[case] for case in cases])
-    drawn = np.column_stack([(tiles.allowed == BIT[name]).mean(axis=(1, 2)) for name in CLASSES])
-    shares = np.maximum(tiles.shares[:, :-1], drawn)
+    shares = tiles.class_shares()
     shown = np.column_stack([shares >= 0.2, tiles.patterns])
     rarity = np.sqrt(0.1 * fitted.sum() / np.maximum(shown[fitted].sum(axis=0), 1)).clip(1, MOST_RARITY)
     has_mask = (tiles.source == FIELDS) & (tiles.allowed == BIT["stroma"]).any(axis=(1, 2))
