@@ -41,6 +41,16 @@ def test_one_false_field_on_each_other_slide_forfeits_present():
     assert point_of(table).present_from is None
 
 
+def test_a_pattern_is_suspected_only_where_that_holds_more_often_than_not():
+    table = predictions()
+    table.patterns[table.case.astype(int) >= 20], table.pattern_logits[table.case.astype(int) >= 20] = (
+        False,
+        logit(0.455),
+    )
+    point = pattern_points(table, ["nerve"])["nerve"]
+    assert (point.suspected_from, point.first_if_suspected.cases) == (0.46, 10)
+
+
 def test_a_fold_is_not_judged_at_a_threshold_that_it_chose():
     table = predictions()
     table.probabilities[(table.fold == "0") & (table.case.astype(int) % 2 == 1)] = 0.5  # 0.51 would suit all folds

@@ -1,5 +1,6 @@
 """The recipe's one command, on scans small enough for a test, and the arithmetic of its thresholds."""
 
+import numpy as np
 import pytest
 import torch
 import yaml
@@ -13,6 +14,7 @@ from napari_slidebank.core.head_file import HeadFile
 from napari_slidebank.core.progress import Monitor, Notice
 from napari_slidebank.exchange.tables import write_table
 from napari_slidebank.slide import open_slide
+from napari_slidebank.training.blends import Blends
 from napari_slidebank.training.calibrating import Section, calibrate
 from napari_slidebank.training.head import fit_network_head, read_tiles
 from napari_slidebank.training.labelled_fields import read_scans
@@ -21,6 +23,7 @@ from napari_slidebank.training.loop import train
 from napari_slidebank.training.losses import allowed_classes, partial_label_loss, target_from
 from napari_slidebank.training.operating_points import LEAST_FIELDS
 from napari_slidebank.training.recipe import read_recipe
+from napari_slidebank.training.tiles import Tile, Tiles
 from napari_slidebank.training.views import view_of
 
 
@@ -138,3 +141,16 @@ def test_each_case_is_judged_by_thresholds_that_were_fitted_without_it():
     assert fitted.absent_under < 0.15 < 0.7 < fitted.present_from
     assert (fitted.false_present.share, fitted.false_absent.share) == (0.25, 0.25)
     assert fitted.slope > 0
+
+
+def test_a_blend_labels_each_place_by_the_tile_that_shows_there():
+    def tile(scan, name, gray):
+        pixels = np.full((256, 256, 3), gray, np.uint8)
+        return Tile("lab", scan, scan, "skin", "malignant", pixels, np.full((64, 64), BIT[name], np.uint16))
+
+    tiles = Tiles.of([tile("one", "tumor", 50), tile("one", "stroma", 150), tile("two", "muscle", 100)])
+    assert not Blends(tiles, np.array([1.0, 0, 1]))  # the stroma is left out, and the muscle is of another scan
+    blend = Blends(tiles, np.ones(3)).draw(np.random.default_rng(0))
+    gray = blend.pixels[..., 0].reshape(64, 4, 64, 4).mean(axis=(1, 3))
+    assert set(blend.allowed.ravel()) == {BIT["tumor"], BIT["stroma"]}
+    assert ((gray < 100) == (blend.allowed == BIT["tumor"])).mean() > 0.97

@@ -12,6 +12,7 @@ from ..core.map_card import SUSPECTED_FROM, OperatingPoint, Tally
 
 Numbers = NDArray[np.floating]
 EARNED, AIMED = 0.9, 0.95  # a threshold that is chosen at 9 in 10 would fall short of that on half of new data
+WORTH_SAYING, MOST_SUSPECTED_FROM = 0.5, 0.9  # the share of suspicions that must hold, and a field score
 LEAST_CASES, LEAST_TO_CHOOSE = 15, 8
 LEAST_FIELDS = 20  # of a scan; the best of fewer says little about the best of a slide
 PRESENT_FROM = np.arange(SUSPECTED_FROM, 1, 0.01).round(2)  # each in the order in which they are tried
@@ -39,7 +40,7 @@ def class_points(table: Predictions, classes: Sequence[str]) -> dict[str, Operat
 def pattern_points(table: Predictions, patterns: Sequence[str]) -> dict[str, OperatingPoint]:
     """A pattern's field score is its probability."""
     columns = zip(patterns, table.patterns.T.astype(float), expit(table.pattern_logits.T), strict=True)
-    return {name: _operating_point(table, labels, scores) for name, labels, scores in columns}
+    return {name: _operating_point(table, labels, scores, is_pattern=True) for name, labels, scores in columns}
 
 
 class _Fields:
@@ -88,11 +89,23 @@ def _cross_validate(
     return choose(every) if _holds(tallies, EARNED, LEAST_CASES) else None, tallies
 
 
-def _operating_point(table: Predictions, labels: Numbers, scores: Numbers) -> OperatingPoint:
+def _suspected_from(fields: _Fields, rows: Mask) -> float:
+    """Among thousands of fields, some field reaches a low probability of any pattern."""
+    tried = PRESENT_FROM[PRESENT_FROM <= MOST_SUSPECTED_FROM].tolist()
+    return float(next((one for one in tried if _holds(fields.present(one, rows), WORTH_SAYING, 0)), tried[-1]))
+
+
+def _operating_point(table: Predictions, labels: Numbers, scores: Numbers, is_pattern: bool = False) -> OperatingPoint:
     fields = _Fields(table, labels, scores)
     present_from, (slides, anchors) = _cross_validate(fields.folds, PRESENT_FROM, fields.present)
     absent_under, (absent, not_missed) = _cross_validate(fields.folds, ABSENT_UNDER, fields.absent)
+    suspected_from, chosen = SUSPECTED_FROM, np.full(len(fields.folds), SUSPECTED_FROM)
+    if is_pattern:
+        suspected_from = _suspected_from(fields, np.ones(len(chosen), bool))
+        for fold in np.unique(fields.folds):
+            chosen[fields.folds == fold] = _suspected_from(fields, fields.folds != fold)
     return OperatingPoint(
+        suspected_from=min(suspected_from, present_from or 1),
         present_from=present_from,
         absent_under=absent_under,
         present_slides=slides,
@@ -100,5 +113,5 @@ def _operating_point(table: Predictions, labels: Numbers, scores: Numbers) -> Op
         absent_slides=absent,
         not_missed=not_missed,
         first_field=fields.tally(fields.is_best & fields.in_scan, fields.shows),
-        first_if_suspected=fields.tally(fields.is_best & (fields.scores >= SUSPECTED_FROM), fields.shows),
+        first_if_suspected=fields.tally(fields.is_best & (fields.scores >= chosen), fields.shows),
     )
