@@ -154,7 +154,7 @@ def test_the_users_word_redraws_the_map_until_it_is_taken_back(mosaic, called, c
     assert "tumor" in tumor["evidence"][0]["description"]
     assert dice(exported(bank, "Tumor"), truth.shape("tumor")) > 0.8
     assert exported(bank, "Suspicious").is_empty
-    assert bank.summary()["tumor_diameter_mm"] > 0.9 * truth.tumor_diameter_mm()
+    assert bank.summary()["tumor_diameter_mm"] == pytest.approx(truth.tumor_diameter_mm(), rel=0.2)
     assert bank.set_has_tumor(False)["status"] == "absent"
     assert exported(bank, "Tumor").is_empty
     assert bank.summary()["composition"]["unknown"] < 0.05

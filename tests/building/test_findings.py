@@ -24,13 +24,8 @@ def test_tumor_is_exported_where_it_is(mosaic, mosaic_bank, tmp_path):
     assert summary["examined_fraction"] >= 0.99
     assert summary["composition"]["adipose"] == pytest.approx(truth.mm2("adipose") / truth.mm2(), abs=0.05)
     assert sum(summary["composition"].values()) == pytest.approx(1, abs=0.01)
-    drawn = 2 * shapely.minimum_bounding_radius(exported_shape(tmp_path / "out.geojson")) * truth.mpp / 1000
-    assert 0.9 * truth.tumor_diameter_mm() < summary["tumor_diameter_mm"] < 1.02 * drawn
-
-
-@pytest.mark.xfail(strict=True, reason="The network draws specks of tumor among the lymphocytes, which join its bed.")
-def test_the_tumor_has_its_true_diameter(mosaic, mosaic_bank):
-    assert mosaic_bank.view.record.tumor_diameter_mm == pytest.approx(Truth.of(mosaic).tumor_diameter_mm(), rel=0.15)
+    longest = 2 * shapely.minimum_bounding_radius(truth.shape("tumor")) * truth.mpp / 1000
+    assert summary["tumor_diameter_mm"] == pytest.approx(longest, rel=0.15)
 
 
 def test_each_tissue_cites_its_own_patches(mosaic, mosaic_bank):

@@ -60,7 +60,7 @@ def test_a_published_encoder_serves_learning_and_search(name, sample, sample_ban
     assert np.nanmean(heat[bank.view.grid.covered_by(stroma)]) > np.nanmean(heat) + 0.3
     built.edit(write_shapes(tmp_path / "edit.geojson", Dermis=[stroma], Epithelium=[epithelium]), learn=True)
     learnt = bank.view.tissue_map.mask("dermis") & ~bank.view.tissue_map.painted
-    assert learnt.sum() > 10 and before[learnt].mean() > 0.7
+    assert learnt.sum() > 50 and before[learnt].mean() > 0.7
     save_lesson([built.path], tmp_path / "lesson.json")
     with pytest.raises(SlideBankError, match="other features"):
         build_bank(sample, sample_bank.path, start_from=tmp_path / "lesson.json")

@@ -66,7 +66,7 @@ def test_a_review_of_a_region_build_stays_in_that_region(mosaic, outlining, fat,
     whole = build_bank(mosaic, part.path, max_anchors=4)
     assert (signal(whole, "tumor")["impression"], signal(whole, "tumor")["by_user"]) == ("suspected", False)
     diameter = next(one["value"] for one in whole.measure() if one["name"] == "tumor_diameter")
-    assert diameter > 0.9 * Truth.of(mosaic).tumor_diameter_mm()
+    assert diameter == pytest.approx(Truth.of(mosaic).tumor_diameter_mm(), rel=0.25)
     assert exported(whole, tmp_path, "Adipose tissue").intersection(fat.buffer(-33)).is_empty
     assert signal(whole, "calcification")["status"] == "present"
     whole.region("fat", outlining(fat))

@@ -60,7 +60,6 @@ def test_unseen_squamous_cells_and_hepatocytes_at_one_micron_are_no_lymphocytes(
     assert (counted["types"]["tumor"] > 0.5 * counted["cells"]) == has_tumor
 
 
-@pytest.mark.xfail(strict=True, reason="The map gives these tiles 12% lymphocytes, so their types are withheld.")
 def test_wall_to_wall_lymphocytes_are_trusted_and_are_as_dense_as_tils_of_100(test_data, tmp_path):
     tiles = [np.asarray(Image.open(file)) for file in sorted(test_data.glob("tiles/kather2016/lymphocytes/slide01*"))]
     Image.fromarray(np.vstack([np.hstack(tiles[row : row + 5]) for row in range(0, 200, 40)])).save(tmp_path / "a.png")
