@@ -7,22 +7,31 @@ answer is kept square by square, and the second is asked of a neighborhood, agai
 import numpy as np
 from scipy.special import expit, logit
 
+from ..bank.grid import Values
 from ..bank.tissue_map import Levels, TissueMap
 from .mapper_output import smooth
 
-NEIGHBORHOOD_UM = 80
+NEIGHBORHOOD_UM, NESTS_UM = 80, 160
 MALIGNANT_SHARE = 0.3  # of the slide's highest score
 STEEPNESS = 2
-TUMOR_FROM = 0.37  # of a square, since the network gives part of every small nest to the stroma around it
+# How sure the network is varies with the organ and the scanner, so a square is held against the slide's highest score,
+# which keeps cellular stroma out, and against the nests near it, which keeps their outlines tight.
+LEAST, SHARE_OF_SCORE = 0.2, 0.65
+BASE, SHARE_OF_NESTS = 0.1, 0.59
 
 
 def tumor_if_present(tissue_map: TissueMap, score: float) -> Levels:
-    tumor, benign = (tissue_map.probability(name) for name in ("tumor", "normal_epithelium"))
-    judged = tissue_map.judged.astype(np.float32)
-    radius = NEIGHBORHOOD_UM / tissue_map.grid.card.square_um
-    # A dense infiltrate looks a little like tumor all over, so there a square needs more.
-    infiltrate = tissue_map.levels[tissue_map.classes.index("lymphocytes")] / np.float32(255)
-    near, either, inflamed = (smooth(values, judged, radius) for values in (tumor, tumor + benign, infiltrate))
+    tumor = tissue_map.probability("tumor")
+    epithelium = tumor + tissue_map.probability("normal_epithelium")
+    judged, square_um = tissue_map.judged.astype(np.float32), tissue_map.grid.card.square_um
+    near, either = (smooth(values, judged, NEIGHBORHOOD_UM / square_um) for values in (tumor, epithelium))
     odds = logit(np.clip(near / (either + 1e-3), 0.002, 0.998)) - logit(max(MALIGNANT_SHARE * score, 0.01))
-    malignant = (tumor + benign) * expit(STEEPNESS * odds)
-    return np.asarray(255 * np.minimum(malignant / (2 * (TUMOR_FROM + inflamed)), 0.96), np.uint8)
+    nests = smooth(epithelium, epithelium**2 * judged, NESTS_UM / square_um)
+    threshold = np.maximum(BASE + SHARE_OF_NESTS * nests, max(LEAST, SHARE_OF_SCORE * score))
+    return np.asarray(255 * np.minimum(_centered_on(epithelium * expit(STEEPNESS * odds), threshold), 0.96), np.uint8)
+
+
+def _centered_on(probability: Values, threshold: Values) -> Values:
+    """Shifts the odds so that the threshold becomes one half."""
+    shifted = probability * (1 - threshold)
+    return np.asarray(shifted / (shifted + (1 - probability).clip(0) * threshold))

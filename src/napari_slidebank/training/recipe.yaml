@@ -1,7 +1,7 @@
 # How the shipped tissue network is fitted: `slidebank fit DATA --network`. docs/fitting.md describes DATA.
 # A label lists the classes that the tissue may be. A source's tiles are drawn in proportion to its weight.
-fold_steps: 1800
-steps: 2600
+fold_steps: 1500
+steps: 5900
 batch: 12
 learning_rate: 0.0028
 tested_organs: [stomach, gastric, duodenum, colon, rectum, colorectal, liver, gallbladder, peritoneum, skin, lung, breast, lymph node]
