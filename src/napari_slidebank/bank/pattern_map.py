@@ -11,7 +11,7 @@ from .arrays import unpack_arrays
 from .grid import Grid, Mask, Values
 from .store import Store
 
-LIKELY = 0.5
+LIKELY, ENOUGH_FOR_AREA = 0.5, 0.6  # field scores; a suspicion rests on one field and may need more, an area on many
 
 
 def field_probability(logits: Values, mapped: Mask, spot_um: float) -> Values:
@@ -65,4 +65,4 @@ class PatternMap:
     def shown_from(self, name: str) -> float:
         """The score of a field that counts toward the pattern's area."""
         point = self.point(name)
-        return min(max(point.suspected_from, LIKELY), point.present_from or 1)
+        return min(max(point.suspected_from, LIKELY), ENOUGH_FOR_AREA, point.present_from or 1)

@@ -20,6 +20,10 @@ class PatternCall(Call):
     def __init__(self, signal: str, patterns: Patterns, *, confirmed: bool = False) -> None:
         super().__init__(signal, patterns.built.point(signal), confirmed=confirmed)
         self._patterns, self._grid = patterns, patterns.built.grid
+        # A slide has many more fields than the operating point was measured on, so one alone is only a suspicion.
+        if self._point.present_from and not confirmed:
+            scores = [score for _, score in patterns.best_fields(signal, 2)]
+            self._present_from = self._present_from if len(scores) == 2 and scores[1] >= self._present_from else np.inf
 
     @cached_property
     def _fields(self) -> list[tuple[Box, float]]:
