@@ -32,8 +32,8 @@ class Learning:
 
     @property
     def taught(self) -> set[str]:
-        """The signals that were taught by name here, and all that a lesson from other slides shows."""
-        return {*self._strokes.taught, *(one.signal for lesson in self.lessons for one in lesson.examples if one.shown)}
+        """The signals that were taught by name here, or saved by name on another slide."""
+        return {*self._strokes.taught, *(lesson.signal for lesson in self.lessons if lesson.signal)}
 
     def own_examples(self, *, of_all_edits: bool = False) -> list[Example]:
         return thinned([example for _, _, example in self.placed_examples(of_all_edits=of_all_edits)])
