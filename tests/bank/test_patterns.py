@@ -23,6 +23,7 @@ TISSUE, LEFT, RIGHT = (
     shapely.box(640, 640, 1600, 1600),
     shapely.box(2560, 640, 3200, 1280),
 )
+SPECK = shapely.box(2560, 640, 2624, 704)
 
 
 @pytest.fixture
@@ -55,12 +56,17 @@ def test_without_a_point_it_is_suspected_with_an_area_and_fields_until_the_user_
 
 
 def test_each_call_needs_its_own_threshold(drawn):
-    bank = drawn(
-        {"glands": EARNED, "nerve": EARNED, "fold": OperatingPoint(suspected_from=0.95)}, glands=LEFT, fold=RIGHT
-    )
+    doubted = OperatingPoint(suspected_from=0.95)
+    bank = drawn({"glands": EARNED, "nerve": EARNED, "fold": doubted}, glands=LEFT, fold=SPECK)
     shown = [bank.view.findings[name].shown_status for name in ("glands", "nerve", "fold", "ink")]
     assert shown == ["present", "absent", "None seen", "None seen"]
     assert bank.view.within(Region(name="Right", geometry=RIGHT.wkt)).findings["glands"].status == "absent"
+
+
+def test_one_field_alone_is_only_a_suspicion(drawn):
+    bank = drawn({"glands": EARNED}, glands=shapely.box(2560, 640, 2688, 768))
+    assert bank.view.pattern_calls["glands"].best > EARNED.present_from
+    assert bank.view.findings["glands"].shown_status == "Suspected"
 
 
 def test_its_area_leaves_out_the_classes_that_cannot_be_it(drawn):

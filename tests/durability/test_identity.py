@@ -73,7 +73,7 @@ def test_a_read_only_bank_without_its_slide_is_browsed_asked_and_exported(worked
     before, alone = worked_on.path.read_bytes(), open_bank(worked_on.path)
     assert alone.signals() == signals
     answer = alone.ask("Is there stroma?")
-    cited = [item["id"] for item in answer["evidence"] if item["level"] == "patch"]
+    cited = [item["id"] for found in signals for item in found["evidence"]]
     assert cited and all(unpack_image(alone._bank.store.image(name)).shape == (256, 256, 3) for name in cited)
     assert 0 < alone.export(tmp_path / "a.geojson", answer=answer) < alone.export(tmp_path / "b.geojson")
     assert worked_on.path.read_bytes() == before

@@ -31,13 +31,14 @@ def test_a_build_killed_in_every_transaction_ends_like_an_unbroken_one(slide, un
     assert killed("build", slide, at_commit=2)  # before it knows its slide
     assert killed("build", slide, at_commit=3)
     kills = 0
-    while killed("build", slide, at_commit=2):  # each run finishes one step, and dies in the next
+    while killed("build", slide, at_commit=2) and not path.exists():  # each run finishes one step, and dies in the next
         kills += 1
         assert kills < 100
         for name in (path, f"{path}.unfinished"):
             with pytest.raises(SlideBankError, match="unfinished"):
                 open_bank(name)
     assert kills >= 4
+    assert not killed("build", slide, at_commit=2)  # the last step stores the pictures of the finished bank
     assert open_bank(path).signals() == unbroken
     assert files(slide.parent) == ["skin.slidebank", "skin.svs"]
 

@@ -28,8 +28,8 @@ def test_an_impression_is_settled_with_one_click(user, sample_bank):
     user.open(with_points(sample_bank).path)
     review = user.dock.evidence.review
     assert (user.rows()["Stroma"], user.rows()["Adipose tissue"]) == ("Suspected", "None seen")
-    assert user.ask("Is there stroma?").declined
-    assert user.middle == pytest.approx(user.workspace.view.findings["stroma"].evidence[0].box.center)
+    answer = user.ask("Is there stroma?")
+    assert answer.declined and user.middle == pytest.approx(answer.evidence[0].box.center)
     assert review.target.currentText() == "Slide: stroma suspected"
     user.click(review.accept_button)
     user.click_signal("Adipose tissue")

@@ -79,7 +79,8 @@ def test_grounds_only_what_a_description_says(reply, expected):
 
 
 def test_an_echo_of_the_prompt_is_no_finding():
-    echoed = signal_probabilities(load_ontology(), prompt("describe", magnification=20), 0.9)
+    text = prompt("describe", magnification=20, stain="H&E", asked=["necrosis", "perineural invasion"])
+    echoed = signal_probabilities(load_ontology(), text, 0.9)
     assert set(echoed.values()) <= {0.5}
 
 

@@ -36,7 +36,7 @@ def answer_on_grade(view: EvidenceView, question: Question, force: bool, common:
     if _is_entered(view, asked):
         return None
     if view.findings["tumor"].status == "absent":
-        return None if question.choices else _declined(NO_TUMOR, common)
+        return None if question.options else _declined(NO_TUMOR, common)
     sheet = worksheet(view, name or next(iter(asked.parts or schemes())))
     parts = [part for part in sheet.parts if asked.parts.get(sheet.scheme) in (None, part.name)]
     if asked.parts and parts[0].name == "mitotic_count" and not (question.choices or asked.asks_score):

@@ -1,5 +1,6 @@
 """A model's descriptions of patches, and the signals that they speak of."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -13,6 +14,7 @@ from ..models.vlm.replies import Choice
 from ..vocabulary import Ontology
 from .observer import PatchImage
 
+QUESTION = re.compile(r"[^.?!\n]*\?")  # a model may echo those of the prompt
 DIRECTION = {"present": 1, "uncertain": 0, "absent": -1}
 DESCRIPTION_TOKENS, TOKENS_PER_SIGNAL = 120, 12
 YES_NO = ("Yes", "No")
@@ -61,7 +63,7 @@ def _observation(ontology: Ontology, description: str, is_clear: Choice, is_righ
 def signal_probabilities(ontology: Ontology, description: str, confidence: float) -> dict[str, float]:
     """A hedge or a contradiction gives one half. A signal that is not mentioned is left out."""
     said: defaultdict[str, set[int]] = defaultdict(set)
-    for claim in parse_description(ontology, description):
+    for claim in parse_description(ontology, QUESTION.sub("", description)):
         if claim.signal:
             direction = _direction(claim)
             # Adenocarcinoma is tumor, but "no adenocarcinoma" says nothing of other tumor.

@@ -203,6 +203,7 @@ def _has_sound_map(view: EvidenceView) -> bool:
             and built.levels.shape == (len(built.classes), *shape)
             and built.state.dtype == built.levels.dtype == np.uint8
             and set(built.classes) <= view.ontology.signals.keys()
+            and set(view.build.patterns.names) <= view.ontology.signals.keys()
             and (built.tumor is None or _has_sound_tumor(built.tumor, shape))
         )
     except SlideBankError:

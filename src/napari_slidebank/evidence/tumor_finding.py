@@ -46,9 +46,10 @@ def _is_all_relabelled(view: TissueView) -> bool:
 def ranked_anchors(view: TissueView, call: TumorCall) -> list[Anchor]:
     """Those that the user has confirmed, then the mapper's fields, the most suspicious first, then other tumor."""
 
-    def order(anchor: Anchor) -> tuple[bool, int, float]:
+    def order(anchor: Anchor) -> tuple[bool, bool, int, float]:
         found = anchor.findings["tumor"]
-        return not (found.by_user and found.status == "present"), field_rank(call, anchor), -found.confidence
+        is_confirmed = found.by_user and found.status == "present"
+        return not is_confirmed, "tumor" not in anchor.targets, field_rank(call, anchor), -found.confidence
 
     return sorted((anchor for anchor in view.anchors.values() if "tumor" in anchor.findings), key=order)
 

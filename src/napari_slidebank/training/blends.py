@@ -1,7 +1,4 @@
-"""Tiles with exact borders, made by laying islands and ribbons of one tissue into another of the same scan.
-
-Labels of whole fields leave borders vague, so without these the network spreads a nest over the stroma around it.
-"""
+"""Pictures that no single labelled field gives, put together from fields of one scan that each hold one tissue."""
 
 from collections import defaultdict
 
@@ -13,39 +10,53 @@ from scipy import ndimage
 from .labels import BIT, CLASSES, GLASS, Labels, with_open_spaces
 from .tiles import FIELD, SIDE, TILE_PX, Tile, Tiles
 
-PURE, MOST_GLASS = 0.8, 0.35  # of a tile's tissue, and of the tile
+PURE, MOST_GLASS, EMPTY = 0.8, 0.35, 0.9  # of a tile's tissue, and of the tile
 WIDTHS = 3, 8  # of the noise that shapes the islands, in labels
-FIRST_ODDS, SECOND_ODDS = {"tumor": 4, "normal_epithelium": 4}, {"stroma": 4}  # mostly, epithelium lies in stroma
-FAT = CLASSES.index("adipose")  # islands of it would be smaller than its cells
+# Mostly, epithelium lies in stroma. Islands of fat would be smaller than its cells.
+FIRST_ODDS = {"tumor": 4, "normal_epithelium": 4, "adipose": 0, "glass": 0}
+SECOND_ODDS = {"stroma": 4, "adipose": 0, "glass": 0}
+EXPANSE_ODDS = {"adipose": 4}
 
 
 class Blends:
     def __init__(self, tiles: Tiles, odds: NDArray[np.float64]) -> None:
         """Only tiles with `odds` of being drawn take part."""
         shares = tiles.class_shares()
-        tissue = np.where(np.arange(len(CLASSES)) == GLASS, 0, shares)
-        is_pure = (tissue.max(axis=1) >= PURE * (1 - shares[:, GLASS]) - 0.01) & (shares[:, GLASS] <= MOST_GLASS)
-        self._tiles, self._main = tiles, tissue.argmax(axis=1)
-        self._by_scan = defaultdict[tuple[str, str], dict[int, list[int]]](dict)
-        for row in np.flatnonzero(is_pure := is_pure & (odds > 0) & (self._main != FAT)):
+        glass, tissue = shares[:, GLASS], np.where(np.arange(len(CLASSES)) == GLASS, 0, shares)
+        is_pure = (tissue.max(axis=1) >= PURE * (1 - glass) - 0.01) & (glass <= MOST_GLASS)
+        self._tiles, self._main = tiles, np.array(CLASSES)[np.where(glass >= EMPTY, GLASS, tissue.argmax(axis=1))]
+        self._odds = odds * (is_pure | (glass >= EMPTY))
+        self._by_scan = defaultdict[tuple[str, str], dict[str, list[int]]](dict)
+        for row in np.flatnonzero(self._odds).tolist():
             self._by_scan[tiles.scan[row], tiles.case[row]].setdefault(self._main[row], []).append(row)
-        has_others = [len(self._by_scan[key]) > 1 for key in zip(tiles.scan, tiles.case, strict=True)]
-        self._odds = odds * is_pure * has_others * np.array([FIRST_ODDS.get(name, 1) for name in CLASSES])[self._main]
+        has_partner = [any(self._partners(row).values()) for row in range(len(odds))]
+        self._first_odds = self._odds * has_partner * [FIRST_ODDS.get(name, 1) for name in self._main]
+        self._expanse_odds = self._odds * [EXPANSE_ODDS.get(name, 1) for name in self._main]
 
     def __bool__(self) -> bool:
-        return bool(self._odds.any())
+        return bool(self._first_odds.any())
+
+    def _scan_of(self, row: int) -> dict[str, list[int]]:
+        return self._by_scan[self._tiles.scan[row], self._tiles.case[row]]
+
+    def _partners(self, row: int) -> dict[str, int]:
+        return {name: SECOND_ODDS.get(name, 1) for name in self._scan_of(row) if name != self._main[row]}
+
+    def expanse(self, rng: np.random.Generator, count: int) -> list[Tile]:
+        """Tiles to lay side by side. A network that has never seen wide fat takes it for glass."""
+        row = _drawn(rng, self._expanse_odds)
+        return [self._tiles.at(one) for one in rng.choice(self._scan_of(row)[self._main[row]], count)]
 
     def draw(self, rng: np.random.Generator) -> Tile:
-        first = rng.choice(len(self._odds), p=self._odds / self._odds.sum())
-        tile = self._tiles.at(first)
-        by_class = self._by_scan[tile.scan, tile.case]
-        odds = np.array([(one != self._main[first]) * SECOND_ODDS.get(CLASSES[one], 1) for one in by_class])
-        second = rng.choice(by_class[rng.choice(list(by_class), p=odds / odds.sum())])
+        """Islands or ribbons of one tissue in another. Its borders are exact, where a field's label leaves them vague."""
+        partners = self._partners(first := _drawn(rng, self._first_odds))
+        second = rng.choice(self._scan_of(first)[list(partners)[_drawn(rng, np.array([*partners.values()]))]])
         field = ndimage.gaussian_filter(rng.standard_normal((SIDE, SIDE)), rng.uniform(*WIDTHS), mode="wrap")
         field = np.abs(field - np.median(field)) if rng.random() < 0.5 else field
         field = (field - np.quantile(field, rng.uniform(0.3, 0.7))) * rng.choice([-1, 1])
         enlarged = Image.fromarray(field.astype(np.float32)).resize((TILE_PX, TILE_PX), Image.Resampling.BILINEAR)
         inside = Image.fromarray(np.asarray(enlarged) > 0).convert("L").filter(ImageFilter.BoxBlur(1))
+        tile = self._tiles.at(first)
         pixels = Image.composite(Image.fromarray(tile.pixels), Image.fromarray(self._tiles.pixels[second]), inside)
         allowed = np.where(field > 0, self._labels(first), self._labels(second))
         return Tile(tile.source, tile.scan, tile.case, tile.organ, tile.nature, np.asarray(pixels), allowed)
@@ -53,5 +64,9 @@ class Blends:
     def _labels(self, row: int) -> Labels:
         """Those of its mask, and otherwise its main class."""
         own, main = self._tiles.allowed[row], np.zeros((SIDE, SIDE), np.uint16)
-        main[FIELD] = BIT[CLASSES[self._main[row]]]
+        main[FIELD] = BIT[self._main[row]]
         return np.where(np.isin(own, list(BIT.values())), own, with_open_spaces(main, self._tiles.pixels[row]))
+
+
+def _drawn(rng: np.random.Generator, odds: NDArray[np.number]) -> int:
+    return int(rng.choice(len(odds), p=odds / odds.sum()))

@@ -28,8 +28,11 @@ RARE = -3.0  # the logit that each pattern starts from
 
 
 def in_mosaics(net: TissueNet, pixels: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-    """The logits of classes and patterns. Views go four to an image, so the network learns to ignore far tissue."""
-    order, side = torch.randperm(len(pixels), device=pixels.device), pixels.shape[1]
+    """The logits of classes and patterns. Views go four to an image, so the network learns to ignore far tissue.
+
+    The first four stay together, since they may be an expanse of one tissue.
+    """
+    order, side = torch.cat([torch.arange(4), 4 + torch.randperm(len(pixels) - 4)]).to(pixels.device), pixels.shape[1]
     output = net(pixels[order].view(-1, 2, 2, side, side, 3).transpose(2, 3).reshape(-1, 2 * side, 2 * side, 3))
     classes, patterns = (
         one.unflatten(3, (2, -1)).unflatten(2, (2, -1)).permute(0, 2, 4, 1, 3, 5).flatten(0, 2)[order.argsort()]
@@ -93,6 +96,8 @@ def fit_network(
             rng, paired = np.random.default_rng([steps, step]), step >= PAIRED_FROM * steps
             rows = rng.choice(len(odds), recipe.batch * (1 if paired else 2), p=odds)
             batch = [blends.draw(rng) if blends and rng.random() < BLENDED else tiles.at(row) for row in rows]
+            if blends:
+                batch[:4] = blends.expanse(rng, len(batch[:4]))
             trust = 1 if start else min(step / (RAMP * steps), 1)
             yield loss_of(net, Tiles.of(batch * 2 if paired else batch), trust, paired=paired)
 

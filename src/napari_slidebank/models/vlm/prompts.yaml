@@ -13,7 +13,10 @@ describe: |
   As a pathologist, describe its morphology in two or three short sentences: the kind of tissue, its architecture,
   its cells and nuclei, and whether it is neoplastic. State only what this field shows or clearly lacks.
   {% if asked %}
-  Begin by saying, for each of these, whether it is present or not seen: {{ asked | join("; ") }}.
+  Begin with one sentence for each of these questions, and name the finding in it.
+  {% for finding in asked %}
+  Does it show {{ finding }}?
+  {% endfor %}
   {% endif %}
 
 # A "No" flags the patch.
