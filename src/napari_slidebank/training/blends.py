@@ -48,7 +48,7 @@ class Blends:
         return [self._tiles.at(one) for one in rng.choice(self._scan_of(row)[self._main[row]], count)]
 
     def draw(self, rng: np.random.Generator) -> Tile:
-        """Islands or ribbons of one tissue in another. Its borders are exact, where a field's label leaves them vague."""
+        """Islands or ribbons of one tissue in another, with the exact borders that labels of whole fields lack."""
         partners = self._partners(first := _drawn(rng, self._first_odds))
         second = rng.choice(self._scan_of(first)[list(partners)[_drawn(rng, np.array([*partners.values()]))]])
         field = ndimage.gaussian_filter(rng.standard_normal((SIDE, SIDE)), rng.uniform(*WIDTHS), mode="wrap")
