@@ -74,7 +74,7 @@ def test_from_a_slide_to_the_exported_file(user, unbuilt, tmp_path):
 
 
 def test_a_click_on_an_anchor_shows_its_findings_and_a_pan_does_not(at_bank):
-    anchor = next(iter(at_bank.workspace.view.anchors.values()))
+    anchor = at_bank.workspace.view.anchors_shown()[0]
     x, y = anchor.patches[0].box.center
     at_bank.drag_slide((x, y), (x + 150, y), (x + 300, y))
     assert not at_bank.dock.evidence.isVisible()
@@ -85,7 +85,7 @@ def test_a_click_on_an_anchor_shows_its_findings_and_a_pan_does_not(at_bank):
 
 def test_anchors_take_the_colors_of_the_chosen_signal(at_bank):
     at_bank.click_signal("Stroma")
-    wanted = [STATUS_COLORS[anchor.finding("stroma").status] for anchor in at_bank.workspace.view.anchors.values()]
+    wanted = [STATUS_COLORS[anchor.finding("stroma").status] for anchor in at_bank.workspace.view.anchors_shown()]
     assert np.allclose(at_bank.viewer.layers["Anchors"].edge_color[:, :3] * 255, wanted)
 
 

@@ -84,7 +84,7 @@ signals:
   glands:
     label: Glands
     terms: [glandular, "(glandular|acinar|tubular|cribriform) (structures|pattern|architecture|growth|areas|epithelium|lumina)",
-      gland forming, acini, crypts, ducts]
+      gland forming, acini, ducts]
     looks_like: epithelium around a lumen
     look_in: [normal_epithelium, tumor]
   papillae:
