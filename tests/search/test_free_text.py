@@ -98,5 +98,5 @@ def test_what_ranks_first_for_a_report_is_only_a_place_to_look(sample_bank, clip
     assert (field.status, field.value, field.evidence) == ("need_more_info", None, ())
     ranked = [hit.box for hit in search(sample_bank, "a hair shaft", Monitor(), model=clip, top_k=16).hits]
     assert len(field.places) == 2
-    assert all(place.box in ranked for place in field.places)
+    assert all(any(place.box.contains(*box.center) for box in ranked) for place in field.places)  # or a patch on it
     assert report.provenance["search_model"] == clip

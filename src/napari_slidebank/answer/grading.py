@@ -32,7 +32,8 @@ def answer_on_grade(view: EvidenceView, question: Question, force: bool, common:
     elif name not in asked.parts:
         if "mitotic_count" in asked.parts.values() and not asked.asks_score:  # only a scheme makes a count high or low
             return None
-        name = next(iter(asked.parts)) if len(asked.parts) == 1 or asked.asks_score else None
+        # An open question gets the measurement alone, since the one scheme that scores it may be for another organ.
+        name = next(iter(asked.parts)) if asked.asks_score or (len(asked.parts) == 1 and question.choices) else None
     if _is_entered(view, asked):
         return None
     if view.findings["tumor"].status == "absent":

@@ -46,6 +46,8 @@ def with_look(view: EvidenceView, question: Question, answer: Answer) -> Answer:
         offered = guided_look(view, subject.signal, count_to_go_on(view, subject.signal))
         fields = [one for one in offered if not one.call][:DOZEN] or offered[:DOZEN]
         changes, lead = {"look": subject.signal, "suggestions": ()}, said[0].rstrip(".")
+        if lead.endswith(": none seen") and subject.signal in view.pattern_calls:
+            lead = f"{subject.label}: the model misses this too often to say"
         lead += ", which does not rule it out" if re.search(": (none|not) seen", lead) else ""
         rest = [*said[1:], details_of(view, found, ()), RANKED, CALLS if subject.signal != "tumor" else ""]
         changes |= {} if found else {"reason": lead}

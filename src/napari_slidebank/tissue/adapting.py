@@ -17,7 +17,7 @@ STEEPNESS = 2
 # How sure the network is varies with the organ and the scanner, so a square is held against the slide's highest score,
 # which keeps cellular stroma out, and against the nests near it, which keeps their outlines tight.
 LEAST, SHARE_OF_SCORE = 0.2, 0.65
-BASE, SHARE_OF_NESTS = 0.1, 0.54
+BASE, SHARE_OF_NESTS = 0.1, 0.59
 
 
 def tumor_if_present(tissue_map: TissueMap, score: float) -> Levels:
