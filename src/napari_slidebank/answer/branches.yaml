@@ -2,7 +2,7 @@
 # nuclei: the type that most of them have where it lies, or `few`. The patch branch checks it.
 # among: patterns and classes, of which one should be there too. The anchor branch checks it.
 signals:
-  tumor: {nuclei: epithelial, among: [solid_sheets, desmoplasia, single_cells, spindle_cells]}
+  tumor: {nuclei: epithelial, among: [glands, papillae, squamous_epithelium, solid_sheets, desmoplasia, single_cells, spindle_cells]}
   normal_epithelium: {nuclei: epithelial, among: [glands, papillae, squamous_epithelium]}
   lymphocytes: {nuclei: lymphocyte, among: [lymphocytes]}
   stroma: {nuclei: other}

@@ -90,7 +90,9 @@ def _only_if_earned(view: TissueView, found: SlideFinding) -> SlideFinding:
         if own.patches and not own.by_user and not (is_suspected and own.impression == "none_seen")
     ]
     cited = tuple(best_first(name, places))
-    evidence = supporting_patches(name, cited) if is_suspected else ()  # otherwise they are only places to look
+    # Without a suspicion they are only places to look, and so are those that fall far short of the best.
+    likely = [one for one in cited if one.finding(name).confidence >= cited[0].finding(name).confidence / 2]
+    evidence = supporting_patches(name, likely) if is_suspected else ()
     return SlideFinding(name, "unknown", 0, reason, cited, evidence, impression=impression)
 
 
