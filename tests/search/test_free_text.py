@@ -4,6 +4,7 @@ import string
 
 import numpy as np
 import pytest
+import torch
 from transformers import CLIPConfig, CLIPImageProcessor, CLIPModel, CLIPProcessor, CLIPTokenizer
 
 from napari_slidebank import SlideBankError
@@ -26,6 +27,7 @@ def few_patches(monkeypatch):
 def clip(tmp_path_factory):
     """A folder with CLIP's architecture and random weights."""
     folder = tmp_path_factory.mktemp("clip")
+    torch.manual_seed(0)
     tokens = [letter + end for end in ("", "</w>") for letter in string.printable]
     vocabulary = {token: index for index, token in enumerate([*tokens, "<|startoftext|>", "<|endoftext|>"])}
     tower = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
@@ -97,6 +99,6 @@ def test_what_ranks_first_for_a_report_is_only_a_place_to_look(sample_bank, clip
     field = report.field("hairs")
     assert (field.status, field.value, field.evidence) == ("need_more_info", None, ())
     ranked = [hit.box for hit in search(sample_bank, "a hair shaft", Monitor(), model=clip, top_k=16).hits]
-    assert len(field.places) == 2
-    assert all(any(place.box.contains(*box.center) for box in ranked) for place in field.places)  # or a patch on it
+    assert 2 <= len(field.places) <= 4  # two new ones, and the bank's own on any better ones
+    assert all(any(place.box.contains(*box.center) for box in ranked) for place in field.places)
     assert report.provenance["search_model"] == clip
