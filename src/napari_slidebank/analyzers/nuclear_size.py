@@ -60,7 +60,7 @@ class TumorNuclei:
             low, high = np.quantile(formula(draws @ self._sums), (0.025, 0.975)).tolist()
             interval = (low, high)
         is_sparse = self._sums[:, 0] < min(LEAST_IN_FIELD, np.median(self._sums[:, 0]))
-        ranked = np.lexsort((-formula(self._sums), is_sparse))[:MOST_FIELDS]
+        ranked = np.lexsort((-formula(self._sums), is_sparse))[:MOST_FIELDS].tolist()
         fields = (self._field(row, f"{name}: {quantity(float(formula(self._sums[row])), unit)}") for row in ranked)
         value, note = float(formula(self._sums.sum(axis=0))), f"Of {self.count:,} tumor nuclei."
         return Value(value, interval, tuple(fields), note=note, weight=self.count)

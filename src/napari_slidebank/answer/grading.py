@@ -67,7 +67,7 @@ def _declined(reason: str, common: dict[str, Any], lead: str = "Cannot tell.") -
 def _is_entered(view: EvidenceView, asked: GradeQuestion) -> bool:
     signals = [schemes()[key].parts[name].signal for key, name in asked.parts.items()]
     signals = signals or [grade.signal for scheme in schemes().values() for grade in scheme.grades]
-    found = (view.findings[signal] for signal in signals if signal in view.findings)
+    found = (view.findings[signal] for signal in signals if signal and signal in view.findings)
     return any(one.by_user and one.status == "present" and one.reason != ON_WORKSHEET for one in found)
 
 

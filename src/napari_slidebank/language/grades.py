@@ -55,7 +55,8 @@ def read_grade_question(ontology: Ontology, question: Question) -> GradeQuestion
 
 
 def _names_more(ontology: Ontology, question: Question, text: str) -> bool:
-    own = {level.signal for scheme in schemes().values() for level in (*scheme.grades, *scheme.parts.values())}
+    own = {part.signal for scheme in schemes().values() for part in scheme.parts.values()}
+    own |= {grade.signal for scheme in schemes().values() for grade in scheme.grades}
     for signal in set(question.signals) - {TUMOR, *ASIDES, *own}:
         if signal in UNGRADED or not is_tumor_type(ontology, signal):
             return True

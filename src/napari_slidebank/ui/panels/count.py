@@ -39,7 +39,8 @@ class CountPanel(QWidget):
     def _page(self) -> MitosesPanel | GradePanel | ImmunostainPanel:
         view = self._workspace.view
         is_stained = view and not view.settings.stain.is_he
-        return self.immunostain if is_stained else (self.mitoses, *self.grades.values())[self.task.currentIndex()]
+        pages: list[MitosesPanel | GradePanel] = [self.mitoses, *self.grades.values()]
+        return self.immunostain if is_stained else pages[self.task.currentIndex()]
 
     def _choose(self, index: int) -> None:
         self.task.setCurrentIndex(index)
