@@ -45,7 +45,9 @@ class TumorNuclei:
             advice = "; count all its cells" if self._is_sample else ""
             raise Unmeasurable(f"It needs {LEAST_NUCLEI} tumor nuclei, and {self.count} are counted here{advice}.")
         self._tiles, rows = np.unique(table.tiling.of_squares[table.squares][own], return_inverse=True)
-        self._sums = np.column_stack([np.bincount(rows, table.areas[own] ** power) for power in range(3)])
+        self._sums: Sums = np.asarray(
+            np.column_stack([np.bincount(rows, table.areas[own] ** power) for power in range(3)]), float
+        )
         self.mean_um2 = float(_mean(self._sums.sum(axis=0)))
 
     @classmethod
@@ -60,7 +62,7 @@ class TumorNuclei:
             low, high = np.quantile(formula(draws @ self._sums), (0.025, 0.975)).tolist()
             interval = (low, high)
         is_sparse = self._sums[:, 0] < min(LEAST_IN_FIELD, np.median(self._sums[:, 0]))
-        ranked = np.lexsort((-formula(self._sums), is_sparse))[:MOST_FIELDS].tolist()
+        ranked = np.lexsort((-formula(self._sums), is_sparse))[:MOST_FIELDS]
         fields = (self._field(row, f"{name}: {quantity(float(formula(self._sums[row])), unit)}") for row in ranked)
         value, note = float(formula(self._sums.sum(axis=0))), f"Of {self.count:,} tumor nuclei."
         return Value(value, interval, tuple(fields), note=note, weight=self.count)
