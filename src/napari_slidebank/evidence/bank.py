@@ -198,12 +198,12 @@ def _has_sound_map(view: EvidenceView) -> bool:
             if sum(member.file_size for member in archive.infolist()) > LARGEST_MAP_BYTES:
                 return False
         built, shape = view.built_map, view.grid.shape
+        _ = view.build.patterns  # read with the map, or a later rebuild would give this view another build's
         return (
             built.state.shape == shape
             and built.levels.shape == (len(built.classes), *shape)
             and built.state.dtype == built.levels.dtype == np.uint8
             and set(built.classes) <= view.ontology.signals.keys()
-            and set(view.build.patterns.names) <= view.ontology.signals.keys()
             and (built.tumor is None or _has_sound_tumor(built.tumor, shape))
         )
     except SlideBankError:
