@@ -26,7 +26,7 @@ from .core.progress import Monitor
 from .evidence import looks
 from .evidence.bank import Bank
 from .evidence.consultations import model_findings
-from .evidence.edit import editing, lessons, regions, teaching
+from .evidence.edit import editing, lessons, notes, regions, teaching
 from .evidence.findings import NOT_ASSESSED, SlideFinding, in_reading_order
 from .exchange.annotations import read_region
 from .exchange.cells import cell_warnings, cells_in_view, check_cell_file, write_cells
@@ -188,8 +188,8 @@ class SlideBank:
             with self._bank.open_slide() as slide:
                 nests = [nest_at(slide, self._bank.view.grid.mpp, (x + origin[0], y + origin[1])) for x, y in wand]
             read += [editing.Annotation(nest, class_name) for nest in nests]
-        notes = editing.edit(self._bank, read, learn)
-        return (summary := self.summary()) | {"warnings": notes + summary["warnings"]}
+        warnings = editing.edit(self._bank, read, learn)
+        return (summary := self.summary()) | {"warnings": warnings + summary["warnings"]}
 
     def undo(self) -> Json:
         """Take back the latest edit, review, teaching, score, region or ruler."""
@@ -220,6 +220,18 @@ class SlideBank:
             }
             for one in view.work.rulers.values()
         ]
+
+    def note(
+        self, text: str | None = None, *, at: Point | None = None, tail: Point | None = None, number: int | None = None
+    ) -> Json:
+        """Add a note whose arrow points `at` a place or, with its number, change what you give of one."""
+        return notes.write_note(self._bank, text, at, tail, number).model_dump(mode="json", exclude={"removed"})
+
+    def notes(self) -> list[Json]:
+        return [one.model_dump(mode="json", exclude={"removed"}) for one in notes.notes_in(self._bank.view)]
+
+    def remove_note(self, number: int) -> None:
+        notes.remove_note(self._bank, number)
 
     def measure(self) -> list[Json]:
         """Every measurement. One that cannot be had has the value None, and a reason."""

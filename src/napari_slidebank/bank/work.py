@@ -126,6 +126,16 @@ class Ruler(Record):
     points: tuple[Point, ...]  # none removes the ruler
 
 
+class Note(Record):
+    """Words at the tail of an arrow. A later note of the same number takes its place."""
+
+    number: int
+    text: str = ""
+    tail: Point
+    tip: Point
+    removed: bool = False
+
+
 class Call(Record):
     """The user's word on the object at a point, or that there is one."""
 
@@ -153,12 +163,13 @@ class Grading(Record):
     time: str = Field(default_factory=now)
 
 
-Step = Review | Edit | Region | Ruler | Call | Counting | Grading
+Step = Review | Edit | Region | Ruler | Note | Call | Counting | Grading
 STEPS: dict[str, type[Step]] = {
     "review": Review,
     "edit": Edit,
     "region": Region,
     "ruler": Ruler,
+    "note": Note,
     "call": Call,
     "counting": Counting,
     "grading": Grading,
@@ -182,6 +193,8 @@ def describe(step: Step) -> str:
             return "the lesson from other slides" if step.lesson else "the change to learning"
         case Edit():
             return "the edit"
+        case Note():
+            return f"the removal of note {step.number}" if step.removed else f"note {step.number}"
         case Call():
             return "the call on a cell"
         case Counting():
@@ -252,6 +265,11 @@ class Work:
     def rulers(self) -> dict[str, Ruler]:
         latest = {name_key(step.name): step for step in self.steps if isinstance(step, Ruler)}
         return {key: ruler for key, ruler in latest.items() if ruler.points}
+
+    @cached_property
+    def notes(self) -> dict[int, Note]:
+        latest = {step.number: step for step in self.steps if isinstance(step, Note)}
+        return {number: note for number, note in latest.items() if not note.removed}
 
     def calls(self, table: str) -> list[Call]:
         """The latest at each point."""

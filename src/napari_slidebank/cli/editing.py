@@ -69,6 +69,33 @@ def rulers(bank: BankPath, as_json: AsJson = False) -> None:
 
 
 @app.command()
+def note(
+    bank: BankPath,
+    text: Annotated[str | None, typer.Argument(metavar="[TEXT]", help="With nothing given, notes are listed.")] = None,
+    at: Annotated[str | None, typer.Option(metavar="X,Y", help="What the arrow points at.")] = None,
+    tail: Annotated[str | None, typer.Option(metavar="X,Y", help="Where the arrow starts, at the text.")] = None,
+    number: Annotated[int | None, typer.Option(help="Change this note, instead of adding one.")] = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Remove the note with that number.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write a note with an arrow on the slide, or list the notes."""
+    opened = open_bank(bank)
+    if remove:
+        if number is None:
+            raise SlideBankError("Give the --number of the note to remove.")
+        opened.remove_note(number)
+        show({"number": number, "removed": True}, as_json, f"Removed note {number}.")
+    elif text is None and number is None and not (at or tail):
+        found = opened.notes()
+        rows = [(one["number"], *map(round, one["tip"]), one["text"]) for one in found]
+        show(found, as_json, table(["Note", "x", "y", "Text"], rows))
+    else:
+        tip, start = (read_points([point])[0] if point else None for point in (at, tail))
+        written = opened.note(text, at=tip, tail=start, number=number)
+        show(written, as_json, f"Saved note {written['number']}.")
+
+
+@app.command()
 def lesson(
     banks: Annotated[list[Path], typer.Argument(metavar="BANK...", help="Banks that you have edited.")],
     out: Annotated[Path, typer.Option(help="The file to write, such as study.lesson.json.")],

@@ -14,6 +14,7 @@ STATUS_COLORS: dict[Status, RGB] = {"present": (255, 176, 0), "absent": (0, 114,
 HIGHLIGHT: RGB = (0, 255, 255)
 USERS_OWN: RGB = (0, 200, 40)
 REGION_COLOR: RGB = (20, 60, 20)
+NOTE_COLOR: RGB = (0, 0, 0)
 MEASURED_COLOR: RGB = (0, 0, 0)
 ALSO_CITED: RGB = (0, 125, 135)
 CLASS_COLORS: dict[str, RGB] = {
