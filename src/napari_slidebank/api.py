@@ -202,10 +202,18 @@ class SlideBank:
 
     def region(self, name: str, shapes: str | Path, *, from_bounds: bool = False) -> Json:
         """Name the area that a file outlines, in place of any region of that name."""
-        return _region_json(regions.name_region(self._bank, name, read_region(Path(shapes), self._origin(from_bounds))))
+        view = regions.name_region(self._bank, name, read_region(Path(shapes), self._origin(from_bounds))).view
+        assert view.region
+        return regions.describe_region(view, view.region)
+
+    def margins(self, width_um: float) -> list[Json]:
+        """Add `tumor center`, `inner margin` and `outer margin`, which follow later edits. Returns all regions."""
+        regions.add_margins(self._bank, width_um)
+        return self.regions()
 
     def regions(self) -> list[Json]:
-        return [_region_json(self._bank.within(name)) for name in self._bank.whole_view.work.regions]
+        view = self._bank.whole_view
+        return [regions.describe_region(view, region) for region in view.regions.values()]
 
     def remove_region(self, name: str) -> None:
         regions.remove_region(self._bank, name)
@@ -294,11 +302,6 @@ class SlideBank:
 
     def _origin(self, from_bounds: bool) -> tuple[int, int]:
         return self._bank.view.slide.offset if from_bounds else (0, 0)
-
-
-def _region_json(limited: Bank) -> Json:
-    view = limited.view
-    return {"name": limited.region, "tissue_mm2": round(int(view.tissue_map.tissue.sum()) * view.grid.square_mm2, 4)}
 
 
 def save_lesson(banks: Sequence[str | Path], out: str | Path) -> Json:

@@ -1,6 +1,5 @@
 """The GeoJSON features behind one answer."""
 
-from ..bank.work import name_key
 from ..core.errors import SlideBankError
 from ..evidence.view import EvidenceView
 from ..exchange.geojson import Feature, bank_features, measurement_features, place_features
@@ -32,7 +31,7 @@ def _is_of_worksheet(answer: Answer) -> bool:
 
 
 def _as_asked(view: EvidenceView, answer: Answer) -> EvidenceView:
-    region = view.work.regions.get(name_key(place)) if isinstance(place := answer.asked_of, str) else place
+    region = view.region_called(place) if isinstance(place := answer.asked_of, str) else place
     if place and not region:
         raise SlideBankError(f"That answer was about {place}, and this bank no longer has such a region.")
     return view.whole.within(region) if region else view

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from ..bank.work import Region, name_key
+from ..bank.work import Region
 from ..core.errors import SlideBankError
+from ..evidence.compartments import why_empty
 from ..evidence.view import EvidenceView
 from ..exchange import questions
 from ..language import Context, Question, parse_question
@@ -27,9 +28,9 @@ def pose(
 ) -> tuple[EvidenceView, Question]:
     """The question, and the view of the place that it names. `here` is what the user has on the screen."""
     check_question(typed.strip(), list({option for option in options if option.strip()}))
-    regions, settings = view.work.regions, view.settings
+    settings = view.settings
     context = Context(
-        regions=[region.name for region in regions.values()],
+        regions=list(view.work.region_names.values()),
         has_region=bool(view.region),
         has_screen=bool(here),
         immunostain=None if settings.stain.is_he else settings.stain_name,
@@ -37,10 +38,13 @@ def pose(
     )
     question = parse_question(view.ontology, typed, options, context, most_concepts)
     place = question.place
-    region = regions[name_key(place.region)] if place.region else here if place.on_screen else None
+    region = view.region_called(place.region) if place.region else here if place.on_screen else None
     if previous and question.is_follow_up and not any(place) and not view.region:
-        region = regions.get(name_key(earlier)) if isinstance(earlier := previous.asked_of, str) else earlier
+        region = view.region_called(earlier) if isinstance(earlier := previous.asked_of, str) else earlier
     view = view.whole.within(region) if region else view
+    if view.region and view.inside is not None and not view.inside.any() and view.work.compartments:
+        obstacle = why_empty(view.region.name, view.front_distances, max(view.work.compartments.values()))
+        return view, replace(question, read_as=typed.strip(), place=place._replace(obstacle=obstacle))
     if not place.piece:
         return view, question
     if isinstance(piece := find_piece(view, place.piece), str):
@@ -56,7 +60,7 @@ def annotate_answer(view: EvidenceView, question: Question, typed: str, answer: 
         text, changes["read_as"] = f"{text} (Read as: {question.read_as})", question.read_as
     if region := view.region:
         text, changes["region"] = f"{text} (In {region.name}.)", region.name
-        changes["within"] = None if region in view.work.regions.values() else region.geometry
+        changes["within"] = None if region == view.region_called(region.name) else region.geometry
     return answer.model_copy(update=changes | {"answer": text})
 
 

@@ -112,6 +112,8 @@ class Grid:
 
     def under(self, geometry: shapely.Geometry) -> tuple[tuple[slice, slice], Mask]:
         """The squares around a level-0 geometry, and those among them whose centers lie in it."""
+        if geometry.is_empty:
+            return (slice(0, 1), slice(0, 1)), np.zeros((1, 1), bool)
         rows, cols = around = self.squares(Box.from_edges(*np.add(geometry.bounds, (-1, -1, 1, 1)).tolist()))
         ys, xs = np.mgrid[rows, cols] + 0.5 + 1e-6  # so that a center on the border of two shapes is in one
         xs += 1e-6 / math.pi  # also on a diagonal

@@ -17,6 +17,8 @@ from .records import Point, Record, Status, now
 Tool = Literal["paint", "overlay", "deny", "glass", "exclude", "erase"]
 SHOWING = ("paint", "overlay")
 Score = Literal[1, 2, 3]
+COMPARTMENTS = CENTER, INNER, OUTER = "tumor center", "inner margin", "outer margin"
+INVASIVE = "invasive margin"  # the inner and the outer together
 
 
 class Review(Record):
@@ -119,6 +121,15 @@ class Edit(Record):
 class Region(Record):
     name: str
     geometry: str | None  # WKT; None removes the region
+    is_core: bool = False  # of a tissue microarray
+    case: str | None = None  # a core's, from the array's map
+    columns: tuple[tuple[str, str], ...] = ()  # the map's other headings, each with this core's cell
+
+
+class Margins(Record):
+    """Adds the `COMPARTMENTS` as regions, which are drawn from the map as it then is."""
+
+    width_um: float | None = Field(gt=0)  # of each margin; None removes them
 
 
 class Ruler(Record):
@@ -163,11 +174,12 @@ class Grading(Record):
     time: str = Field(default_factory=now)
 
 
-Step = Review | Edit | Region | Ruler | Note | Call | Counting | Grading
+Step = Review | Edit | Region | Margins | Ruler | Note | Call | Counting | Grading
 STEPS: dict[str, type[Step]] = {
     "review": Review,
     "edit": Edit,
     "region": Region,
+    "margins": Margins,
     "ruler": Ruler,
     "note": Note,
     "call": Call,
@@ -195,6 +207,8 @@ def describe(step: Step) -> str:
             return "the edit"
         case Note():
             return f"the removal of note {step.number}" if step.removed else f"note {step.number}"
+        case Margins():
+            return "the change to the margins"
         case Call():
             return "the call on a cell"
         case Counting():
@@ -257,9 +271,35 @@ class Work:
         return index if edit.learn else -1
 
     @cached_property
+    def _named(self) -> dict[str, Region | Margins]:
+        """The latest step that gave or removed each region's name."""
+        latest = dict[str, Region | Margins]()
+        for step in self.steps:
+            if isinstance(step, Region):
+                latest[name_key(step.name)] = step
+            elif isinstance(step, Margins):
+                keys = [key for key in map(name_key, COMPARTMENTS) if step.width_um or type(latest.get(key)) is Margins]
+                latest |= dict.fromkeys(keys, step)
+        return latest
+
+    @cached_property
     def regions(self) -> dict[str, Region]:
-        latest = {name_key(step.name): step for step in self.steps if isinstance(step, Region)}
-        return {key: region for key, region in latest.items() if region.geometry}
+        """Those of a fixed shape. A view's `regions` has the compartments too."""
+        return {key: step for key, step in self._named.items() if isinstance(step, Region) and step.geometry}
+
+    @cached_property
+    def compartments(self) -> dict[str, float]:
+        """Those that follow the tumor, each with the margins' width."""
+        steps = {name: self._named.get(name_key(name)) for name in COMPARTMENTS}
+        return {name: step.width_um for name, step in steps.items() if isinstance(step, Margins) and step.width_um}
+
+    @cached_property
+    def region_names(self) -> dict[str, str]:
+        """By their keys, all that a view can be limited to."""
+        names = {name_key(name): name for name in self.compartments}
+        names |= {key: region.name for key, region in self.regions.items()}
+        has_both = name_key(INNER) in names and name_key(OUTER) in names
+        return {name_key(INVASIVE): INVASIVE} | names if has_both else names
 
     @cached_property
     def rulers(self) -> dict[str, Ruler]:

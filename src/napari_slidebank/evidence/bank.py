@@ -16,11 +16,12 @@ from ..bank.files import NETWORK_ROOTS, find_bank, unfinished_path
 from ..bank.records import Status
 from ..bank.store import Store
 from ..bank.tissue_map import TumorMaps
-from ..bank.work import Region, Review, name_key
+from ..bank.work import Region, Review
 from ..core.boxes import Box
 from ..core.errors import SlideBankError
 from ..core.files import is_writable, note_input, path_text
 from ..core.scales import PATCH_PX
+from ..language.regions import no_region, region_meant
 from ..slide import Slide, is_slide_path, open_slide, open_where
 from .build_output import BuildOutput
 from .snapshot import Snapshot
@@ -77,12 +78,10 @@ class Bank:
         return limited
 
     def _region_of(self, view: EvidenceView, name: str) -> Region:
-        if region := view.work.regions.get(name_key(name)):
+        names = list(view.work.region_names.values())
+        if region := view.region_called(name) or view.region_called(region_meant(name, names)):
             return region
-        names = ", ".join(region.name for region in view.work.regions.values())
-        raise SlideBankError(
-            f"This bank has no region called {name}; " + (f"it has {names}." if names else "name one first.")
-        )
+        raise SlideBankError(no_region(name, names))
 
     def _read_view(self, built: BuildOutput | None = None) -> EvidenceView:
         """Read again if another process changed the bank meanwhile, so that a view never mixes two builds."""

@@ -5,9 +5,14 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+import shapely
+
+from ..bank.grid import Values
 from ..bank.migrations import RETIRED_HEADS
 from ..bank.tables import Table
-from ..bank.work import Region, Work
+from ..bank.work import INNER, INVASIVE, OUTER, Region, Work, name_key
+from ..tissue.front import front_distances
+from .compartments import compartment
 from .findings import SlideFinding
 from .slide_findings import slide_findings
 from .snapshot import Snapshot
@@ -51,6 +56,34 @@ class EvidenceView(TissueView):
         if ("table", name) not in (cache := self.whole.cache):
             cache["table", name] = self.build.tables.read(name)
         return cache["table", name]  # type: ignore[no-any-return]
+
+    @cached_property
+    def front_distances(self) -> Values:
+        """Of the whole slide."""
+        return self.whole.front_distances if self.region else front_distances(self.tissue_map)
+
+    @property
+    def regions(self) -> dict[str, Region]:
+        """The slide's named regions by their keys, the tumor's compartments first."""
+        return {name_key(name): self._compartment(name) for name in self.work.compartments} | self.work.regions
+
+    def region_called(self, name: str) -> Region | None:
+        """One of `regions`, or the invasive margin."""
+        key = name_key(name)
+        if key in self.work.regions or key not in self.work.region_names:
+            return self.work.regions.get(key)
+        return self._compartment(self.work.region_names[key])
+
+    def _compartment(self, name: str) -> Region:
+        cache, widths = self.whole.cache, self.work.compartments
+        if ("compartment", name) not in cache:
+            if name != INVASIVE or widths.keys() >= {INNER, OUTER}:
+                region = compartment(self.grid, self.front_distances, name, widths.get(name) or widths[INNER])
+            else:  # the user has drawn these margins
+                parts = [shapely.from_wkt(self.regions[name_key(one)].geometry) for one in (INNER, OUTER)]
+                region = Region(name=name, geometry=shapely.union_all(parts).wkt)
+            cache["compartment", name] = region
+        return cache["compartment", name]  # type: ignore[no-any-return]
 
     def within(self, region: Region | None) -> "EvidenceView":
         cache = self.whole.cache

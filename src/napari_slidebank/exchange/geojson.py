@@ -169,10 +169,11 @@ class _FeatureMaker:
     def drawn(self) -> Iterator[Feature]:
         """The named regions and the rulers; of a region, itself and the rulers that reach it."""
         view = self._view
-        for region in [view.region] if view.region else view.work.regions.values():
+        for region in [view.region] if view.region else view.regions.values():
+            if (shape := shapely.from_wkt(region.geometry)).is_empty:
+                continue
             metadata = {"kind": "named region", "id": f"region {region.name}", "source": "user"}
-            area = view.grid.covered_by(shape := shapely.from_wkt(region.geometry)) & view.tissue_map.tissue
-            tissue = {"Tissue mm^2": round(int(area.sum()) * view.grid.square_mm2, 4)}
+            tissue = {"Tissue mm^2": round(self._squares_in(shape, view.tissue_map.tissue) * view.grid.square_mm2, 4)}
             yield self._feature(shape, region.name, ("Region*", REGION_COLOR), tissue, metadata)
         for ruler in view.work.rulers.values():
             line = shapely.LineString(ruler.points)

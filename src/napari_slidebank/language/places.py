@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from ..vocabulary.ontology import Ontology
 from .morphology import topic_of
+from .regions import no_region, with_compartments
 from .subjects import requested
 
 IN = r"(?:in|within|inside|of|for|on|from)"
@@ -70,7 +71,10 @@ class Place(NamedTuple):
 
 def read_regions(ontology: Ontology, text: str, regions: Sequence[str]) -> tuple[str, Place]:
     """The text without the region that it names, and that region."""
-    place = Place()
+    place, typed = Place(), text
+    text, missing_compartment = with_compartments(text, regions)
+    if missing_compartment:
+        return typed, Place(obstacle=no_region(missing_compartment, regions))
     for name in sorted(regions, key=len, reverse=True):
         spelled = r"\s*".join(map(re.escape, re.findall(r"\d+|[^\s\d]+", name)))
         if ontology.signal_named(name):  # or "the size of the tumor" would be asked of a region called so

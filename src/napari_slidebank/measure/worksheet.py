@@ -91,7 +91,7 @@ def _worksheet(view: EvidenceView, name: str) -> Worksheet:
 
 def _other_grades(view: EvidenceView, name: str) -> Iterator[str]:
     """Those of other tissue, also where its region has since been redrawn or the build has been widened."""
-    places = {one.geometry: one.name for one in view.work.regions.values()}
+    places = {one.geometry: one.name for one in view.regions.values()}
     places[graded_tissue(view.whole)] = "the whole slide"
     graded = dict.fromkeys(step.within for step in view.work.steps if isinstance(step, Grading))
     for within in (one for one in graded if one != graded_tissue(view)):

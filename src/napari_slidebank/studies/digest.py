@@ -170,7 +170,7 @@ def digest_of(bank: Bank) -> Digest:
         stain=view.settings.stain_name,
         is_he=view.settings.stain.is_he,
         tables=tables,
-        regions={one.name: _findings(view.within(one), stands) for one in view.work.regions.values()},
+        regions={one.name: _findings(view.within(one), stands) for one in view.regions.values()},
         warnings=view.warnings,
         edited="; ".join(f"{kind}: {kinds.count(kind)}" for kind in dict.fromkeys(kinds)),
         has_strokes=any(edit.strokes for edit in view.work.edits.values()),

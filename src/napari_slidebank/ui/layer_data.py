@@ -267,7 +267,8 @@ def geometry_data(frame: Frame, role: Role, geometries: Iterable[shapely.Geometr
 
 def regions_data(frame: Frame, view: EvidenceView) -> tuple[LayerData, LayerData]:
     """The named regions and the rulers, and their names."""
-    named = [(one.name, shapely.from_wkt(one.geometry)) for one in view.work.regions.values()]
+    named = [(one.name, shapely.from_wkt(one.geometry)) for one in view.regions.values()]
+    named = [(name, shape) for name, shape in named if not shape.is_empty]
     named += [
         (f"{one.name}: {view.grid.length_mm(one.points):.2f} mm", shapely.LineString(one.points))
         for one in view.work.rulers.values()

@@ -142,7 +142,7 @@ class SlideLayers:
             self.put(layer_data.edits_data(self.frame, view))
         elif self.get(Role.EDITS) is not None:
             self.remove(Role.EDITS)
-        named = [*view.work.regions.values(), *view.work.rulers.values()]
+        named = [*view.regions.values(), *view.work.rulers.values()]
         if named != self._named or (named and self.get(Role.NAMES) is None):
             self._named = named
             self.remove(Role.REGIONS, Role.NAMES)

@@ -32,13 +32,13 @@ def prepared(bank: Bank) -> EvidenceView:
     """The bank's view with its slow parts computed, so that the window's thread need not do that."""
     view = bank.view
     _ = all_findings(view), view.record, view.tissue_map.winners, view.warnings, view.can_redo
-    _ = view.strokes.all.shapes, view.strokes.paint.shapes
+    _ = view.strokes.all.shapes, view.strokes.paint.shapes, view.regions
     return view
 
 
 def _within(bank: Bank, region: str | None) -> Bank:
     """Undo may have taken the region away."""
-    return bank.within(region if region and name_key(region) in bank.whole_view.work.regions else None)
+    return bank.within(region if region and name_key(region) in bank.whole_view.work.region_names else None)
 
 
 class Workspace(QObject):

@@ -38,6 +38,7 @@ class WordLists(BaseModel):
     numbers: dict[str, float]
     bounds: dict[str, list[str]]
     scopes: dict[str, list[str]]
+    compartments: dict[str, list[str]]
     replies: dict[str, list[str]]
     questions: dict[str, list[str]]
     refusals: dict[str, Unanswerable]

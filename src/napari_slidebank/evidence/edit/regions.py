@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import shapely
 
 from ...bank.records import Point
-from ...bank.work import Region, Ruler, name_key
+from ...bank.work import COMPARTMENTS, INVASIVE, Margins, Region, Ruler, name_key
 from ...core.errors import SlideBankError
 from ..bank import Bank
+from ..compartments import NO_TUMOR, why_empty
 from ..view import EvidenceView
 
 LONGEST_NAME = 80
+NARROWEST_UM, WIDEST_UM = 10, 10_000
 
 
 def _checked(name: str) -> str:
@@ -31,8 +34,9 @@ def check_region(view: EvidenceView, geometry: shapely.Geometry) -> None:
 def free_name(view: EvidenceView, wanted: str, geometry: shapely.Geometry) -> str:
     """The name that a shape has already, or one that replaces no other region."""
     regions, wanted = view.work.regions, wanted[: LONGEST_NAME - 5].strip(" _") or "Region"
+    taken = view.work.region_names
     known = next((region.name for region in regions.values() if region.geometry == geometry.wkt), None)
-    return known or (unused_name(wanted, list(regions)) if name_key(wanted) in regions else wanted)
+    return known or (unused_name(wanted, list(taken)) if name_key(wanted) in taken else wanted)
 
 
 def name_region(bank: Bank, name: str, geometry: shapely.Geometry) -> Bank:
@@ -47,7 +51,35 @@ def name_region(bank: Bank, name: str, geometry: shapely.Geometry) -> Bank:
 
 
 def remove_region(bank: Bank, name: str) -> None:
-    bank.store.add_step(Region(name=bank.within(name).region or name, geometry=None))
+    """Removing the invasive margin removes all the compartments."""
+    name = bank.within(name).region or name
+    if name == INVASIVE and name_key(name) not in bank.whole_view.work.regions:
+        if not bank.whole_view.work.compartments:
+            raise SlideBankError("The invasive margin is the inner and the outer margin together; remove those.")
+        bank.store.add_step(Margins(width_um=None))
+    else:
+        bank.store.add_step(Region(name=name, geometry=None))
+
+
+def add_margins(bank: Bank, width_um: float) -> None:
+    """The tumor's center, inner margin and outer margin, in place of any regions of those names."""
+    if not NARROWEST_UM <= width_um <= WIDEST_UM:
+        raise SlideBankError(f"Give the margins' width in microns, from {NARROWEST_UM} to {WIDEST_UM}, such as 500.")
+    view = bank.whole_view
+    if np.isnan(view.front_distances).all():
+        raise SlideBankError(NO_TUMOR)
+    if view.work.compartments != dict.fromkeys(COMPARTMENTS, width_um):
+        bank.store.add_step(Margins(width_um=width_um))
+
+
+def describe_region(view: EvidenceView, region: Region) -> dict[str, object]:
+    """As `slidebank region` lists it."""
+    around, inside = view.grid.under(shapely.from_wkt(region.geometry))
+    squares = int((view.whole.tissue_map.tissue[around] & inside).sum())
+    listed: dict[str, object] = {"name": region.name, "tissue_mm2": round(squares * view.grid.square_mm2, 4)}
+    if width := view.work.compartments.get(region.name):
+        listed |= {"margin_um": width, "note": "" if squares else why_empty(region.name, view.front_distances, width)}
+    return listed | ({"case": region.case} if region.is_core else {})
 
 
 def unused_name(stem: str, taken: Sequence[str]) -> str:

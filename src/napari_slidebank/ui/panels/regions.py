@@ -34,8 +34,8 @@ class RegionPicker(QWidget):
         view = self._workspace.view
         self.choice.clear()
         self.choice.addItem(WHOLE, None)
-        for region in view.work.regions.values() if view else ():
-            self.choice.addItem(region.name, region.name)
+        for name in view.work.region_names.values() if view else ():
+            self.choice.addItem(name, name)
         self.choice.setCurrentIndex(max(self.choice.findData(self._workspace.region), 0))
         self.setVisible(self.choice.count() > 1)
 
@@ -83,7 +83,7 @@ class RegionTools(QWidget):
         if not (self._workspace.has_bank() and (view := self._workspace.view)):
             return
         removers = {one.name: regions.remove_ruler for one in view.work.rulers.values()}
-        removers |= {one.name: regions.remove_region for one in view.work.regions.values()}
+        removers |= dict.fromkeys(view.work.region_names.values(), regions.remove_region)
         if not removers:
             self._workspace.failed.emit("There is no region or ruler.")
             return

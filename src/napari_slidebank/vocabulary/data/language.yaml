@@ -177,6 +177,14 @@ scopes:
   focus: [focus, deposit, nodule]
   largest: [largest, biggest, greatest, main, dominant]
 
+# What the regions of `slidebank region --margin` may be called. Here "tumor" stands for any word for it.
+compartments:
+  invasive margin: ["[tumor] (invasive|invasion|invading|advancing|infiltrating|leading) (margin|margins|front|edge|border)", "tumor (front|periphery)",
+    "(inner and outer|outer and inner|both) [invasive] (margin|margins)", "periphery of [the] tumor", im]
+  inner margin: ["(inner|internal) [invasive|tumor] (margin|margins)"]
+  outer margin: ["(outer|external) [invasive|tumor] (margin|margins)", "(peritumoral|peritumoural) (margin|zone|band|region|area)"]
+  tumor center: ["[tumor] (center|centre)", "(center|centre|core|middle|interior) of [the|this] tumor", "tumor (core|interior)", central tumor, "central (part|region|area|zone) of [the|this] tumor", ct]
+
 # Questions that no map of one section can answer.
 refusals:
   behavior:

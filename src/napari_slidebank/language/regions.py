@@ -1,0 +1,84 @@
+"""The other ways in which users write the name of a region."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from ..vocabulary.word_lists import word_lists
+
+ANY_TUMOR = r"(?:tumou?r(?:'s|al)?|cancer|carcinoma)"
+PLACING = r"(?:in|within|inside|at|along|of|for|from|than|and|or|vs\.?|versus|with|to|between|outside)"
+LISTED = 12
+
+
+@cache
+def _spellings() -> dict[str, str]:
+    """A regular expression for each compartment, from the terms of language.yaml."""
+
+    def spelled(term: str) -> str:
+        slots = re.findall(r"\[([^]]+)]|\(([^)]+)\)|(\S+)", term)
+        words = "".join(rf"(?:(?:{maybe})[\s-]*\b)?" if maybe else rf"(?:{a or b})\b[\s-]*" for maybe, a, b in slots)
+        return re.sub(r"\btumor\b", lambda _: ANY_TUMOR, words.removesuffix(r"[\s-]*"))
+
+    return {
+        name: "|".join(map(spelled, sorted(terms, key=len, reverse=True)))
+        for name, terms in word_lists().compartments.items()
+    }
+
+
+def _compartment_called(typed: str) -> str | None:
+    typed = " ".join(typed.replace("_", " ").split())
+    return next((name for name, spelled in _spellings().items() if re.fullmatch(spelled, typed, re.IGNORECASE)), None)
+
+
+def region_meant(typed: str, regions: Sequence[str]) -> str:
+    """ "Centre" is the tumor center, and "a1" the core A-1."""
+    return _compartment_called(typed) or typed
+
+
+def with_compartments(text: str, regions: Sequence[str]) -> tuple[str, str]:
+    """The text with each compartment that it asks about as "in NAME", and the first of those that the bank lacks."""
+    own, missing = {name.casefold() for name in regions}, list[str]()
+
+    def rename(found: re.Match[str]) -> str:
+        name = _compartment_called(found["name"])
+        is_of_another = re.match(r"\s*(?:of\b|\d)", text[found.end() :])  # "the center of the slide", "tumor core 2"
+        if not name or is_of_another or found["name"].casefold() in own - {name}:
+            return found[0]
+        if name not in own:
+            missing.extend([name] if len(found["name"]) > 2 else [])  # "on CT" is no near miss
+            return found[0]
+        word = found["word"] or "in"
+        return f"{'in' if word.lower() in ('at', 'along') else word} {name}"
+
+    names = "|".join(_spellings().values())
+    renamed = re.sub(
+        rf"\b(?P<word>{PLACING})\s+(?:the\s+)?(?P<name>{names})(?: region| compartment| zone)?",
+        rename,
+        text,
+        flags=re.I,
+    )
+    # As in "invasive margin CD8 density".
+    if renamed == text and (
+        lead := re.match(rf"\W*((?:what is |what's )?(?:the )?)({names})[:,]? (?!is\b|of\b)(\w.*?)[?. ]*$", text, re.I)
+    ):
+        name = _compartment_called(lead[2])
+        if name in own and lead[2].casefold() not in own - {name}:
+            renamed = f"{lead[1]}{lead[3]} in {name}?"
+    return renamed, next(iter(missing), "")
+
+
+def no_region(typed: str, regions: Sequence[str]) -> str:
+    """Why a name finds none, and what would help."""
+    if name := _compartment_called(typed):
+        return (
+            f"This bank has no {name} yet; confirm the tumor, then press Margins in the Measure tab "
+            "or run `slidebank region BANK --margin 500`."
+        )
+    return f"This bank has no region called {typed}; " + (
+        f"it has {listed(regions)}." if regions else "name one first."
+    )
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(names[:LISTED]) + (f" and {len(names) - LISTED} more" if len(names) > LISTED else "")

@@ -1,0 +1,45 @@
+"""The tumor's invasive front: where its bed meets other tissue. Glass and dead tumor make no front."""
+
+import numpy as np
+from scipy import ndimage
+
+from ..bank.grid import Mask, Values
+from ..bank.planes import close, grown
+from ..bank.tissue_map import State, TissueMap
+from .beds import CLOSING_UM, find_pieces
+from .foci import find_foci, tumor_beds
+
+THINNEST_HOST_UM = 200  # a thinner rim between the bed and the glass is what the knife left of the tumor's stroma
+
+
+def front_distances(tissue_map: TissueMap) -> Values:
+    """From each square to the front in its own piece of tissue, in µm: negative in the bed, positive outside it.
+
+    A bed without a front is -inf throughout. What is neither bed nor the tissue around one is NaN.
+    """
+    beds, distances = tumor_beds(tissue_map) > 0, np.full(tissue_map.grid.shape, np.nan, np.float32)
+    if not beds.any():
+        return distances
+    pieces, side_um = find_pieces(tissue_map), tissue_map.grid.card.square_um
+    living = tissue_map.teachable | (tissue_map.state == State.REJECTED)
+    if "necrosis" in tissue_map.signals:
+        living &= find_foci(tissue_map, "necrosis") == 0
+    windows = ndimage.find_objects(pieces)
+    for number in np.unique(pieces[beds & (pieces > 0)]):
+        window = windows[number - 1]
+        piece = pieces[window] == number
+        bed = beds[window] & piece
+        host = _host(tissue_map, living[window] & piece, piece & ~bed)
+        distances[window][bed] = -np.inf
+        if host.any():  # the front runs between the squares' centers
+            distances[window][bed] = (0.5 - ndimage.distance_transform_edt(~host)[bed]) * side_um
+            distances[window][host] = (ndimage.distance_transform_edt(~bed)[host] - 0.5) * side_um
+    return distances
+
+
+def _host(tissue_map: TissueMap, living: Mask, beside: Mask) -> Mask:
+    """The tissue beside a bed, with its air spaces and lumina but without thin rims."""
+    grid = tissue_map.grid
+    solid, width = close(living, grid.count(CLOSING_UM) | 1) & beside, grid.count(THINNEST_HOST_UM) | 1
+    broad = ~grown(np.pad(~solid, 1, constant_values=True), width)[1:-1, 1:-1]
+    return np.asarray(ndimage.binary_propagation(broad, mask=solid & grown(broad, 2 * width + 1)))
