@@ -58,7 +58,7 @@ class SlideBankDock(QWidget):
             self.tabs.addTab(getattr(self, name.lower()), name)
         purpose = label("For research only, not for diagnosis.")
         purpose.setStyleSheet("font-style: italic")
-        parts = self.build, self.within, self.status, self.ask.question, self.tabs, self.evidence, self.view, purpose
+        parts = self.build, self.within, self.status, self.ask.question, self.tabs, self.evidence, purpose
         stack(self, *parts, stretch=self.tabs)
         self.setContentsMargins(6, 4, 6, 0)
         self.ask.question.returnPressed.connect(lambda: self.tabs.setCurrentWidget(self.ask))

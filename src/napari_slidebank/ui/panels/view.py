@@ -1,9 +1,9 @@
-"""The foot of the dock: magnifications, what is drawn over the slide, and the legend."""
+"""The bar on the canvas: magnifications, and what is drawn over the slide."""
 
 from functools import partial
 
 import numpy as np
-from qtpy.QtCore import QTimer
+from qtpy.QtCore import Qt, QTimer
 from qtpy.QtWidgets import QCheckBox, QLabel, QWidget
 from superqt import QFlowLayout
 
@@ -11,6 +11,7 @@ from ...analyzers.outlines import Outlines, outlines_in
 from ...bank.tables import Table
 from ...core.boxes import Box
 from ..controls import button, row, stack, tip
+from ..floating import MARGIN_PX, Floating
 from ..jobs import Jobs
 from ..layer_data import Role, cells_data
 from ..layers import ZOOM_PER_POWER
@@ -22,9 +23,9 @@ SETTLE_MS = 120
 TRACED_FROM = 15  # the power from which nuclei get their outlines
 
 
-class ViewPanel(QWidget):
+class ViewPanel(Floating):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
+        super().__init__(workspace)
         self._workspace, self.tracing = workspace, Jobs(self)
         self._traced: Outlines | None = None
         self.zoom_buttons = {
@@ -44,9 +45,10 @@ class ViewPanel(QWidget):
         self._entries.setHorizontalSpacing(6)
         self._entries.setVerticalSpacing(0)
         whole = button("Fit", "Show the whole slide.", self._fit)
-        for zoom in (whole, *self.zoom_buttons.values()):
-            zoom.setMinimumWidth(32)  # Qt's own least width would make the dock crowd out the slide
-        stack(self, row(whole, *self.zoom_buttons.values(), self.overlays, self.cells), self.legend)
+        self._row = row()
+        stack(self, self._row, self.legend)
+        self.add(whole, *self.zoom_buttons.values(), self.overlays, self.cells)
+        self.move(MARGIN_PX, MARGIN_PX)
         self._settled = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._settled.timeout.connect(self._settle)
         workspace.zoomed.connect(self._settled.start)
@@ -57,17 +59,23 @@ class ViewPanel(QWidget):
         workspace.redrawn.connect(self._redrawn.start)
         self._take_up_slide()
 
+    def add(self, *controls: QWidget) -> None:
+        """At the bar's right end."""
+        for control in controls:
+            control.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            self._row.addWidget(control)
+        self.adjustSize()
+
     def _take_up_slide(self) -> None:
         opened, self._traced = self._workspace.opened, None
         self.tracing.abandon()
         self.overlays.setChecked(True)
-        self.legend.setMinimumHeight(0)
+        self.setVisible(opened is not None)
         self._redrawn.start()
         for zoom in self.zoom_buttons.values():
             zoom.setEnabled(bool(opened and opened.frame.mpp))
 
     def _show_legend(self) -> None:
-        """It never shrinks, so that the buttons above it stay under the mouse."""
         layers, shown = self._workspace.layers, self.legend.findChildren(QLabel)
         entries = legend_entries(layers.keys() if layers else ())
         if entries == [one.text() for one in shown]:
@@ -78,7 +86,7 @@ class ViewPanel(QWidget):
         for entry in entries:
             self._entries.addWidget(one := QLabel(entry))
             one.show()
-        self.legend.setMinimumHeight(max(self.legend.minimumHeight(), self.legend.heightForWidth(self.legend.width())))
+        self.adjustSize()
 
     def _zoom(self, power: int) -> None:
         if self._workspace.layers:
