@@ -8,6 +8,7 @@ import torch
 from transformers import CLIPConfig, CLIPImageProcessor, CLIPModel, CLIPProcessor, CLIPTokenizer
 
 from napari_slidebank import SlideBankError
+from napari_slidebank.core.boxes import Box
 from napari_slidebank.core.errors import Cancelled
 from napari_slidebank.core.progress import Monitor
 from napari_slidebank.core.scales import PATCH_PX
@@ -91,6 +92,14 @@ def test_a_cancelled_search_keeps_its_embeddings(sample_bank, clip, embedded):
 def test_a_model_that_reads_no_text_is_refused(sample_bank):
     with pytest.raises(SlideBankError, match="does not embed both text and images"):
         search(sample_bank, "hair", Monitor(), model="facebook/dinov2-small")
+
+
+def test_a_phrase_is_searched_anew_within_a_region(sample_bank, clip):
+    best = search(sample_bank, "hair", Monitor(), model=clip, top_k=3).hits[0].box
+    half = sample_bank.view.slide.height // 2
+    other = Box(0, half * (best.center[1] < half), sample_bank.view.slide.width, half)
+    hits = search(sample_bank.within(other), "hair", Monitor(), model=clip, top_k=3).hits
+    assert len(hits) == 3 and all(other.contains(*hit.box.center) for hit in hits)
 
 
 def test_what_ranks_first_for_a_report_is_only_a_place_to_look(sample_bank, clip):

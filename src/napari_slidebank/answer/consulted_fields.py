@@ -59,7 +59,7 @@ def choose_fields(bank: Bank, signals: Sequence[str], by: Retrieval, monitor: Mo
 
 
 def _ranked(bank: Bank, signals: Sequence[str], by: Retrieval, monitor: Monitor) -> tuple[list[View], str]:
-    view, whole = bank.view, bank.within(None)
+    view = bank.view
 
     def inside(hits: Sequence[Hit]) -> list[View]:
         tissue = view.tissue_map.tissue
@@ -71,7 +71,7 @@ def _ranked(bank: Bank, signals: Sequence[str], by: Retrieval, monitor: Monitor)
     unknown = [view.label(name).lower() for name in signals if name not in view.findings and not look_named(name)]
     has_model = bool(unknown and (by.search_model or cached_folder(DEFAULT_TEXT_IMAGE)))  # none is fetched unasked
     if phrase := by.look_for or (unknown[0] if has_model else None):
-        found = search(whole, phrase, monitor, model=by.search_model, top_k=SHORTLIST)
+        found = search(bank, phrase, monitor, model=by.search_model, top_k=SHORTLIST)
         return inside(found.hits), f"the best matches for “{phrase}”"
     in_turn = chain.from_iterable(zip_longest(*(guided_look(view, signal) for signal in signals)))
     names = ", ".join(view.label(signal).lower() for signal in signals)

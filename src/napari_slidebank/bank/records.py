@@ -186,6 +186,7 @@ class Anchor(Record):
     targets: tuple[str, ...]  # what it was chosen to show
     patches: tuple[Patch, ...]
     findings: dict[str, Finding]
+    after_sign_off: str | None = None  # the checksum that was signed when a report added it
 
     @property
     def description(self) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import shapely
 
-from ..bank.records import Anchor, AnchorPlan, Origin
+from ..bank.records import Anchor, AnchorPlan, Origin, SignOff
 from ..core.boxes import Box
 from ..core.errors import SlideBankError
 from ..core.progress import Monitor
@@ -17,10 +17,11 @@ from .observers import make_observer
 from .sample import choose_patches
 
 
-def bank_observer(bank: Bank, slide: Slide, monitor: Monitor) -> Observer:
+def bank_observer(bank: Bank, slide: Slide, monitor: Monitor, *, counts_cells: bool = True) -> Observer:
     monitor.step("Loading the model")
     view = bank.view
-    observer_of = make_observer(slide, view.ontology, view.build.tables, view.settings, monitor, named_by_bank=True)
+    tables = view.build.tables if counts_cells else None
+    observer_of = make_observer(slide, view.ontology, tables, view.settings, monitor, named_by_bank=True)
     return observer_of(view.model_map)
 
 
@@ -28,10 +29,12 @@ def add_anchors(
     bank: Bank, slide: Slide, observer: Observer, plans: Sequence[AnchorPlan], origin: Origin, monitor: Monitor
 ) -> list[Anchor]:
     """Examine and store the planned anchors. They come back as the bank's view shows them."""
+    signed = bank.store.entries("sign-off", SignOff, last=1) if origin == "report" else []
     grounded = []
     for done, plan in enumerate(plans):
         monitor.step("Examining patches", done, len(plans))
-        grounded.append(ground(slide, bank.view.model_map, observer, plan, origin))
+        anchor, images = ground(slide, bank.view.model_map, observer, plan, origin)
+        grounded.append((anchor.model_copy(update={"after_sign_off": signed[0].evidence if signed else None}), images))
     bank.store.add_anchors(grounded)
     return [bank.view.anchors[anchor.id] for anchor, _ in grounded]
 

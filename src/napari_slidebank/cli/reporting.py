@@ -8,7 +8,7 @@ import typer
 
 from ..core.boxes import Box
 from ..core.errors import SlideBankError
-from .app import AsJson, BankPath, app, progress_monitor, show, table
+from .app import AsJson, BankPath, InRegion, app, progress_monitor, show, table
 
 if TYPE_CHECKING:
     from ..report import Checklist, Report
@@ -21,6 +21,7 @@ def search(
     bank: BankPath,
     text: Annotated[str | None, typer.Argument(metavar="TEXT")] = None,
     like: Annotated[str | None, typer.Option(metavar="X,Y,WIDTH,HEIGHT", help="Find more like this box.")] = None,
+    region: InRegion = None,
     top_k: Annotated[int, typer.Option(help="How many places to find.")] = 10,
     search_model: TextModel = None,
     heat_map: Annotated[Path | None, typer.Option(metavar="FILE.png", help="Also save the heat map.")] = None,
@@ -35,7 +36,7 @@ def search(
         raise SlideBankError("Give either a phrase or --like X,Y,WIDTH,HEIGHT.")
     if heat_map and heat_map.suffix.lower() != ".png":
         raise SlideBankError(f"A heat map is saved as .png, which {heat_map.name} is not.")
-    opened = Bank(bank)
+    opened = Bank(bank).within(region)
     if like is not None:
         result = searching.more_like(opened, Box.parse(like), top_k=top_k)
     else:
@@ -53,6 +54,7 @@ def search(
 def report(
     bank: BankPath,
     checklist: Annotated[str, typer.Option(help="generic, breast, colorectal, gastric or a YAML file.")] = "generic",
+    region: InRegion = None,
     rounds: Annotated[int, typer.Option(help="The most rounds of audit, retrieval and revision.")] = 3,
     top_k: Annotated[int, typer.Option(help="Patches to retrieve for each gap in a round.")] = 3,
     clusters: Annotated[int, typer.Option(help="Representative patches for the draft.")] = 6,
@@ -75,7 +77,8 @@ def report(
 
     if out:
         report_format(out)
-    opened, draft, context = Bank(bank), _with_file(draft, draft_file), _with_file(context, context_file)
+    opened = Bank(bank).within(region)
+    draft, context = _with_file(draft, draft_file), _with_file(context, context_file)
     previous = latest_report(opened) if last else None
     if last and previous is None:
         raise SlideBankError(f"{bank.name} has no report yet; leave out --last to write one.")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..core.errors import SlideBankError
-from .app import AsJson, BankPath, app, progress_monitor, show
+from .app import AsJson, BankPath, InRegion, app, progress_monitor, show
 
 if TYPE_CHECKING:
     from ..answer.panel import CheckedClaim, PanelAnswer, Verification, Zoo
@@ -22,6 +22,7 @@ def verify(
     statement: Annotated[
         str, typer.Argument(metavar="STATEMENT", help="A sentence or paragraph; - reads it from input.")
     ],
+    region: InRegion = None,
     zoo: ZooPath = None,
     log: ShowLog = False,
     as_json: AsJson = False,
@@ -35,9 +36,10 @@ def verify(
     except UnicodeDecodeError as error:
         raise SlideBankError("The statement is not UTF-8 text; save it as UTF-8.") from error
     with progress_monitor() as monitor:
-        result = verify_statement(Bank(bank), text, monitor, zoo=load_zoo(zoo))
+        result = verify_statement(Bank(bank).within(region), text, monitor, zoo=load_zoo(zoo))
     lines = log_lines(result) if log else [line for claim in result.claims for line in _claim_lines(claim)]
-    show(result, as_json, "\n".join([f"The statement is {result.verdict}. {result.witnesses}".strip(), *lines]))
+    where = f" within {result.region}" if result.region else ""
+    show(result, as_json, "\n".join([f"The statement is {result.verdict}{where}. {result.witnesses}".strip(), *lines]))
 
 
 def load_zoo(path: Path | None, knowledge: Path | None = None) -> "Zoo":

@@ -13,6 +13,7 @@ from ..bank.grid import Mask
 from ..bank.records import Anchor, Extent, GlobalRecord, Patch, Point, Status, TumorCall
 from ..bank.tissue_map import TissueMap
 from ..bank.work import Region, Review
+from ..core.boxes import Box
 from ..core.errors import SlideBankError
 from ..tissue.beds import by_size
 from ..tissue.foci import tumor_beds
@@ -50,6 +51,10 @@ class TissueView:
     @property
     def whole(self) -> Self:
         return self._whole or self
+
+    def holds(self, box: Box) -> bool:
+        """A place belongs to the region that its middle lies in."""
+        return self._shape is None or bool(self._shape.contains(shapely.Point(box.center)))
 
     @property
     def maps(self) -> Maps:
@@ -153,9 +158,7 @@ class TissueView:
         if not review.anchor:
             return self.snapshot.reviews.holds(review, self.inside)
         anchor = self.snapshot.anchors.get(review.anchor)
-        if anchor and self._shape and review.status == "present":
-            return bool(self._shape.contains(shapely.Point(anchor.box.center)))
-        return anchor is not None
+        return anchor is not None and (review.status != "present" or self.holds(anchor.box))
 
     def _is_drawn_against(self, index: int, review: Review) -> bool:
         signal, maps = review.signal, self.maps

@@ -125,6 +125,12 @@ class EvidenceView(TissueView):
         """With the statuses that earlier releases gave, and so that their sign-offs vouch for."""
         return self._with(trusts_map=True)
 
+    def as_signed(self, checksum: str | None) -> "EvidenceView":
+        """Without the anchors that reports have added since that sign-off."""
+        stored = self.snapshot.anchors
+        kept = {name: one for name, one in stored.items() if not checksum or one.after_sign_off != checksum}
+        return self._with(anchors=kept) if len(kept) < len(stored) else self
+
     def _with(self, **changes: Any) -> "EvidenceView":
         snapshot: Snapshot = replace(self.snapshot, **changes)
         return EvidenceView(snapshot)

@@ -79,6 +79,7 @@ class Dropped(Record):
 
 class Report(Record):
     checklist: Checklist
+    region: str | None = None  # that it is limited to
     summary: str = ""  # the checklist's template, filled in
     fields: tuple[ReportField, ...] = ()
     measurements: tuple[Measurement, ...] = ()  # those that have a value, without their parts and outlines

@@ -13,7 +13,7 @@ from ..core.progress import Monitor
 from ..core.scales import PATCH_UM
 from ..evidence.bank import Bank
 from ..evidence.looks import best_fields
-from ..evidence.search.features import spot_features
+from ..evidence.search.features import spot_features, usable_spots
 from ..evidence.search.free_text import SHORTLIST, search_by_model
 from ..models.text_image import DEFAULT_TEXT_IMAGE
 from ..slide import Slide
@@ -40,18 +40,19 @@ class Retriever:
 
     @cached_property
     def _observer(self) -> Observer:
-        return bank_observer(self._bank, self._slide, self._monitor)
+        """Counting more cells would move the slide's numbers, which writing a report must not."""
+        return bank_observer(self._bank, self._slide, self._monitor, counts_cells=False)
 
     def representatives(self, clusters: int) -> tuple[Evidence, ...]:
         """A described patch for each cluster of the stored features."""
         view = self._bank.view
-        if not clusters or not view.record.judged_fraction:
+        if not clusters or not usable_spots(view).any():
             return ()
         known, new = {}, list[Box]()
         for box in spot_features(view).representatives(clusters):
             if there := [p for p in view.patches.values() if p.magnification == 20 and p.box.contains(*box.center)]:
                 known[there[0].id] = cite(there[0])
-            elif not any(map(box.intersection, self._reviewed())):
+            elif view.holds(box) and not any(map(box.intersection, self._reviewed())):
                 new.append(box)
         return (*known.values(), *self._examine(new))
 
@@ -81,7 +82,7 @@ class Retriever:
             yield from (
                 view.grid.box_around(one.box.center, PATCH_UM[20]) for one in best_fields(view, look, 3 * count)
             )
-        else:
+        elif usable_spots(view).any():
             yield from (
                 hit.box for hit in search_by_model(self._bank, query, str(self.model_used), self._monitor, count).hits
             )
@@ -92,6 +93,8 @@ class Retriever:
         seen = [patch.box for patch in patches if patch.magnification == 20] + self._reviewed()
         new, known = list[Box](), dict[str, Evidence]()
         while len(new) < wanted and (box := next(ranked, None)):
+            if not self._bank.view.holds(box):
+                continue
             if not any(map(box.intersection, seen)):
                 new.append(box)
             elif there := next((one for one in patches if one.box.contains(*box.center)), None):

@@ -8,7 +8,7 @@ from ..evidence.bank import Bank
 from ..evidence.view import EvidenceView
 from ..measure import measure_all
 from .checklist import fill_slots
-from .entries import entered_values
+from .entries import entered_values, is_of
 from .fields import lacks_tumor, read_field
 from .records import Dropped, Report, ReportField, Source
 from .statements import labelled_values, weigh_statements
@@ -19,17 +19,18 @@ UNSEEABLE = ("glass", "pen", "blur", "unreadable")  # what only the examiner was
 
 
 def latest_report(bank: Bank) -> Report | None:
-    """The bank's last report, brought up to date."""
-    kept = bank.store.entries("report", Report, last=1)
-    return refresh_report(bank.view, kept[0]) if kept else None
+    """The last report on the tissue in view, brought up to date."""
+    view = bank.view
+    kept = [one for one in bank.store.entries("report", Report) if is_of(view, one.region)]
+    return refresh_report(view, kept[-1]) if kept else None
 
 
 def refresh_report(view: EvidenceView, report: Report) -> Report:
     """Take in what was entered, reviewed, taught or examined since. It loads no model and writes nothing."""
     checklist = in_terms_of(without_lost_signals(report.checklist, view.ontology), view.ontology)
-    report = report.model_copy(update={"checklist": checklist})
+    report = report.model_copy(update={"checklist": checklist, "region": view.region and view.region.name})
     on_slide = {name: read_field(view, checklist, name) for name in checklist.fields}
-    entered = {name: value for name, value in entered_values(view).items() if name in on_slide}
+    entered = entered_values(view, checklist)
     from_context = labelled_values(checklist, report.context)
     statements, conflicts = weigh_statements(view, report, on_slide, entered)
     overruled = {name for conflict in conflicts if conflict.overruled_source == "context" for name in conflict.fields}

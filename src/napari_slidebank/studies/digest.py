@@ -21,6 +21,7 @@ from ..measure import Measurement, all_findings, measure_all
 from ..vocabulary import definitions
 
 THUMBNAIL_PX = 56
+NO_EVIDENCE = ("note", "star", "dissection")  # kinds of steps
 UNDECIDED = "Nobody has decided whether there is tumor."
 UNREVIEWED = "It is provisional until its review is finished."
 
@@ -98,13 +99,14 @@ def _findings(view: EvidenceView, is_signed: bool) -> Findings:
 
 
 def _checksum(view: EvidenceView, also_present: Sequence[str] = ()) -> str:
-    """Of all that a signature vouches for. Questions leave it as it is; whatever examines more tissue does not.
+    """Of all that a signature vouches for. Questions, reports, notes and stars leave it as it is.
 
     It is of what is stored and not of the numbers, so that it holds on another computer and in a later release.
     """
     known = {name: one.status for name, one in view.findings.items() if one.status != "unknown"}
     statuses = sorted((dict.fromkeys(also_present, "present") | known).items())
-    checksum = hashlib.sha256(repr([statuses, view.store.stored_steps()]).encode())
+    steps = [step for step in view.store.stored_steps() if step[0] not in NO_EVIDENCE]
+    checksum = hashlib.sha256(repr([statuses, steps]).encode())
     for prefix in ("settings", "map", "tables/"):
         for part in view.store.each(prefix):
             checksum.update(part)
@@ -149,7 +151,9 @@ def _doubts(view: EvidenceView, found: Findings, is_outdated: bool) -> dict[str,
 
 def digest_of(bank: Bank) -> Digest:
     view, signed = bank.whole_view, [one for one in bank.store.entries("sign-off", SignOff, last=1) if one.evidence]
-    stands = bool(signed) and _still_holds(view, signed[0].evidence)
+    as_signed = view.as_signed(signed[0].evidence) if signed else view
+    stands = bool(signed) and _still_holds(as_signed, signed[0].evidence)
+    view = as_signed if stands else view
     found = _findings(view, stands)
     doubts = {} if stands else _doubts(view, found, bool(signed))
     kinds = ["lesson" if getattr(step, "lesson", None) else KINDS[type(step)] for step in view.work.steps]

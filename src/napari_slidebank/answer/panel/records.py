@@ -13,6 +13,7 @@ Task = Literal["morphology", "diagnosis", "treatment", "report"]
 
 class Verification(Record):
     statement: str
+    region: str | None = None  # that it was checked within
     verdict: Verdict
     claims: tuple[CheckedClaim, ...]
     witnesses: str = ""

@@ -28,6 +28,7 @@ def verify(bank: Bank, statement: str, monitor: Monitor, *, zoo: Zoo = DEFAULT_Z
     polls = poll(view, claims, make_classifiers(bank, zoo, monitor))
     result = Verification(
         statement=statement,
+        region=bank.region,
         verdict=overall(claims),
         claims=tuple(claims),
         witnesses=describe_polls(view, polls),

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ...bank.grid import Grid, Values
+from ...bank.grid import Grid, Mask, Values
 from ...core.boxes import Box
 from ...core.errors import SlideBankError
 from ...core.scales import PATCH_UM
@@ -51,12 +51,16 @@ class SpotFeatures:
         ]
 
 
+def usable_spots(view: EvidenceView) -> Mask:
+    """Those that are mostly tissue, without pen and blur."""
+    return np.asarray(view.grid.by_spot(view.built_map.teachable & view.tissue_map.tissue).mean(axis=(2, 3)) > 0.5)
+
+
 @lru_cache(maxsize=1)
 def spot_features(view: EvidenceView, center: tuple[float, ...] | None = None) -> SpotFeatures:
-    """The spots that are mostly tissue, without pen and blur."""
-    usable = view.grid.by_spot(view.built_map.teachable & view.tissue_map.tissue).mean(axis=(2, 3)) > 0.5
+    usable = usable_spots(view)
     if not (usable.any() and len(view.build.features.spots)):
-        raise SlideBankError("This bank has no examined tissue to search.")
+        raise SlideBankError(f"This {'region' if view.region else 'bank'} has no examined tissue to search.")
     spots, features = view.build.features.spots, view.build.features.vectors
     kept = usable[tuple(spots.T)]
     vectors = features[kept].astype(np.float32)

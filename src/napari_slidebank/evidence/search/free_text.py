@@ -17,7 +17,7 @@ from ...tissue.places import Hit, best_places
 from ..bank import Bank
 from .cache import keep, recall
 from .features import SpotFeatures, spot_features
-from .result import SearchResult, spread
+from .result import SearchResult, in_view, spread
 
 PROMPT = "H&E histology of {}"
 CLUSTERS = 32
@@ -28,16 +28,17 @@ BATCH = 4  # small, so that cancelling is quick
 
 def search_by_model(bank: Bank, text: str, model: str, monitor: Monitor, top_k: int) -> SearchResult:
     phrase = " ".join(text.lower().split())
-    found = recall(bank, "phrase", model, phrase)
+    key = ("phrase", model, phrase, *([region.geometry or ""] if (region := bank.view.region) else []))
+    found = recall(bank, *key)
     if found is None or found["shortlist"] < top_k:
         found = _score(bank, phrase, model, monitor, max(SHORTLIST, top_k))
-        keep(bank, "phrase", model, phrase, **found)
+        keep(bank, *key, **found)
     hits: list[Hit] = []
     for index in np.argsort(-found["scores"], kind="stable"):
         box = Box(*found["boxes"][index].tolist())
-        if len(hits) < top_k and not any(box.intersection(hit.box) for hit in hits):
+        if len(hits) < top_k and bank.view.holds(box) and not any(box.intersection(hit.box) for hit in hits):
             hits.append(Hit(box, round(float(found["scores"][index]), 4)))
-    heat = found["heat"].astype(np.float32)
+    heat = in_view(bank.view, found["heat"].astype(np.float32))
     how = (
         f"Cosine similarity in {model}, which saw {len(found['boxes'])} patches; the heat between them is estimated "
         "from the stored features. Something always ranks first, even when the slide has nothing of the kind."

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...bank.grid import Values
 from ...tissue.places import Hit
+from ..view import EvidenceView
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,14 @@ class SearchResult:
         return np.asarray((self.heat - low) / (high - low), np.float32).clip(0, 1)
 
 
+def in_view(view: EvidenceView, heat: Values) -> Values:
+    """Nothing is scored outside the view's region."""
+    return heat if view.inside is None else np.where(view.inside, heat, np.float32(np.nan))
+
+
 def spread(heat: Values) -> tuple[float, float]:
     """Limits for scores that have no natural ones."""
+    if np.isnan(heat).all():
+        return 0, 1
     low = float(np.nanmin(heat))
     return low, max(float(np.nanmax(heat)), low + 1e-4)

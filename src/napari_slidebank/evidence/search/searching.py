@@ -1,5 +1,7 @@
 """The two ways to search: by a phrase, and by a piece of tissue."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...bank.records import PRESENT_FROM
@@ -13,7 +15,7 @@ from ..bank import Bank
 from ..view import EvidenceView
 from .features import spot_features
 from .free_text import search_by_model
-from .result import SearchResult, spread
+from .result import SearchResult, in_view, spread
 
 TOP_K = 10
 MOST_HITS = 200
@@ -28,23 +30,30 @@ def search(bank: Bank, text: str, monitor: Monitor, *, model: str | None = None,
     if len(text) > LONGEST_PHRASE:
         raise SlideBankError(f"A phrase to search for can be at most {LONGEST_PHRASE} characters long.")
     if signal := mapped_signal(bank.view, text):
-        return _search_map(bank.view, signal, top_k)
-    if (signal := bank.view.ontology.signal_named(text)) and signal in bank.view.patterns.names:
-        return _search_pattern(bank.view, signal, top_k)
-    return search_by_model(bank, text, model or DEFAULT_TEXT_IMAGE, monitor, top_k)
+        found = _search_map(bank.view, signal, top_k)
+    elif (signal := bank.view.ontology.signal_named(text)) and signal in bank.view.patterns.names:
+        found = _search_pattern(bank.view, signal, top_k)
+    else:
+        found = search_by_model(bank, text, model or DEFAULT_TEXT_IMAGE, monitor, top_k)
+    return _of_region(bank.view, found)
 
 
 def more_like(bank: Bank, box: Box, *, top_k: int = TOP_K) -> SearchResult:
-    """Tissue like that in a box, by the stored features alone."""
+    """Tissue like that in a box, by the stored features alone. The box may lie outside the region that is searched."""
     _check_count(top_k)
-    features = spot_features(bank.view)
+    features = spot_features(bank.whole_view)
     example = features.of_box(box)
     if not box.intersection(features.grid.bounds) or not example.any():
         raise SlideBankError("That box holds no examined tissue to compare with.")
-    heat = features.heat(features.vectors @ example)
+    heat = in_view(bank.view, features.heat(features.vectors @ example))
     hits = best_places(heat, features.grid, top_k, avoid=[box])
     how = "Cosine similarity to the chosen tissue, in the survey's stored features."
-    return SearchResult(tuple(hits), heat, how, spread(heat))
+    return _of_region(bank.view, SearchResult(tuple(hits), heat, how, spread(heat)))
+
+
+def _of_region(view: EvidenceView, found: SearchResult) -> SearchResult:
+    hits = tuple(hit for hit in found.hits if view.holds(hit.box))
+    return replace(found, hits=hits, how=f"Within {view.region.name}. {found.how}") if view.region else found
 
 
 def mapped_signal(view: EvidenceView, text: str) -> str | None:
@@ -61,7 +70,7 @@ def _search_map(view: EvidenceView, signal: str, top_k: int) -> SearchResult:
     off_map = signal == "tumor" and not view.work.edits and view.findings[signal].status != "present"
     tissue_map = view.built_map if off_map else view.tissue_map
     scored = tissue_map.teachable if signal in tissue_map.taught else tissue_map.judged
-    heat = np.where(scored, tissue_map.probability(signal), np.float32(np.nan))
+    heat = in_view(view, np.where(scored, tissue_map.probability(signal), np.float32(np.nan)))
     hits = [hit for hit in best_places(heat, view.grid, top_k) if hit.score > 0]
     sentences = [f"Probability of {view.label(signal).lower()} on the tissue map.", view.findings[signal].caveat]
     if not hits or hits[0].score < PRESENT_FROM:
