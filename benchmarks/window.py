@@ -58,7 +58,7 @@ def build_in_window(slide, pan):
     loop.exec()
     tick()
     timer.stop()
-    assert dock.workspace.bank, dock.status.message.text()
+    assert dock.workspace.bank, dock.status.text()
     viewer.close()
     return marks, np.array(ticks)
 

@@ -18,7 +18,7 @@ class DockUser:
 
     @property
     def message(self):
-        return self.dock.status.message.text()
+        return self.dock.status.text()
 
     @property
     def legend(self):
@@ -57,7 +57,7 @@ class DockUser:
         self.wait()
 
     def ask(self, question, options=""):
-        self.dock.ask.options.setText(options)
+        self.dock.ask.box.options.setText(options)
         self.enter(self.dock.findChild(QLineEdit, "question"), question)
         return self.dock.ask.answers[-1] if self.dock.ask.answers else None
 
@@ -65,7 +65,7 @@ class DockUser:
         return {self.table.item(row, 0).text(): self.table.item(row, 1).text() for row in range(self.table.rowCount())}
 
     def click_signal(self, label):
-        self.dock.tabs.setCurrentWidget(self.dock.signals)
+        self.dock.show_page(self.dock.signals)
         item = self.table.item(list(self.rows()).index(label), 0)
         self.table.scrollToItem(item)
         self.qtbot.mouseClick(self.table.viewport(), LEFT, pos=self.table.visualItemRect(item).center())

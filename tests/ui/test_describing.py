@@ -8,9 +8,9 @@ def test_a_clause_leads_to_its_patch_and_the_view_is_described(at_bank):
     answer = user.ask("Describe this slide")
     assert answer.region is None
     clause = next(one for one in answer.clauses if one.signal == "squamous_epithelium")
-    user.follow(user.dock.ask.conversation, clause.text)
+    user.follow(user.dock.ask, clause.text)
     assert user.middle == pytest.approx(clause.box.center)
-    assert "Looks like" in user.dock.evidence.description.toPlainText()
+    assert "Looks like" in user.dock.evidence.description.text()
     assert "squamous epithelium" in user.dock.evidence.review.target.currentText()
     assert user.ask("Describe this").region == "the view"
     assert user.ask("Why?").region == "the view"

@@ -17,7 +17,7 @@ Key = Qt.Key
 
 @pytest.fixture
 def editor(at_bank):
-    at_bank.dock.tabs.setCurrentWidget(at_bank.dock.edit)
+    at_bank.dock.show_page(at_bank.dock.edit)
     window = at_bank.viewer.window._qt_window
     window.activateWindow()
     at_bank.qtbot.waitUntil(window.isActiveWindow)
@@ -61,7 +61,7 @@ def test_brush_eraser_and_undo_by_their_keys(editor, sample_bank):
         press(editor, Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
     assert drawn(editor, "necrosis").is_empty and "Your edits" not in editor.viewer.layers
     editor.open(sample_bank.path)
-    editor.click(editor.dock.edit.redo_button)
+    editor.click(editor.dock.undo.redo_button)
     assert not drawn(editor, "necrosis").is_empty
 
 
@@ -85,9 +85,9 @@ def test_the_screen_follows_strokes_while_other_work_keeps_them_waiting(editor, 
 
 def test_the_tool_is_put_down_and_typing_is_no_key(editor):
     press(editor, Key.Key_B)
-    editor.dock.ask.question.setFocus()
-    editor.qtbot.keyClicks(editor.dock.ask.question, "pre 12")
-    assert (editor.dock.ask.question.text(), editor.dock.edit.brush.isChecked()) == ("pre 12", True)
+    editor.dock.ask.box.text.setFocus()
+    editor.qtbot.keyClicks(editor.dock.ask.box.text, "pre 12")
+    assert (editor.dock.ask.box.text.text(), editor.dock.edit.brush.isChecked()) == ("pre 12", True)
     press(editor, Key.Key_Escape)
     before = editor.middle
     editor.drag_slide((1000, 1000), (1200, 1200), (1400, 1400))
@@ -158,8 +158,8 @@ def test_the_map_is_drawn_smooth_near_the_screen_and_whole_from_afar(editor, sam
 
 
 def test_a_region_limits_the_dock_and_a_ruler_is_kept(editor, sample_bank):
-    tools, picker, whole = editor.dock.edit.regions, editor.dock.within, editor.workspace.view.record.tissue_mm2
-    assert not picker.isVisible()
+    tools, picker, whole = editor.dock.regions, editor.dock.within, editor.workspace.view.record.tissue_mm2
+    assert not picker.isEnabled()
     editor.click(tools.region_button)
     editor.drag_slide(*middle_of(sample_bank, "stroma", 320).exterior.coords[:4])
     dialog = tools.findChild(QInputDialog)
@@ -178,8 +178,8 @@ def test_a_region_limits_the_dock_and_a_ruler_is_kept(editor, sample_bank):
     assert editor.workspace.view.record.tissue_mm2 == pytest.approx(0.1, rel=0.2)
     assert editor.ask("Is there stroma?").region == "core {1}"
     for _ in range(2):
-        editor.click(editor.dock.edit.undo_button)
-    assert (editor.workspace.view.record.tissue_mm2, picker.isVisible()) == (whole, False)
+        editor.click(editor.dock.undo.undo_button)
+    assert (editor.workspace.view.record.tissue_mm2, picker.isEnabled()) == (whole, False)
 
 
 def test_outlines_are_imported_and_a_lesson_is_saved_and_applied(editor, sample_bank, tmp_path):
@@ -190,7 +190,7 @@ def test_outlines_are_imported_and_a_lesson_is_saved_and_applied(editor, sample_
     editor.will_choose(tmp_path / "lesson.json")
     choose(editor.dock.edit, "Save a Lesson from This Slide")
     editor.wait()
-    editor.click(editor.dock.edit.undo_button)
+    editor.click(editor.dock.undo.undo_button)
     choose(editor.dock.edit, "Apply a Lesson")
     editor.wait()
     assert editor.rows()["Mucin *"] == "present"

@@ -50,9 +50,10 @@ def mid_build(user, unbuilt, monkeypatch):
 
 def test_evidence_shows_as_it_is_found_and_a_cancelled_build_resumes(user, mid_build, unbuilt):
     assert user.viewer.layers["Tissue map"].data[..., 3].any()
-    user.dock.ask.question.returnPressed.emit()
-    assert user.message == "Wait until the bank is built."
-    user.click(user.dock.status.cancel_button, wait=False)
+    user.dock.ask.box.text.setText("Is there fat?")
+    user.dock.ask.box.text.returnPressed.emit()
+    assert (user.message, user.dock.ask.box.text.text()) == ("Wait until the bank is built.", "Is there fat?")
+    user.click(user.dock.footer.cancel_button, wait=False)
     mid_build()
     assert user.message.startswith("Cancelled")
     assert not unbuilt.with_suffix(".slidebank").exists()

@@ -20,7 +20,7 @@ def test_from_a_slide_to_the_exported_file(user, unbuilt, tmp_path):
 
     user.click(dock.build.build_button, wait=False)
     assert not dock.build.build_button.isEnabled()
-    assert dock.status.cancel_button.isVisible()
+    assert dock.footer.cancel_button.isVisible()
     user.wait()
     view = user.workspace.view
     assert {"Mapping the tissue", "Examining patches"} <= set(stages)
@@ -37,7 +37,7 @@ def test_from_a_slide_to_the_exported_file(user, unbuilt, tmp_path):
     view = user.workspace.view
     first, second = view.findings["stroma"].evidence[:2]
     assert user.middle == pytest.approx(first.box.center)
-    assert first.description in dock.evidence.description.toPlainText()
+    assert first.description in dock.evidence.description.text()
     assert not dock.evidence.thumbnails.item(0).icon().isNull()
     user.click(dock.evidence.next_button)
     assert user.middle == pytest.approx(second.box.center)
@@ -46,11 +46,12 @@ def test_from_a_slide_to_the_exported_file(user, unbuilt, tmp_path):
 
     answer = user.ask("Is there stroma?", "no; yes")
     assert answer.option == "yes"
-    assert dock.tabs.currentWidget() is dock.ask
+    assert dock.ask.isVisible()
     assert len(layers["Highlight"].data) == len({item.box for item in answer.evidence if item.level != "global"})
     last = [item for item in answer.evidence if item.level == "patch"][-1]
-    user.follow(dock.ask.conversation, "Patches")
-    user.follow(dock.ask.conversation, f"x {last.box.x}, y {last.box.y}")
+    user.follow(dock.ask, "Details")
+    user.follow(dock.ask, "Patches")
+    user.follow(dock.ask, f"x {last.box.x}, y {last.box.y}")
     assert last.box.contains(*user.middle)
 
     user.will_choose(tmp_path / "all")
@@ -63,24 +64,24 @@ def test_from_a_slide_to_the_exported_file(user, unbuilt, tmp_path):
         "measurement",
     }
     user.will_choose(tmp_path / "answer.geojson")
-    user.follow(dock.ask.conversation, "export")
+    user.follow(dock.ask, "export")
     cited = json.loads((tmp_path / "answer.geojson").read_text())["features"]
     assert {f["properties"]["metadata"]["id"] for f in cited} == {item.id for item in answer.evidence} - {"slide"}
 
     user.workspace.close()
     user.open(unbuilt)
     assert user.rows()["Stroma"] == "present (yours)"
-    assert "Is there stroma?" in dock.ask.conversation.toPlainText()
+    assert "Is there stroma?" in dock.ask.toPlainText()
 
 
 def test_a_click_on_an_anchor_shows_its_findings_and_a_pan_does_not(at_bank):
     anchor = at_bank.workspace.view.anchors_shown()[0]
     x, y = anchor.patches[0].box.center
     at_bank.drag_slide((x, y), (x + 150, y), (x + 300, y))
-    assert not at_bank.dock.evidence.isVisible()
+    assert at_bank.workspace.place is None
     at_bank.click_slide((x, y))
     assert at_bank.workspace.place.box.contains(x, y)
-    assert "present" in at_bank.dock.evidence.description.toPlainText()
+    assert "present" in at_bank.dock.evidence.description.text()
 
 
 def test_anchors_take_the_colors_of_the_chosen_signal(at_bank):
@@ -139,4 +140,4 @@ def test_a_slide_in_the_viewer_is_taken_up(user, tmp_path, plugin):
 
 def test_text_stays_text(at_bank):
     at_bank.ask("Is there <b>stroma</b> <img src='x'>?")
-    assert "<b>stroma</b> <img src='x'>?" in at_bank.dock.ask.conversation.toPlainText()
+    assert "<b>stroma</b> <img src='x'>?" in at_bank.dock.ask.toPlainText()

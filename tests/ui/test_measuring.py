@@ -17,7 +17,7 @@ def measuring(user, sample_bank, tmp_path):
     open_bank(sample_bank.path).edit(shapes := write_shapes(tmp_path / "tumor.geojson", Tumor=[tumor]))
     open_bank(sample_bank.path).region("=part", shapes)
     user.open(sample_bank.path)
-    user.dock.tabs.setCurrentWidget(user.dock.measure)
+    user.dock.show_page(user.dock.measure)
     user.qtbot.waitUntil(lambda: bool(user.dock.measure.measured), timeout=60_000)
     return user
 
@@ -43,7 +43,7 @@ def test_a_click_draws_it_and_the_table_follows_the_region_to_the_clipboard(meas
     measuring.click_signal("Tumor *")
     assert "Measurement" not in layers
 
-    measuring.dock.tabs.setCurrentWidget(panel)
+    measuring.dock.show_page(panel)
     measuring.workspace.limit_to("=part")
     measuring.wait()
     assert rows(measuring)["Tumor share of the tissue"].text(1) == "100%"
@@ -77,7 +77,7 @@ def test_nuclei_whose_types_are_not_trusted_have_rings_of_one_color_and_no_heat_
     monkeypatch.setattr("napari_slidebank.analyzers.cells.MOST_UNSEEN", -1)  # no real section is known to fail
     section = test_data / "sections/lung-squamous-cell-carcinoma-he3.tif"
     user.open(build_bank(section, tmp_path / "a.slidebank", has_tumor=True, max_anchors=1).path)
-    user.dock.tabs.setCurrentWidget(user.dock.measure)
+    user.dock.show_page(user.dock.measure)
     user.qtbot.waitUntil(lambda: bool(user.dock.measure.measured), timeout=60_000)
     user.click(user.dock.measure.count_button)
     user.click(user.dock.view.zoom_buttons[20])

@@ -20,7 +20,7 @@ def test_a_rejection_wins_and_can_be_undone(at_bank):
     assert at_bank.rows()["Stroma"] == "absent (yours)"
     assert "the model said present" in at_bank.dock.evidence.title.text()
     assert at_bank.ask("Is there stroma?").answer.startswith("No")
-    at_bank.click(review.undo_button)
+    at_bank.click(at_bank.dock.undo.undo_button)
     assert at_bank.rows()["Stroma"] == "present"
 
 
@@ -49,7 +49,7 @@ def test_one_anchor_is_accepted(at_bank, sample_bank):
 
 def test_a_refusal_takes_the_users_own_finding(at_bank):
     assert at_bank.ask("Is there perineural invasion?").declined
-    at_bank.follow(at_bank.dock.ask.conversation, "enter your own finding")
+    at_bank.follow(at_bank.dock.ask, "enter your own finding")
     dialog = at_bank.dock.findChild(FindingDialog)
     dialog.status.setCurrentText("Present")
     dialog.note.setText("by the deep margin")
@@ -112,33 +112,44 @@ def test_nothing_goes_to_another_computer_unasked(user, unbuilt, monkeypatch):
 
 
 def test_search_shows_a_heat_map_and_more_like_a_hit(at_bank):
-    panel = at_bank.dock.search
-    at_bank.enter(panel.phrase, "stroma")
+    at_bank.ask("find stroma")
     assert at_bank.viewer.layers["Heat map"].data[..., 3].any()
-    first = at_bank.workspace.place.box
-    at_bank.follow(panel.results, f"x {first.x}, y {first.y}")
-    assert at_bank.middle == pytest.approx(first.center)
-    at_bank.click(panel.like_button)
-    assert at_bank.workspace.place.box != first
+    at_bank.dock.ask.lines[0].children[0].pictures[1].action()
+    second = at_bank.workspace.place.box
+    assert at_bank.middle == pytest.approx(second.center)
+    at_bank.click(at_bank.dock.evidence.like_button)
+    assert at_bank.workspace.place.box != second
 
 
-def test_a_statement_is_checked(at_bank):
-    panel = at_bank.dock.check
-    panel.statement.setPlainText("There is no stroma. The margins are clear.")
-    at_bank.click(panel.check_button)
-    assert [line.heading for line in panel.results.lines[0].children[:2]] == ["Contradicted", "Unverifiable"]
-    at_bank.follow(panel.results, "show")
+def test_a_search_downloads_no_model_unasked(at_bank, monkeypatch):
+    asked = []
+    monkeypatch.setattr("napari_slidebank.ui.panels.ask.cached_folder", lambda _: None)
+    monkeypatch.setattr(QMessageBox, "question", lambda *arguments: asked.append(arguments[2]))
+    at_bank.ask("find a zebra")
+    assert "downloaded" in asked[0] and at_bank.dock.ask.box.text.text() == "find a zebra"
+
+
+def test_a_statement_is_checked_and_kept_among_the_answers(at_bank, sample_bank):
+    panel = at_bank.dock.ask
+    at_bank.ask("There is no stroma. The margins are clear.")
+    assert [line.heading for line in panel.lines[0].children[:2]] == ["Contradicted", "Unverifiable"]
     assert at_bank.workspace.place.item in at_bank.workspace.view.patches
+    at_bank.ask("Is there stroma?")
+    at_bank.workspace.close()
+    at_bank.open(sample_bank.path)
+    assert "The margins are clear" in panel.toPlainText() and "Yes" in panel.toPlainText()
+    assert all(entry.children[0].pictures[0].read().std() > 5 for entry in panel.lines)
 
 
 def test_the_panel_unfolds_its_log_and_shows_its_map(at_bank):
     panel = at_bank.dock.ask
-    panel.panel.setChecked(True)
-    panel.pasted.setPlainText("There is no stroma.")
+    panel.box.panel.setChecked(True)
+    panel.box.pasted.setPlainText("There is no stroma.")
     assert len(at_bank.ask("Is there stroma?").candidates) == 2
-    at_bank.follow(panel.conversation, "How the panel decided")
-    assert "Task agent" in panel.conversation.toPlainText()
-    at_bank.follow(panel.conversation, "interpretation map")
+    for link in ("Details", "How the panel decided"):
+        at_bank.follow(panel, link)
+    assert "Task agent" in panel.toPlainText()
+    at_bank.follow(panel, "interpretation map")
     assert at_bank.viewer.layers["Heat map"].data[..., 3].any()
 
 
@@ -146,7 +157,7 @@ def test_a_report_is_written_filled_in_and_saved(at_bank, tmp_path):
     panel = at_bank.dock.report
     at_bank.click(panel.write_button)
     at_bank.follow(panel.fields, "show")
-    assert at_bank.dock.evidence.isVisible()
+    assert at_bank.workspace.place
     at_bank.follow(panel.fields, "fill in")
     dialog = panel.findChild(QInputDialog)
     dialog.setTextValue("left forearm")

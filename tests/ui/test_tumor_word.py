@@ -27,7 +27,7 @@ def test_an_unknown_answer_is_settled_with_one_click(user, sample_bank):
     user.open(sample_bank.path)
     assert "suspected tumor" in user.legend
     assert user.ask("Is there tumor?").declined
-    user.follow(user.dock.ask.conversation, "no tumor")
+    user.follow(user.dock.ask, "no tumor")
     assert user.dock.ask.answers[-1].answer.startswith("No.")
     assert user.dock.build.tumor_word.has_tumor is False
     assert "suspected tumor" not in user.legend
@@ -35,7 +35,7 @@ def test_an_unknown_answer_is_settled_with_one_click(user, sample_bank):
 
 def press(user, *keys):
     for key in keys:
-        user.qtbot.keyClick(user.dock.signals.look.gallery.pictures, key)
+        user.qtbot.keyClick(user.dock.look.gallery.pictures, key)
 
 
 def start_deciding(user, bank):
@@ -43,8 +43,8 @@ def start_deciding(user, bank):
     assert user.rows()["Tumor"] == "Suspected"
     user.dock.window().activateWindow()
     user.qtbot.waitUntil(user.dock.isActiveWindow)
-    user.click(user.dock.signals.decide_button)
-    return user.dock.signals.look
+    user.click(user.dock.build.tumor_word.decide_button)
+    return user.dock.look
 
 
 def test_a_key_for_each_field_and_enter_rule_tumor_out(user, undecided_bank):
@@ -72,8 +72,8 @@ def test_one_field_of_tumor_settles_the_slide(user, undecided_bank):
 def test_a_provisional_size_is_settled_with_one_click(user, undecided_bank):
     user.open(undecided_bank.path)
     assert user.ask("How large is the tumor?").provisional
-    assert "Provisional" in user.dock.ask.conversation.toPlainText()
-    user.follow(user.dock.ask.conversation, "it has tumor")
+    assert "Provisional" in user.dock.ask.toPlainText()
+    user.follow(user.dock.ask, "it has tumor")
     assert user.dock.ask.answers[-1].answer.startswith("The largest tumor focus")
 
 
@@ -82,8 +82,8 @@ def test_a_guided_look_takes_the_same_keys_and_answers_the_question(user, sample
     user.dock.window().activateWindow()
     user.qtbot.waitUntil(user.dock.isActiveWindow)
     offered = user.ask("Is there dysplasia?").evidence
-    user.follow(user.dock.ask.conversation, "go through the fields")
-    panel = user.dock.signals.look
+    user.follow(user.dock.ask, "go through the fields")
+    panel = user.dock.look
     assert [field.box for field in panel.fields] == [item.box for item in offered]
     assert offered[0].box.contains(*user.middle) and not panel.gallery.pictures.item(0).icon().isNull()
     press(user, Qt.Key.Key_N, Qt.Key.Key_Y, Qt.Key.Key_Return)

@@ -32,7 +32,7 @@ def test_a_declined_answer_leads_to_the_set_up_and_then_takes_one_click(dialog, 
         dialog.accept()
         at_bank.wait()
         assert (panel.answers[-1].question, panel.answers[-1].examiner) == (QUESTION, "m")
-        assert "Invasive carcinoma" in at_bank.dock.evidence.description.toPlainText()
+        assert "Invasive carcinoma" in at_bank.dock.evidence.description.text()
         at_bank.ask("Is there dysplasia?")
         at_bank.follow(panel.conversation, LINK)
         assert panel.answers[-1].examiner == "m" and not dialog.isVisible()
@@ -51,5 +51,5 @@ def test_nothing_is_sent_without_consent(dialog, at_bank, monkeypatch):
         at_bank.click(dialog.test_button)
         dialog.accept()
         at_bank.ask(QUESTION)
-        at_bank.follow(at_bank.dock.ask.conversation, LINK)
+        at_bank.follow(at_bank.dock.ask, LINK)
     assert len(asked) == 2 and "Images of tissue" in asked[1] and not server.calls and not dialog.jobs.busy

@@ -8,7 +8,9 @@ from pathlib import Path
 from qtpy.QtCore import QSize, Qt
 from qtpy.QtGui import QIcon, QImage, QPixmap
 from qtpy.QtWidgets import (
+    QApplication,
     QFileDialog,
+    QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -19,6 +21,7 @@ from qtpy.QtWidgets import (
     QMessageBox,
     QPlainTextEdit,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QVBoxLayout,
     QWidget,
@@ -69,6 +72,52 @@ def label(text: str = "") -> QLabel:
     return made
 
 
+def heading(text: str) -> QLabel:
+    made = label(text)
+    made.setStyleSheet("font-weight: bold; margin-top: 2px")
+    return made
+
+
+class Message(QScrollArea):
+    """Text that keeps its height, so that nothing moves under the mouse when it changes."""
+
+    def __init__(self, lines: int) -> None:
+        super().__init__()
+        self._label, self._lines = label(), lines
+        self._label.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setWidgetResizable(True)
+        self.setWidget(self._label)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+
+    def sizeHint(self) -> QSize:
+        self._label.ensurePolished()  # napari's style sheet sets the font
+        return QSize(100, self._label.fontMetrics().lineSpacing() * self._lines + 8)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def text(self) -> str:
+        return self._label.text()
+
+    def setText(self, text: str, style: str = "") -> None:
+        self._label.setText(text)
+        self._label.setStyleSheet(style)
+        self.setToolTip(text and tip(text))
+
+    def clear(self) -> None:
+        self.setText("")
+
+
+def focus_unless_typing(widget: QWidget) -> None:
+    """Or the rest of a question would be taken for Y and X."""
+    typing = QApplication.focusWidget()
+    if not (isinstance(typing, QLineEdit) and typing.text()):
+        widget.setFocus()
+
+
 def line_edit(placeholder: str, on_enter: Callable[[], object] | None = None) -> QLineEdit:
     made = QLineEdit()
     made.setPlaceholderText(placeholder)
@@ -86,9 +135,13 @@ def text_box(placeholder: str, lines: int) -> QPlainTextEdit:
     return made
 
 
-def icon_of(pixels: Pixels) -> QIcon:
+def image_of(pixels: Pixels) -> QImage:
     height, width = pixels.shape[:2]
-    picture = QPixmap.fromImage(QImage(pixels.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888).copy())
+    return QImage(pixels.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888).copy()
+
+
+def icon_of(pixels: Pixels) -> QIcon:
+    picture = QPixmap.fromImage(image_of(pixels))
     icon = QIcon(picture)
     icon.addPixmap(picture, QIcon.Mode.Selected)  # or Qt would tint the stain
     return icon

@@ -6,31 +6,36 @@ from typing import Any
 import napari
 import numpy as np
 from qtpy.QtCore import QEvent, QSize, Qt, QTimer
-from qtpy.QtWidgets import QShortcut, QTabWidget, QWidget
+from qtpy.QtWidgets import QShortcut, QSplitter, QStackedWidget, QTabWidget, QWidget
 
 from ..bank.work import Region
-from .controls import label, stack
+from .controls import heading, row, stack
 from .layer_data import Role
 from .layers import role_of
+from .pages import Pages, Refresher, scrolling
 from .panels.ask import AskPanel
 from .panels.build import BuildPanel
-from .panels.check import CheckPanel
-from .panels.count import CountPanel
 from .panels.edit import EditPanel
 from .panels.evidence import EvidencePanel
+from .panels.grade import GradePanel
+from .panels.immunostain import ImmunostainPanel
+from .panels.look import LookPanel
 from .panels.measure import MeasurePanel
+from .panels.mitoses import MitosesPanel
 from .panels.models import ModelsDialog
-from .panels.regions import RegionPicker
+from .panels.regions import RegionPicker, RegionTools
 from .panels.report import ReportPanel
-from .panels.search import SearchPanel
+from .panels.retype import RetypePanel
 from .panels.signals import SignalsPanel
-from .panels.status import StatusPanel
+from .panels.status import Footer, StatusPanel
 from .panels.teach import TeachPanel
+from .panels.undo import UndoBar
 from .panels.view import ViewPanel
 from .panels.vlm import VlmDialog
 from .selection import select_anchor
 from .sketching import CLICK_PX
 from .study.panel import StudyPanel
+from .toolbox import Toolbox
 from .workspace import Workspace
 
 HIDE_KEY = "H"
@@ -44,32 +49,30 @@ class SlideBankDock(QWidget):
         workspace = self.workspace = Workspace(viewer, self)
         self.study: StudyPanel | None = None
         self.models, self.vlm = ModelsDialog(self), VlmDialog(self, workspace)
-        self.build, self.status = BuildPanel(workspace, self.models, self.vlm, self.show_study), StatusPanel(workspace)
-        self.signals, self.ask = SignalsPanel(workspace), AskPanel(workspace, self.models, self.vlm)
-        self.check, self.search = CheckPanel(workspace, self.models), SearchPanel(workspace, self.models)
-        self.report, self.teach = ReportPanel(workspace, self.models), TeachPanel(workspace)
-        self.evidence, self.view = EvidencePanel(workspace), ViewPanel(workspace)
-        self.edit, self.within = EditPanel(workspace), RegionPicker(workspace)
-        self.measure = MeasurePanel(workspace, self.edit, self.view.cells)
-        self.count = CountPanel(workspace, self.edit.tools, self.view.cells)
+        self.tools, self.view = Toolbox(workspace, self), ViewPanel(workspace)
+        self.build = BuildPanel(workspace, self.models, self.vlm, self.show_study)
+        self.status, self.footer, self.within = StatusPanel(workspace), Footer(workspace), RegionPicker(workspace)
+        self.evidence, self.undo = EvidencePanel(workspace), UndoBar(workspace)
         self.tabs = QTabWidget()
-        self.tabs.setStyleSheet("QTabBar::tab { padding: 3px 1px }")  # all fit at 420 px
-        for name in ("Signals", "Ask", "Edit", "Measure", "Count", "Check", "Search", "Report", "Teach"):
-            self.tabs.addTab(getattr(self, name.lower()), name)
-        purpose = label("For research only, not for diagnosis.")
-        purpose.setStyleSheet("font-style: italic")
-        parts = self.build, self.within, self.status, self.ask.question, self.tabs, self.evidence, purpose
-        stack(self, *parts, stretch=self.tabs)
+        self.tabs.setStyleSheet("QTabBar::tab { padding: 4px 10px }")
+        self.tabs.setCornerWidget(self.undo)
+        self.tabs.addTab(self._ask_tab(), "Ask")
+        self.tabs.addTab(self._correct_tab(), "Correct")
+        self.tabs.addTab(self._measure_tab(), "Measure")
+        self.tabs.addTab(self._report_tab(), "Report")
+        question = row(self.ask.box, self.within, stretch=self.ask.box)
+        stack(self, self.build, self.status, question, self.tabs, self.evidence, self.footer, stretch=self.tabs)
         self.setContentsMargins(6, 4, 6, 0)
-        self.ask.question.returnPressed.connect(lambda: self.tabs.setCurrentWidget(self.ask))
-        workspace.bank_changed.connect(self._open_counting)
-        self.tabs.currentChanged.connect(self.edit.tools.put_down)
-        self.tabs.currentChanged.connect(self._follow_tab)
+        for turned in (self.tabs.currentChanged, *(pages.turned for pages in self.findChildren(Pages))):
+            turned.connect(self.tools.put_down)
+            turned.connect(self._follow_tab)
         workspace.slide_changed.connect(self._follow_tab)
+        self.evidence.similar_wanted.connect(self.ask.more_like_this)
+        self.ask.asked.connect(lambda: self.show_page(self.ask))
         self.ask.own_finding_wanted.connect(self.evidence.review.enter_finding)
-        self.ask.worksheet_wanted.connect(self.count.show_worksheet)
-        self.ask.worksheet_wanted.connect(lambda: self.tabs.setCurrentWidget(self.count))
-        workspace.look_wanted.connect(self._look)
+        self.ask.worksheet_wanted.connect(self.grade.start)
+        self.ask.worksheet_wanted.connect(lambda: self.show_page(self.grade))
+        workspace.look_wanted.connect(self.look_for)
 
         key = QShortcut(HIDE_KEY, self)
         key.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
@@ -88,6 +91,82 @@ class SlideBankDock(QWidget):
         viewer.mouse_drag_callbacks.append(self._mouse_pressed)
         workspace.pick_up()
 
+    def _ask_tab(self) -> QWidget:
+        """The findings above the answers. The gallery takes the place of both."""
+        self.signals, self.ask = SignalsPanel(self.workspace), AskPanel(self.workspace, self.models, self.vlm)
+        self.look, both, tab = LookPanel(self.workspace), QSplitter(Qt.Orientation.Vertical), QStackedWidget()
+        both.addWidget(self.signals)
+        both.addWidget(self.ask)
+        both.setSizes([102, 200])
+        tab.addWidget(both)
+        tab.addWidget(self.look)
+        self._looking = tab
+        self._after_look: Callable[[], object] = lambda: None
+        self.look.finished.connect(lambda: (tab.setCurrentIndex(0), self._after_look()))
+        self.workspace.bank_changed.connect(lambda: tab.setCurrentIndex(0))
+        return tab
+
+    def _correct_tab(self) -> QWidget:
+        self.edit, self.teach = EditPanel(self.workspace, self.tools), TeachPanel(self.workspace)
+        self.retype = RetypePanel(self.workspace, self.tools, self.view.cells)
+        parts = (
+            heading("The map"),
+            self.edit,
+            heading("Teach a finding"),
+            self.teach,
+            heading("Cell types"),
+            self.retype,
+        )
+        return scrolling(stack(QWidget(), *parts, rest := QWidget(), stretch=rest))
+
+    def _measure_tab(self) -> QWidget:
+        workspace, tools = self.workspace, self.tools
+        self.measure, self.regions = MeasurePanel(workspace, self.view.cells), RegionTools(workspace, tools)
+        self.mitoses, self.grade = MitosesPanel(workspace, tools), GradePanel(workspace)
+        self.immunostain = ImmunostainPanel(workspace, tools)
+        Refresher(workspace, self.immunostain, lambda: (self.view.cells.setChecked(True), self.immunostain.refresh()))
+        pages = Pages(
+            {
+                "Numbers": self.measure,
+                "Stain": self.immunostain,
+                "Mitoses": self.mitoses,
+                "Grade": self.grade,
+                "Regions": self.regions,
+            }
+        )
+
+        def follow_stain() -> None:
+            is_he = not workspace.view or workspace.view.settings.stain.is_he
+            for page, is_offered in ((self.immunostain, not is_he), (self.mitoses, is_he), (self.grade, is_he)):
+                pages.offer(page, is_offered)
+
+        workspace.bank_changed.connect(follow_stain)
+        follow_stain()
+        return pages
+
+    def _report_tab(self) -> QWidget:
+        self.report = ReportPanel(self.workspace, self.models)
+        return Pages({"Report": self.report})
+
+    def show_page(self, page: QWidget) -> None:
+        """Bring a part of any tab to the front."""
+        for pages in self.findChildren(Pages):
+            if page in pages.buttons:
+                pages.turn_to(page)
+        if page in (self.look, self.ask, self.signals):
+            self._looking.setCurrentIndex(int(page is self.look))
+        tabs = map(self.tabs.widget, range(self.tabs.count()))
+        self.tabs.setCurrentIndex(next(index for index, tab in enumerate(tabs) if tab and tab.isAncestorOf(page)))
+
+    def look_for(
+        self, signal: str, within: str | Region | None = None, then: Callable[[], object] = lambda: None
+    ) -> None:
+        """Open the gallery, and afterwards go back to the tab that led there."""
+        before = self.tabs.currentIndex()
+        self._after_look = lambda: (self.tabs.setCurrentIndex(before), then())
+        self.show_page(self.look)
+        self.look.start(signal, within)
+
     def show_study(self) -> StudyPanel:
         if self.study is None:
             self.study = StudyPanel(self.workspace, self.build.options.for_many)
@@ -99,18 +178,18 @@ class SlideBankDock(QWidget):
         return self.study
 
     def sizeHint(self) -> QSize:
-        return QSize(420, 700)
+        return QSize(480, 700)
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ParentChange and self.parent() is None:  # how napari closes a dock
             self._let_go()
         elif event.type() == QEvent.Type.Hide and not event.spontaneous():  # not a minimized window
-            self.edit.tools.put_down()
+            self.tools.put_down()
         return super().event(event)
 
     def _let_go(self) -> None:
         """Stop the work and leave the viewer alone. The layers stay."""
-        self.edit.tools.put_down()
+        self.tools.put_down()
         for jobs in (
             self.workspace.jobs,
             self.view.tracing,
@@ -136,24 +215,9 @@ class SlideBankDock(QWidget):
             self.workspace.jobs.abandon()
             self._pick_up_soon.start()  # napari may be in the middle of removing several
 
-    def _look(self, signal: str, within: str | Region | None, then: Callable[[], object]) -> None:
-        """Open the gallery, and afterwards go back to the tab that led there."""
-        before = self.tabs.currentWidget()
-
-        def go_back() -> None:
-            self.tabs.setCurrentWidget(before)
-            then()
-
-        self.tabs.setCurrentWidget(self.signals)
-        self.signals.look_for(signal, within, go_back)
-
-    def _open_counting(self) -> None:
-        if self.workspace.view and not self.workspace.view.settings.stain.is_he:
-            self.tabs.setCurrentWidget(self.count)
-
     def _follow_tab(self) -> None:
         if self.workspace.layers:
-            self.workspace.layers.show_reports_anchors(self.tabs.currentWidget() is self.report)
+            self.workspace.layers.show_reports_anchors(self.report.isVisible())
 
     def _camera_moved(self) -> None:
         if self.workspace.layers:

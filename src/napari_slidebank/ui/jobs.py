@@ -88,6 +88,11 @@ class Jobs(QObject):
         if len(self._queue) == 1:
             self._start()
 
+    def stop(self) -> None:
+        """Stop the running job at its next step, unless it saves. Those that wait go on."""
+        if self._queue and not self._queue[0].saves:
+            self._queue[0].cancel.set()
+
     def cancel(self) -> None:
         """Stop the running job at its next step, and forget those that wait, unless they save."""
         for index, job in enumerate(list(self._queue)):

@@ -26,7 +26,7 @@ def launch(path: Path, mpp: float | None = None, *, deciding: bool = False) -> N
     if opened:
         dock.workspace.show(opened)
         if deciding:
-            dock.signals.look_for("tumor")
+            dock.look_for("tumor")
     else:
         dock.show_study().open(path)
     napari.run()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from qtpy.QtCore import QObject, Qt
-from qtpy.QtWidgets import QPushButton, QSlider
+from qtpy.QtWidgets import QPushButton, QShortcut, QSlider, QWidget
 
 from .controls import button, tip
 from .sketching import Gesture, Sketcher
@@ -12,8 +12,11 @@ from .workspace import Workspace
 
 
 class Toolbox(QObject):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, dock: QWidget) -> None:
         super().__init__(workspace)
+        self._escape = QShortcut("Esc", dock)
+        self._escape.activated.connect(self.escape)
+        self._escape.setEnabled(False)  # it is napari's while no tool is in hand
         self._workspace, self._buttons = workspace, list[QPushButton]()
         self.sketcher: Sketcher | None = None
         self.size = QSlider(Qt.Orientation.Horizontal)
@@ -36,12 +39,14 @@ class Toolbox(QObject):
         self.put_down()
         if wanted and self._workspace.has_bank() and self._workspace.layers:
             chosen.setChecked(True)
+            self._escape.setEnabled(True)
             self.sketcher = Sketcher(self._workspace.layers, gesture, self.size.value, done)
             self._workspace.said.emit(f"{how} Hold the space bar to pan; Esc puts the tool down.")
 
     def put_down(self) -> None:
         for one in self._buttons:
             one.setChecked(False)
+        self._escape.setEnabled(False)
         sketcher, self.sketcher = self.sketcher, None
         if sketcher and self._workspace.layers:
             self._workspace.layers.stop_sketching()

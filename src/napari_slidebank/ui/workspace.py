@@ -159,6 +159,7 @@ class Workspace(QObject):
         *,
         limited: bool = False,
         saves: bool = False,
+        failed: Callable[[], object] = lambda: None,
     ) -> None:
         """Work on the bank in the background, or if `limited` on the region in view.
 
@@ -175,7 +176,7 @@ class Workspace(QObject):
         def work_and_prepare(monitor: Monitor) -> tuple[T, EvidenceView]:
             return work(_within(bank, self.region) if limited else bank, monitor), prepared(_within(bank, self.region))
 
-        self.jobs.run(name, work_and_prepare, finish, saves=saves)
+        self.jobs.run(name, work_and_prepare, finish, failed, saves=saves)
 
     def save(
         self, step: Callable[[Bank], T], done: Callable[[T], object] = lambda _: None, *, limited: bool = False

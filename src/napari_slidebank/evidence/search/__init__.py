@@ -2,6 +2,6 @@
 
 from ...tissue.places import Hit
 from .result import SearchResult
-from .searching import more_like, search
+from .searching import more_like, needs_model, search
 
-__all__ = ["Hit", "SearchResult", "more_like", "search"]
+__all__ = ["Hit", "SearchResult", "more_like", "needs_model", "search"]

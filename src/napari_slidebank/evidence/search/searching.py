@@ -38,6 +38,10 @@ def search(bank: Bank, text: str, monitor: Monitor, *, model: str | None = None,
     return _of_region(bank.view, found)
 
 
+def needs_model(view: EvidenceView, text: str) -> bool:
+    return not mapped_signal(view, text) and view.ontology.signal_named(text) not in view.patterns.names
+
+
 def more_like(bank: Bank, box: Box, *, top_k: int = TOP_K) -> SearchResult:
     """Tissue like that in a box, by the stored features alone. The box may lie outside the region that is searched."""
     _check_count(top_k)

@@ -1,76 +1,109 @@
-"""Questions, and the conversation that the bank keeps."""
+"""The conversation: answers, checked statements and searches, the latest first."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import shapely
-from qtpy.QtCore import QStringListModel, Signal
-from qtpy.QtWidgets import QCheckBox, QCompleter, QWidget
+from qtpy.QtCore import Signal
 
 from ...answer.asking import ask
 from ...answer.check import places_to_look
 from ...answer.consulting import Consultant, consult
 from ...answer.export import answer_features, measurement_shown
-from ...answer.panel import LogNode, PanelAnswer, ask_panel, conversation, interpretation_map, log_tree
+from ...answer.panel import (
+    PanelAnswer,
+    Verification,
+    ask_panel,
+    conversation,
+    interpretation_map,
+    verifications,
+    verify,
+)
 from ...answer.records import Answer
 from ...bank.work import Region
 from ...core.progress import Monitor
 from ...evidence.bank import THE_VIEW, Bank
-from ...language import suggestions
+from ...evidence.search import SearchResult, more_like, needs_model, search
+from ...language.intent import Intent, read_intent
 from ...measure import Measurement
+from ...models.hub import cached_folder
+from ...models.text_image import DEFAULT_TEXT_IMAGE
 from ...models.vlm.setup import VlmSetup
-from ..controls import line_edit, row, stack, text_box, tip
+from ..controls import confirm
+from ..layer_data import Role
 from ..outline import Action, Line, Outline
-from ..selection import select_evidence, select_measured
+from ..selection import Place, Selection, select_evidence, select_measured
 from ..workspace import Workspace
+from .check import claim_line
 from .export import export_geojson
 from .models import ModelsDialog
-from .trace import select_answer, select_clause, trace_lines
+from .question import QuestionBox, Typed
+from .trace import answer_details, pictures_of, select_answer, select_clause
 from .vlm import VlmDialog
 
+EXAMPLES = ("Describe this", "How large is the tumor?", "There is no necrosis.", "Find lymphocytes")
+LONGEST_HEADING = 160
+DOWNLOAD = "To search for this, a text-image model must be downloaded first (0.8 GB)."
 
-class AskPanel(QWidget):
+
+class AskPanel(Outline):
     own_finding_wanted = Signal()
     worksheet_wanted = Signal(str)  # its scheme
+    asked = Signal()
 
     def __init__(self, workspace: Workspace, models: ModelsDialog, vlm: VlmDialog) -> None:
-        super().__init__()
+        super().__init__("Answers stay here, with their pictures.")
         self._workspace, self._models, self._vlm = workspace, models, vlm
         self.answers: list[Answer] = []
-        self.question = line_edit("Ask a question, such as: Is there tumor?", self._ask)  # the dock gives it a place
-        self.question.setObjectName("question")
-        self.suggested = QStringListModel(self)
-        completer = QCompleter(self.suggested, self)
-        completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
-        self.question.setCompleter(completer)
-        self.question.textEdited.connect(lambda typed: self.suggested.setStringList(suggestions(typed, 5)))
-        self.options = line_edit("Answers to choose from, if any: tumor; fat", self._ask)
-        self.panel = QCheckBox("Ask the panel")
-        self.panel.setToolTip(
-            tip("Have answers checked for logic, against references, and against the tissue. Slower.")
-        )
-        self.pasted = text_box("Other answers for the panel to weigh, one on each line", 2)
-        self.pasted.hide()
-        self.panel.toggled.connect(self.pasted.setVisible)
-        self.conversation = Outline("Answers appear here, with their evidence.")
-        stack(self, row(self.options, self.panel, stretch=self.options), self.pasted, self.conversation)
+        self._entries: list[Line] = []
+        self.box = QuestionBox()  # the dock gives it a place
+        self.box.entered.connect(self._take)
         workspace.bank_changed.connect(self._load)
 
-    def _load(self) -> None:
-        self.answers = conversation(self._workspace.bank) if self._workspace.bank else []
-        self.conversation.show_lines([self._exchange(answer) for answer in reversed(self.answers)])
+    def more_like_this(self) -> None:
+        self._take(Typed("More like this"))
 
-    def _ask(self) -> None:
-        workspace, question = self._workspace, self.question.text()
-        options = [option.strip() for option in self.options.text().split(";")]
-        name = "Answering"
-        put: Callable[..., Answer] = partial(ask, here=self._here())
-        if self.panel.isChecked():
-            if (zoo := self._models.chosen_zoo(workspace)) is None:
-                return
-            candidates = self.pasted.toPlainText().splitlines()
-            name, put = "Asking", partial(ask_panel, candidates=candidates, zoo=zoo, here=self._here())
-        workspace.run(name, lambda bank, monitor: put(bank, question, options, monitor), self._answered, limited=True)
+    def _load(self) -> None:
+        bank = self._workspace.bank
+        self.answers = conversation(bank) if bank else []
+        kept = [(one.time, self._exchange(one)) for one in self.answers]
+        kept += [(one.time, self._verification(one)) for one in (verifications(bank) if bank else ())]
+        self._entries = [line for _, line in sorted(kept, key=lambda entry: entry[0])][::-1]
+        view = self._workspace.view
+        examples = [Line("", links={one: partial(self._take, Typed(one))}) for one in EXAMPLES]
+        welcome = [Line("Ask a question, have a statement checked, or search. Try:"), *examples]
+        self.show_lines(self._entries or (welcome if view and view.settings.stain.is_he else []))
+
+    def _take(self, typed: Typed, intent: Intent | None = None) -> None:
+        workspace, text, give_back = self._workspace, typed.text, partial(self.box.give_back, typed)
+        if not (workspace.has_bank() and (view := workspace.view)):
+            return give_back()
+        if not (intent or typed.options):
+            intent, text = read_intent(view.ontology, text, [*view.tissue_map.signals, *view.patterns.names])
+        run = partial(workspace.run, limited=True, failed=give_back)
+        self.asked.emit()
+        if intent == "more_like":
+            if place := workspace.place:
+                return run("Searching", lambda bank, _: more_like(bank, place.box), partial(self._found, text))
+            workspace.failed.emit("Click a finding or a patch first.")
+        elif intent == "search":
+            model = self._models.chosen.text_image
+            is_at_hand = model or not needs_model(view, text) or cached_folder(DEFAULT_TEXT_IMAGE)
+            if is_at_hand or confirm(self, "Search", DOWNLOAD):
+                found = partial(self._found, typed.text)
+                return run("Searching", lambda bank, monitor: search(bank, text, monitor, model=model), found)
+        elif intent != "statement" and typed.candidates is None:
+            here = self._here()
+            return run(
+                "Answering", lambda bank, monitor: ask(bank, text, typed.options, monitor, here=here), self._answered
+            )
+        elif (zoo := self._models.chosen_zoo(workspace)) is not None:
+            if intent == "statement":
+                return run("Checking", lambda bank, monitor: verify(bank, text, monitor, zoo=zoo), self._checked)
+            put = partial(ask_panel, candidates=typed.candidates or (), zoo=zoo, here=self._here())
+            return run("Asking", lambda bank, monitor: put(bank, text, typed.options, monitor), self._answered)
+        return give_back()
 
     def _here(self) -> Region | None:
         """What is on the screen, unless that is all the slide."""
@@ -80,18 +113,40 @@ class AskPanel(QWidget):
         seen = shapely.box(*layers.on_screen().edges)
         return None if seen.covers(shapely.box(*view.slide.box.edges)) else Region(name=THE_VIEW, geometry=seen.wkt)
 
-    def _ask_instead(self, question: str) -> None:
-        self.question.setText(question)
-        self._ask()
+    def _add(self, line: Line) -> None:
+        self._entries.insert(0, line)
+        self.show_lines(self._entries)
+
+    def _found(self, title: str, result: SearchResult) -> None:
+        workspace = self._workspace
+        places = tuple(Place(hit.box, f"Score {hit.score:.2f}. A place to look, not a finding.") for hit in result.hits)
+        selection = Selection(title, places, jump=False)
+
+        def show() -> None:
+            assert workspace.layers and workspace.view
+            workspace.selected.emit(selection)
+            workspace.layers.show_heat(workspace.view.grid, result.scaled_heat, "worse to better match")
+
+        assert workspace.layers
+        links: dict[str, Action] = {"heat map": show, "hide it": partial(workspace.layers.remove, Role.HEAT)}
+        found = Line("Places to look, not findings.", links=links, pictures=pictures_of(workspace, selection))
+        self._add(_entry(title, workspace.region, [found, Line("", "Details", children=[Line(result.how)])]))
+        show()
+
+    def _checked(self, result: Verification) -> None:
+        self._add(self._verification(result))
+        if shown := next((line for line in self.lines[0].children if line.pictures), None):
+            shown.pictures[0].action()
+
+    def _verification(self, result: Verification) -> Line:
+        lines = [claim_line(self._workspace, claim) for claim in result.claims]
+        instead = {"ask it as a question": partial(self._take, Typed(result.statement), "question")}
+        lines.append(Line(result.witnesses, links=instead if len(result.claims) == 1 else {}))
+        return _entry(f"{result.verdict.capitalize()}: {result.statement}", result.region, lines)
 
     def _answered(self, answer: Answer) -> None:
         self.answers.append(answer)
-        if self.question.text().strip() == answer.question:  # else the next is being typed
-            for field in (self.question, self.options, self.pasted):
-                field.clear()
-        for line in self.conversation.lines:
-            line.unfolded = False
-        self.conversation.show_lines([self._exchange(answer, unfolded=True), *self.conversation.lines])
+        self._add(self._exchange(answer))
         self._show(answer)
 
     def _show(self, answer: Answer) -> None:
@@ -108,16 +163,31 @@ class AskPanel(QWidget):
         else:
             self._workspace.run("Measuring", lambda bank, _: measurement_shown(bank.view, answer), show)
 
-    def _exchange(self, answer: Answer, unfolded: bool = False) -> Line:
-        workspace, links = self._workspace, dict[str, Action]()
+    def _exchange(self, answer: Answer) -> Line:
+        workspace = self._workspace
         assert workspace.view
+        is_disputed = isinstance(answer, PanelAnswer) and answer.disputed
+        said = Line(answer.answer, "Disputed" if is_disputed else "Provisional" if answer.provisional else "")
+        said.links, said.pictures = self._links(answer), pictures_of(workspace, select_answer(answer))
+        if answer.measurements and not answer.declined:  # its place is measured anew, with the outlines
+            said.pictures = [one._replace(action=partial(self._show, answer)) for one in said.pictures[:1]]
+        said.phrases = {
+            one.text: partial(workspace.selected.emit, select_clause(answer, one)) for one in answer.clauses
+        }
+        details = answer_details(workspace, workspace.view, answer)
+        asked = f"{answer.question} ({' / '.join(answer.options)})" if answer.options else answer.question
+        return _entry(asked, None, [said, Line("", "Details", children=details)] if details else [said])
+
+    def _links(self, answer: Answer) -> dict[str, Action]:
+        workspace, links = self._workspace, dict[str, Action]()
         if answer.look:
             again = partial(self._ask_again, answer)
             links["go through the fields"] = partial(workspace.look_wanted.emit, answer.look, answer.asked_of, again)
         if answer.evidence:
             links["where to look" if answer.declined else "show"] = partial(self._show, answer)
-            export = partial(answer_features, answer=answer)
-            links["export"] = partial(export_geojson, self, workspace, export, "-answer")
+            links["export"] = partial(
+                export_geojson, self, workspace, partial(answer_features, answer=answer), "-answer"
+            )
         if answer.settled_by_tumor_word:
             links["it has tumor"] = partial(self._ask_again, answer, True)
             links["no tumor"] = partial(self._ask_again, answer, False)
@@ -126,50 +196,31 @@ class AskPanel(QWidget):
         if answer.for_a_model:
             links["ask a vision-language model"] = partial(self._vlm.with_model, partial(self._consult, answer))
         if answer.scheme:
-            links["worksheet"] = partial(self.worksheet_wanted.emit, answer.scheme)
-        links |= {question: partial(self._ask_instead, question) for question in answer.suggestions}
-        is_disputed = isinstance(answer, PanelAnswer) and answer.disputed
-        lines = [Line(answer.answer, "Disputed" if is_disputed else "Provisional" if answer.provisional else "", links)]
-        lines[0].phrases = {
-            one.text: partial(workspace.selected.emit, select_clause(answer, one)) for one in answer.clauses
-        }
-        if answer.details:
-            lines.append(Line("", "Method and error rates", children=[Line(answer.details)]))
-        if isinstance(answer, PanelAnswer):
-            if answer.mapped_signals:
-                links["interpretation map"] = partial(self._show_interpretation, answer)
-            lines.append(Line("", "How the panel decided", children=self._log_lines(log_tree(answer))))
-        lines += trace_lines(workspace, workspace.view, answer)
-        return Line(" / ".join(answer.options), answer.question, children=lines, unfolded=unfolded)
+            links["worksheet"] = partial(self._show_worksheet, answer)
+        if isinstance(answer, PanelAnswer) and answer.mapped_signals:
+            links["interpretation map"] = partial(self._show_interpretation, answer)
+        return links | {one: partial(self._take, Typed(one), "question") for one in answer.suggestions}
 
-    def _log_lines(self, nodes: Sequence[LogNode]) -> list[Line]:
-        lines = []
-        for node in nodes:
-            links: dict[str, Action] = {}
-            if node.evidence:
-                links["show"] = partial(self._workspace.selected.emit, select_evidence(node.label, [node.evidence]))
-            lines.append(Line(node.value, node.label, links, self._log_lines(node.children)))
-        return lines
+    def _put_again(self, name: str, answer: Answer, put: Callable[..., Answer], **more: Any) -> None:
+        def work(bank: Bank, monitor: Monitor) -> Answer:
+            return put(bank.within(answer.asked_of), answer.read_as or answer.question, answer.options, monitor, **more)
+
+        self._workspace.run(name, work, self._answered)
 
     def _ask_again(self, answer: Answer, has_tumor: bool | None = None) -> None:
         """After taking any word of the user's on tumor."""
-
-        def work(bank: Bank, monitor: Monitor) -> Answer:
-            bank = bank.within(answer.asked_of)
-            if has_tumor is not None:
-                bank.set_has_tumor(has_tumor)
-            return ask(bank, answer.read_as or answer.question, answer.options, monitor)
-
-        self._workspace.run("Answering", work, self._answered)
+        if has_tumor is not None:
+            self._workspace.save(lambda bank: bank.within(answer.asked_of).set_has_tumor(has_tumor))
+        self._put_again("Answering", answer, ask)
 
     def _consult(self, answer: Answer, model: VlmSetup) -> None:
         consultant = Consultant(vlm=model.name, vlm_url=model.url, trust_remote_code=model.trust_remote_code)
+        self._put_again("Asking the model", answer, consult, consultant=consultant)
 
-        def work(bank: Bank, monitor: Monitor) -> Answer:
-            question = answer.read_as or answer.question
-            return consult(bank.within(answer.asked_of), question, answer.options, monitor, consultant=consultant)
-
-        self._workspace.run("Asking the model", work, self._answered)
+    def _show_worksheet(self, answer: Answer) -> None:
+        if not answer.within:
+            self._workspace.limit_to(answer.region)
+        self.worksheet_wanted.emit(answer.scheme)
 
     def _enter_finding(self, answer: Answer) -> None:
         self._workspace.selected.emit(select_answer(answer).starting_at(None, jump=False))
@@ -179,3 +230,8 @@ class AskPanel(QWidget):
         layers, view = self._workspace.layers, self._workspace.view
         if layers and view:
             layers.show_heat(view.grid, interpretation_map(view, answer), "witnesses' mean, 0 to 1")
+
+
+def _entry(typed: str, region: str | None, lines: list[Line]) -> Line:
+    heading = f"{typed[:LONGEST_HEADING]}…" if len(typed) > LONGEST_HEADING else typed
+    return Line(f"in {region}" if region else "", heading, children=lines, unfolded=True, folds=False)

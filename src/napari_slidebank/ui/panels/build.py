@@ -7,7 +7,7 @@ from pathlib import Path
 
 import shapely
 from qtpy.QtCore import QTimer
-from qtpy.QtWidgets import QInputDialog, QWidget
+from qtpy.QtWidgets import QInputDialog, QSizePolicy, QStackedWidget, QWidget
 
 from ...bank.files import SUFFIX
 from ...builder.building import build_bank
@@ -21,7 +21,8 @@ from ...evidence.colors import HIGHLIGHT
 from ...exchange.geojson import bank_features
 from ...slide import LUNG_CREDIT, lung_sample, open_slide, sample_slide, slide_path
 from ...tissue.wsinfer_files import is_wsinfer
-from ..controls import button, confirm, file_to_open, label, line_edit, menu_button, row, stack
+from ...vocabulary.stains import stains
+from ..controls import button, confirm, file_to_open, line_edit, menu_button, row, stack
 from ..layer_data import Role, drawn_geometry
 from ..workspace import Workspace, prepared
 from .export import export_geojson
@@ -34,6 +35,7 @@ from .vlm import VlmDialog
 
 PATTERNS = " ".join(f"*{suffix}" for suffix in (*SLIDE_SUFFIXES, SUFFIX, ".zattrs", "zarr.json"))
 FIRST_REDRAW_MS, REDRAW_MS = 300, 2000
+NEXT_STEP = "QPushButton:enabled { background: #2b6cb0; color: white }"
 
 
 class BuildPanel(QWidget):
@@ -42,6 +44,7 @@ class BuildPanel(QWidget):
     ) -> None:
         super().__init__()
         self._workspace, self._found = workspace, list[Event]()
+        self._is_building = False
         self._last_opened: tuple[Path, int | None] | None = None
         self.options, self.tumor_word = OptionsDialog(self, vlm), TumorWord(workspace)
         self.open_button = button(
@@ -68,23 +71,15 @@ class BuildPanel(QWidget):
             },
         )
         self.pixel_size = line_edit("µm per pixel", self._use_pixel_size)
-        self._pixel_size_prompt = stack(
-            QWidget(),
-            label("This file does not say how large its pixels are. A 20x scan has about 0.5 µm, a 40x scan 0.25."),
-            row(self.pixel_size, button("Use", "Measure this slide with that pixel size.", self._use_pixel_size)),
-        )
-        self.scenes = ScenePicker(workspace)
+        self.scenes, self.stain = ScenePicker(workspace, self), StainPicker(workspace, self)
+        use = button("Use", "Measure this slide with that pixel size.", self._use_pixel_size)
+        self._pixel_size_prompt, self._wanted = stack(QWidget(), row(self.pixel_size, use)), QStackedWidget()
+        for asked in (self.tumor_word, self.stain.marker, self._pixel_size_prompt):
+            self._wanted.addWidget(asked)
+        self._wanted.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         buttons = row(self.open_button, self.build_button, self.export_button, more)
-        stain = self.stain = StainPicker(workspace, self)
-        stack(
-            self,
-            buttons,
-            self.scenes,
-            row(stain, self.tumor_word, stretch=self.tumor_word),
-            stain.marker,
-            stain.hint,
-            self._pixel_size_prompt,
-        )
+        stack(self, buttons, self.scenes, row(self.stain, self._wanted, stretch=self._wanted))
+        self.stain.currentIndexChanged.connect(self._refresh)
         self._redraw = QTimer(self, singleShot=True)
         self._redraw.timeout.connect(self._draw_found)
         workspace.jobs.reported.connect(self._collect)
@@ -95,9 +90,14 @@ class BuildPanel(QWidget):
 
     def _refresh(self) -> None:
         workspace = self._workspace
-        self.build_button.setEnabled(not workspace.jobs.busy)
+        self._is_building &= workspace.jobs.busy
+        self.build_button.setEnabled(not self._is_building)
+        self.open_button.setStyleSheet("" if workspace.opened else NEXT_STEP)
+        self.build_button.setStyleSheet(NEXT_STEP if workspace.opened and not workspace.bank else "")
         self.export_button.setEnabled(workspace.bank is not None)
-        self._pixel_size_prompt.setVisible(bool(workspace.opened and not workspace.opened.frame.mpp))
+        of_stain = self.stain.marker if stains()[self.stain.currentData()].takes_marker else self.tumor_word
+        lacks_scale = workspace.opened and not workspace.opened.frame.mpp
+        self._wanted.setCurrentWidget(self._pixel_size_prompt if lacks_scale else of_stain)
 
     def _take_up_slide(self) -> None:
         if opened := self._workspace.opened:
@@ -196,8 +196,16 @@ class BuildPanel(QWidget):
             prepared(bank)
             return bank
 
+        def done(bank: Bank) -> None:
+            latest, self._is_building = self.tumor_word.has_tumor, False
+            workspace.use_bank(bank)
+            if bank_path is None and latest != has_tumor:  # it was clicked during the build
+                workspace.set_has_tumor(latest)
+
         self._redraw.setInterval(FIRST_REDRAW_MS)
-        workspace.jobs.run("Starting", work, workspace.use_bank, failed=self._restore)
+        self._is_building = True
+        workspace.jobs.run("Starting", work, done, failed=self._restore)
+        self._refresh()
 
     def _confirmed(self, options: BuildOptions) -> bool:
         view = self._workspace.view

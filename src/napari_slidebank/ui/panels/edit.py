@@ -9,7 +9,6 @@ from qtpy.QtGui import QColor
 from qtpy.QtWidgets import QApplication, QCheckBox, QComboBox, QInputDialog, QShortcut, QWidget
 
 from ...bank.tissue_map import State
-from ...bank.work import Step, describe
 from ...core.boxes import Box
 from ...core.errors import SlideBankError
 from ...evidence.bank import Bank
@@ -27,7 +26,6 @@ from ..sketching import Gesture
 from ..toolbox import Toolbox
 from ..workspace import Workspace
 from .outlines import outlines_to_open
-from .regions import RegionTools
 
 LESSONS = "Lessons (*.json)"
 FIRST = ("tumor", "stroma", "necrosis", "normal_epithelium", "lymphocytes", "adipose")
@@ -36,11 +34,11 @@ NUMBER_KEYS = "1234567890"
 
 
 class EditPanel(QWidget):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, tools: Toolbox) -> None:
         super().__init__()
         self._workspace, self._added, self._doubts = workspace, list[str](), list[Box]()
         self._follower = Follower(workspace)
-        tools = self.tools = Toolbox(workspace)
+        self.tools = tools
         self.classes = QComboBox()
         self.classes.setToolTip(tip("The class that the tools give. The number keys choose it."))
         self.classes.setMaxVisibleItems(20)
@@ -61,11 +59,6 @@ class EditPanel(QWidget):
         self.learn.setToolTip(tip("Map the rest of the slide again from all your edits, after each one."))
         self.learn.clicked.connect(self._switch_learning)
         self.doubt_button = button("Next Doubt (N)", "Go to the place whose label would help most.", self._next_doubt)
-        self.undo_button = button("Undo", "", partial(self._step, editing.undo, "Took back"))
-        self.redo_button = button(
-            "Redo", "Bring back what was undone (Ctrl+Shift+Z).", partial(self._step, editing.redo, "Brought back")
-        )
-        self.regions = RegionTools(workspace, tools)
         more = menu_button(
             "Import outlines, and carry lessons between slides",
             {
@@ -79,11 +72,7 @@ class EditPanel(QWidget):
             self,
             row(self.classes, self.add_button, more, stretch=self.classes),
             row(self.brush, self.eraser, self.polygon, self.wand, self.relabel),
-            row(tools.size, self.undo_button, self.redo_button, stretch=tools.size),
-            row(self.learn, self.doubt_button),
-            self.regions,
-            rest := QWidget(),
-            stretch=rest,
+            row(tools.size, self.learn, self.doubt_button, stretch=tools.size),
         )
         self._bind_keys()
         workspace.slide_changed.connect(self._doubts.clear)
@@ -102,9 +91,6 @@ class EditPanel(QWidget):
             "R": self.relabel.click,
             "N": self.doubt_button.click,
             "L": self.learn.click,
-            "Esc": self.tools.escape,
-            "Ctrl+Z": self.undo_button.click,
-            "Ctrl+Shift+Z": self.redo_button.click,
             "[": lambda: size.setValue(int(size.value() / 1.3)),
             "]": lambda: size.setValue(int(size.value() * 1.3)),
             **{key: partial(self._choose, index) for index, key in enumerate(NUMBER_KEYS)},
@@ -136,10 +122,6 @@ class EditPanel(QWidget):
         if view and chosen:
             same = (name for name in colors if view.ontology.key_for(name) == view.ontology.key_for(chosen))
             self.classes.setCurrentIndex(max(self.classes.findData(next(same, None)), 0))
-        last = view.work.steps[-1] if view and view.work.steps else None
-        self.undo_button.setEnabled(last is not None)
-        self.undo_button.setToolTip(tip(f"Take back {describe(last) if last else 'your latest step'} (Ctrl+Z)."))
-        self.redo_button.setEnabled(bool(view and view.can_redo))
 
     def _add_class(self) -> None:
         if not (self._workspace.has_bank() and (view := self._workspace.view)):
@@ -193,9 +175,6 @@ class EditPanel(QWidget):
             self._follower.get_ready()
         if (view := self._workspace.view) and view.work.edits:
             self._workspace.save(lambda bank: editing.edit(bank, [], on), self._say)
-
-    def _step(self, move: Callable[[Bank], Step | None], verb: str) -> None:
-        self._workspace.save(move, lambda step: self._say([f"{verb} {describe(step)}."] if step else []))
 
     def _next_doubt(self) -> None:
         def show(box: Box) -> None:

@@ -1,34 +1,34 @@
 """The pixels behind whatever was clicked: thumbnails, a description, and steps through them."""
 
-from contextlib import suppress
-
-import numpy as np
-from PIL import Image, ImageOps
-from qtpy.QtCore import QSignalBlocker, QSize, Qt
-from qtpy.QtWidgets import QListView, QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
+from qtpy.QtCore import QSignalBlocker, QSize, Qt, Signal
+from qtpy.QtWidgets import QListView, QListWidget, QListWidgetItem, QWidget
 from superqt import QElidingLabel
 
-from ...bank.arrays import unpack_image
-from ...core.boxes import Pixels
-from ...core.errors import SlideBankError
-from ..controls import button, icon_of, row, stack, tip
+from ..controls import Message, button, icon_of, row, stack, tip
 from ..layer_data import Role
+from ..pictures import THUMBNAIL_PX, picture_of, thumbnail_of
 from ..selection import Place, Selection, select_anchor, select_signal
 from ..workspace import Workspace
 from .review import ReviewBar
 
-THUMBNAIL_PX = 64
+NOTHING_CHOSEN = "Click a finding, an answer or a number, and the tissue behind it shows here."
 
 
 class EvidencePanel(QWidget):
+    similar_wanted = Signal()
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self.selection = workspace, Selection("")
         self.title = QElidingLabel()
         self.title.setTextFormat(Qt.TextFormat.PlainText)
         self.title.setStyleSheet("font-weight: bold")
-        self.previous_button = button("◀ Previous", "Go to the previous place.", lambda: self._step(-1))
-        self.next_button = button("Next ▶", "Go to the next place.", lambda: self._step(1))
+        self.previous_button = button("◀", "Go to the previous place.", lambda: self._step(-1))
+        self.next_button = button("▶", "Go to the next place.", lambda: self._step(1))
+        for step in (self.previous_button, self.next_button):
+            step.setFixedWidth(32)
+        self.look_button = button("Review…", "Go through the best fields for this finding, with Y and X.", self._look)
+        self.like_button = button("Similar", "Find more tissue like the place shown.", self.similar_wanted.emit)
         strip = self.thumbnails = QListWidget()
         strip.setViewMode(QListView.ViewMode.IconMode)
         strip.setMovement(QListView.Movement.Static)
@@ -40,22 +40,23 @@ class EvidencePanel(QWidget):
         strip.setStyleSheet("QListWidget::item { padding: 0 } QListWidget::item:selected { background: cyan }")
         strip.currentRowChanged.connect(self._go)
         strip.itemClicked.connect(lambda: self._go(strip.currentRow()))
-        self.description = QPlainTextEdit()
-        self.description.setReadOnly(True)
-        self.description.setFixedHeight(self.fontMetrics().lineSpacing() * 4 + 10)
+        self.description = Message(lines=3)
         self.review = ReviewBar(workspace)
-        header = row(self.title, self.previous_button, self.next_button, stretch=self.title)
-        stack(self, header, strip, self.description, self.review)
+        buttons = self.look_button, self.like_button, self.previous_button, self.next_button
+        stack(self, row(self.title, *buttons, stretch=self.title), strip, self.description, self.review)
         workspace.selected.connect(self._show)
         workspace.evidence_changed.connect(self._follow_evidence)
-        self.hide()
+        self._show(self.selection)
+
+    def _look(self) -> None:
+        self._workspace.look_wanted.emit(self.selection.signal, self._workspace.region, lambda: None)
 
     def _show(self, selection: Selection) -> None:
         self.selection, workspace = selection, self._workspace
-        self.setVisible(bool(selection.title))
-        self.title.setText(selection.title)
+        self.title.setText(selection.title or "Evidence")
         self.title.setToolTip(tip(selection.title))
-        self.thumbnails.setVisible(bool(selection.places))
+        self.look_button.setEnabled(bool(selection.signal))
+        self.like_button.setEnabled(bool(selection.places))
         for step in (self.previous_button, self.next_button):
             step.setEnabled(len(selection.places) > 1)
         with QSignalBlocker(self.thumbnails):
@@ -80,25 +81,14 @@ class EvidencePanel(QWidget):
             fresh = old if view and not old.shown else Selection("")
         self._show(fresh.starting_at(place.item if place else None, jump=False))
 
-    def _pixels(self, place: Place) -> Pixels | None:
-        view, slide = self._workspace.view, self._workspace.slide
-        with suppress(SlideBankError):  # the description then stands alone
-            if view and place.item and (stored := view.store.image(place.item)):
-                return unpack_image(stored)
-            if slide:
-                shrink = 3 * THUMBNAIL_PX / max(place.box.width, place.box.height)
-                return slide.read(place.box, (int(place.box.width * shrink) or 1, int(place.box.height * shrink) or 1))
-        return None
-
     def _thumbnail(self, place: Place) -> QListWidgetItem:
         item = QListWidgetItem()
         item.setToolTip(tip(place.description))
         item.setSizeHint(QSize(THUMBNAIL_PX + 6, THUMBNAIL_PX + 6))
-        if (pixels := self._pixels(place)) is None:
+        if (pixels := thumbnail_of(self._workspace, place)) is None:
             item.setText("no picture")
-            return item
-        middle = ImageOps.fit(Image.fromarray(pixels), (THUMBNAIL_PX, THUMBNAIL_PX))  # a long box would be a sliver
-        item.setIcon(icon_of(np.asarray(middle)))
+        else:
+            item.setIcon(icon_of(pixels))
         return item
 
     def _step(self, by: int) -> None:
@@ -107,17 +97,17 @@ class EvidencePanel(QWidget):
     def _go(self, index: int, jump: bool = True) -> None:
         selection, workspace = self.selection, self._workspace
         place = workspace.place = selection.places[index] if 0 <= index < len(selection.places) else None
-        lines = [selection.note]
+        lines = [selection.note if selection.title else NOTHING_CHOSEN]
         if place:
             where = f"{index + 1} of {len(selection.places)}, at x {place.box.x}, y {place.box.y}."
             lines.insert(0 if selection.anchor is None else 1, f"{where} {place.description}")
-        self.description.setPlainText("\n".join(filter(None, lines)))
+        self.description.setText("\n".join(filter(None, lines)))
         self.review.offer(selection, place)
         if workspace.layers:
             boxes = [] if selection.shown else [one.box for one in selection.places]
             workspace.layers.highlight(boxes, selection.caliper, place.box if place else None)
         if place and workspace.layers:
-            if not workspace.slide and (pixels := self._pixels(place)) is not None:
+            if not workspace.slide and (pixels := picture_of(workspace, place)) is not None:
                 workspace.layers.put(workspace.layers.frame.stored_picture(Role.STORED_PATCH, pixels, place.box))
             if jump:
                 workspace.layers.jump_to(place.box)

@@ -2,28 +2,45 @@
 
 from functools import partial
 
-from qtpy.QtWidgets import QPushButton, QScrollArea, QWidget
+from qtpy.QtWidgets import QComboBox, QPushButton, QStackedWidget, QWidget
 
-from ...evidence.edit.editing import undo
 from ...evidence.view import EvidenceView
 from ...measure.worksheet import Worksheet, WorksheetPart, confirm_parts, grade, worksheet
 from ...vocabulary.grades import SCORES, schemes
-from ..controls import button, label, row, stack, tip, without_flags
+from ..controls import Message, button, row, stack, tip, without_flags
+from ..pages import Refresher
 from ..selection import Place, Selection
 from ..workspace import Workspace
 
 
-class GradePanel(QScrollArea):
+class GradePanel(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.sheets = {name: WorksheetPanel(workspace, name) for name in schemes()}
+        self.scheme, pages = QComboBox(), QStackedWidget()
+        self.scheme.setAccessibleName("Grading scheme")
+        for name, sheet in self.sheets.items():
+            self.scheme.addItem(schemes()[name].label, name)
+            pages.addWidget(sheet)
+        self.scheme.currentIndexChanged.connect(pages.setCurrentIndex)
+        how = "Propose a score for each part. If the scheme counts mitoses, they are looked for first."
+        self.propose_button = button("Propose Scores", how, lambda: self.start(self.scheme.currentData()))
+        stack(self, row(self.scheme, self.propose_button, stretch=self.scheme), pages, stretch=pages)
+
+    def start(self, scheme: str) -> None:
+        self.scheme.setCurrentIndex(self.scheme.findData(scheme))
+        self.sheets[scheme].start()
+
+
+class WorksheetPanel(QWidget):
     def __init__(self, workspace: Workspace, scheme: str) -> None:
         super().__init__()
         self._workspace, self._scheme = workspace, scheme
         self.sheet: Worksheet | None = None
         self._view: EvidenceView | None = None  # that it shows
-        self.result = label()
-        self.result.setStyleSheet("font-weight: bold")
-        self.undo_button = button("Undo", "Take back your latest step.", lambda: workspace.save(undo))
+        self.result = Message(lines=2)
         self.fields, self.scores = dict[str, QPushButton](), dict[tuple[str, int], QPushButton]()
-        self.bases, rows = {name: label() for name in schemes()[scheme].parts}, []
+        self.bases, rows = {name: Message(lines=2) for name in schemes()[scheme].parts}, []
         for name, part in schemes()[scheme].parts.items():
             self.fields[name] = button(part.label, "Show the fields that decide it.", partial(self._show, name))
             for score, level in zip(SCORES, part.scores, strict=True):
@@ -32,9 +49,8 @@ class GradePanel(QScrollArea):
                 self.scores[name, score].setFixedWidth(48)
             own = (self.scores[name, score] for score in SCORES)
             rows.append(stack(QWidget(), row(self.fields[name], *own, stretch=self.fields[name]), self.bases[name]))
-        head, rest = row(self.result, self.undo_button, stretch=self.result), QWidget()
-        self.setWidget(stack(QWidget(), head, *rows, rest, stretch=rest))
-        self.setWidgetResizable(True)
+        stack(self, self.result, *rows, rest := QWidget(), stretch=rest)
+        Refresher(workspace, self, self.refresh)
         workspace.bank_changed.connect(lambda: self._fill(None))
         self._fill(None)
 
@@ -58,8 +74,8 @@ class GradePanel(QScrollArea):
     def _fill(self, sheet: Worksheet | None) -> None:
         self.sheet, self._view = sheet, self._workspace.view if sheet else None
         self.setEnabled(sheet is not None)
-        self.result.setText(f"{sheet.sentence} {sheet.note}".strip() if sheet else "")
-        self.result.setToolTip(tip(sheet.source if sheet else ""))
+        self.result.setText(f"{sheet.sentence} {sheet.note}".strip() if sheet else "", "font-weight: bold")
+        self.result.setToolTip(tip(f"{self.result.text()} {sheet.source}" if sheet else ""))
         for name, basis in self.bases.items():
             part = self._part(name)
             basis.setText(without_flags(part.sentence) if part else "")

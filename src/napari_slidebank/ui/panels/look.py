@@ -7,13 +7,12 @@ from ...bank.arrays import unpack_image
 from ...bank.work import Region
 from ...core.progress import Monitor
 from ...evidence.bank import Bank
-from ...evidence.edit.editing import undo
 from ...evidence.looks import DOZEN, MOST_FIELDS, LookField, call_fields, calls_on, count_to_go_on, guided_look
-from ..controls import button, stack
+from ..controls import button, focus_unless_typing, stack
 from ..gallery import Card, Gallery
 from ..workspace import Workspace
 
-PICTURE_PX = 116
+PICTURE_PX = 112
 SETTLE = {True: "Has Tumor (Enter)", False: "No Tumor (Enter)", None: "Settle"}
 TUMOR_HINTS = {
     True: "One field of tumor settles it. Go on, or press Enter.",
@@ -38,8 +37,7 @@ class LookPanel(QWidget):
         self.settle_button = button("", "Leave the gallery. For tumor, record your word on the slide.", self._settle)
         self.more_button = button("More", "Add the next dozen fields.", lambda: self._load(len(self.fields) + DOZEN))
         self.close_button = button("Close", "Your calls on single fields are kept.", self.finished.emit)
-        undo_button = button("Undo", "Take back your latest step.", lambda: workspace.save(undo))
-        buttons = self.settle_button, undo_button, self.more_button, self.close_button
+        buttons = self.settle_button, self.more_button, self.close_button
         self.gallery = Gallery(workspace, PICTURE_PX, *buttons)
         self.gallery.called.connect(self._call)
         for key in ("Return", "Enter"):  # only from here, since Enter in the question box asks
@@ -52,7 +50,7 @@ class LookPanel(QWidget):
     def start(self, signal: str, within: str | Region | None = None) -> None:
         """The fields keep their order until the next start, though a call may change the map."""
         self._workspace.deselect()
-        self.signal, self._within, self.fields = signal, within, []
+        self.signal, self._within, self.fields = signal, None if signal == "tumor" else within, []
         self.gallery.show_cards([])
         self.more_button.setVisible(signal != "tumor")
         self.close_button.setVisible(signal == "tumor")
@@ -82,7 +80,7 @@ class LookPanel(QWidget):
                 self.gallery.show_cards(found[1], next((i for i, one in enumerate(self.fields) if not one.call), 0))
                 self._follow_bank(busy=False)
                 self.gallery.show_current(move=True)
-                self.gallery.pictures.setFocus()
+                focus_unless_typing(self.gallery.pictures)
 
         self._workspace.run("Finding the fields", work, show)
 

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from qtpy.QtCore import Qt
-from qtpy.QtGui import QKeySequence, QShowEvent
+from qtpy.QtGui import QKeySequence
 from qtpy.QtWidgets import (
     QApplication,
     QCheckBox,
@@ -31,22 +31,21 @@ from ...measure.heat import heat_map
 from ...measure.measuring import LEAST_TUMOR_CELLS
 from ...vocabulary import definitions
 from ..controls import button, file_to_save, menu_button, row, stack, tip
+from ..pages import Refresher
 from ..selection import select_measured
 from ..workspace import Workspace
-from .edit import EditPanel
 from .export import export_geojson
-from .retype import RetypePanel
 
 COLUMNS = ("measurement", "part", "region", "value", "unit", "low", "high", "note")
 CELL_FILES = "Table (*.csv);;Detections for QuPath (*.geojson)"
 
 
 class MeasurePanel(QWidget):
-    def __init__(self, workspace: Workspace, edit: EditPanel, show_cells: QCheckBox) -> None:
+    def __init__(self, workspace: Workspace, show_cells: QCheckBox) -> None:
         super().__init__()
         self._workspace, self._show_cells, self._least_share = workspace, show_cells, LEAST_TUMOR_CELLS
         self.measured: list[Measurement] = []
-        self._stale, self._dissection = False, list[Measurement]()
+        self._dissection = list[Measurement]()
         table = self.table = QTreeWidget()
         table.setHeaderLabels(["Measurement", "Value", "Interval"])
         table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
@@ -73,28 +72,19 @@ class MeasurePanel(QWidget):
             "Heat maps and exports",
             heats | {"Export Cells…": self._export, "Export the Area to Macrodissect…": self._export_dissection},
         )
-        self.retype = RetypePanel(workspace, edit, show_cells)
-        stack(self, row(self.count_button, self.dissect_button, self.copy_button, more), self.retype, table)
-        workspace.evidence_changed.connect(self._outdate)
-        workspace.jobs.busy_changed.connect(self._refresh)
+        stack(self, row(self.count_button, self.dissect_button, self.copy_button, more), table)
+        workspace.evidence_changed.connect(self._forget)
+        Refresher(workspace, self, self._refresh)
 
-    def showEvent(self, event: QShowEvent) -> None:
-        super().showEvent(event)
-        self._refresh()
-
-    def _outdate(self) -> None:
-        self._stale, self._dissection = self._workspace.view is not None, []
+    def _forget(self) -> None:
+        self._dissection = []
         self._fill([])
-        self._refresh()
 
     def _refresh(self) -> None:
-        """Only while the tab is in front, so that strokes do not wait for it."""
-        if self._stale and self.isVisible() and not self._workspace.jobs.busy:
-            self._stale = False
-            self._workspace.run("Measuring", lambda bank, _: measure_all(bank.view), self._fill, limited=True)
+        self._workspace.run("Measuring", lambda bank, _: measure_all(bank.view), self._fill, limited=True)
 
     def _fill(self, measured: Sequence[Measurement]) -> None:
-        self.measured, self._stale = list(measured), self._stale and not measured
+        self.measured = list(measured)
         self.table.clear()
         for found in measured:
             name = f"{found.label} *" if found.caveat else found.label

@@ -13,6 +13,7 @@ from ...evidence.bank import Bank
 from ...measure import Measurement, measure
 from ..controls import button, stack, tip
 from ..gallery import Card, Gallery
+from ..pages import Refresher
 from ..sketching import Gesture
 from ..toolbox import Toolbox
 from ..workspace import Workspace
@@ -34,6 +35,7 @@ class MitosesPanel(QWidget):
         self.gallery.called.connect(lambda index, is_mitosis: self._save(self.figures[index].point, is_mitosis))
         stack(self, self.gallery)
         workspace.bank_changed.connect(self._forget)
+        Refresher(workspace, self, self.refresh)
 
     def _forget(self) -> None:
         self.figures = []
@@ -72,13 +74,17 @@ class MitosesPanel(QWidget):
 
     def _fill(self, measured: Measurement, shown: list[Candidate]) -> None:
         same = [one.point for one in self.figures] == [one.point for one in shown]
+        current = self.figures[self.gallery.pictures.currentRow()].point if self.figures else None
         self.figures = shown
         self.gallery.hint.setText(measured.sentence)
         if not same and (view := self._workspace.view):
             cards = [
                 Card(view.grid.box_around(one.point, PICTURE_UM), self._pictures.get(one.point), 40) for one in shown
             ]
-            self.gallery.show_cards(cards, next((i for i, one in enumerate(shown) if one.status == "candidate"), 0))
+            waiting = [index for index, one in enumerate(shown) if one.status == "candidate"]
+            # The next key must call the figure that the user is looking at.
+            start = next((index for index in waiting if shown[index].point == current), waiting[0] if waiting else 0)
+            self.gallery.show_cards(cards, start)
         self.gallery.show_calls([f"{one.score:.2f}" for one in shown], [CALLS[one.status] for one in shown])
         if layers := self._workspace.layers:
             layers.show_measured(measured.evidence)

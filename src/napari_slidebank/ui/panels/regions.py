@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import shapely
-from qtpy.QtWidgets import QComboBox, QLabel, QWidget
+from qtpy.QtWidgets import QComboBox, QWidget
 
 from ...evidence.bank import Bank
 from ...evidence.edit import regions
@@ -14,19 +14,19 @@ from ..toolbox import Toolbox
 from ..workspace import Workspace
 from .outlines import outlines_to_open
 
-WHOLE = "The whole slide"
+WHOLE = "Whole slide"
 
 
 class RegionPicker(QWidget):
-    """It shows only once there is a region."""
-
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self.choice = workspace, QComboBox()
-        self.choice.setToolTip(tip("Signals, questions and exports speak of this alone."))
+        self.choice.setToolTip(tip("Findings, answers, numbers, reports and exports speak of this region alone."))
         self.choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.choice.activated.connect(lambda: workspace.limit_to(self.choice.currentData()))
-        stack(self, row(QLabel("Within:"), self.choice, stretch=self.choice))
+        self.choice.setMinimumContentsLength(8)
+        self.choice.view().setMinimumWidth(200)
+        stack(self, self.choice)
         workspace.evidence_changed.connect(self._follow)
         self._follow()
 
@@ -37,7 +37,7 @@ class RegionPicker(QWidget):
         for name in view.work.region_names.values() if view else ():
             self.choice.addItem(name, name)
         self.choice.setCurrentIndex(max(self.choice.findData(self._workspace.region), 0))
-        self.setVisible(self.choice.count() > 1)
+        self.setEnabled(self.choice.count() > 1)
 
 
 class RegionTools(QWidget):
@@ -50,14 +50,14 @@ class RegionTools(QWidget):
         more = menu_button(
             "Import and remove regions", {"Import a Region…": self._import, "Remove a Region or Ruler…": self._remove}
         )
-        stack(self, row(self.region_button, self.ruler_button, more))
+        stack(self, row(self.region_button, self.ruler_button, more), rest := QWidget(), stretch=rest)
 
     def _name(self, geometry: Callable[[], shapely.Geometry], suggested: str = "") -> None:
         workspace = self._workspace
         assert workspace.view
 
         def save(name: str) -> None:
-            said = f"Named {name}. Choose it under Within to ask about it alone."
+            said = f"Named {name}. Choose it beside the question box to ask about it alone."
             workspace.save(
                 lambda bank: regions.name_region(bank, name, geometry()),
                 lambda _: workspace.said.emit(said),

@@ -3,15 +3,15 @@
 from functools import partial
 
 import shapely
-from qtpy.QtWidgets import QCheckBox, QLabel, QShortcut, QWidget
+from qtpy.QtWidgets import QCheckBox, QWidget
 
 from ...analyzers.calls import CLICKED_TYPES, retype_cells
 from ...analyzers.objects import Objects
 from ...evidence.bank import Bank
-from ..controls import label, row, stack, tip
+from ..controls import Message, row, stack, tip
 from ..sketching import Gesture
+from ..toolbox import Toolbox
 from ..workspace import Workspace
-from .edit import EditPanel
 
 HINTS = {
     "tumor": "Click a nucleus to make it a tumor cell.",
@@ -22,11 +22,11 @@ HINTS = {
 
 
 class RetypePanel(QWidget):
-    def __init__(self, workspace: Workspace, edit: EditPanel, show_cells: QCheckBox) -> None:
+    def __init__(self, workspace: Workspace, tools: Toolbox, show_cells: QCheckBox) -> None:
         super().__init__()
         self._workspace = workspace
         self.tools = {
-            kind: edit.tools.add(kind.capitalize(), HINTS[kind], Gesture.CLICK, partial(self._retype, kind))
+            kind: tools.add(kind.capitalize(), HINTS[kind], Gesture.CLICK, partial(self._retype, kind))
             for kind in CLICKED_TYPES
         }
         for tool in self.tools.values():
@@ -35,17 +35,14 @@ class RetypePanel(QWidget):
         self.teach = QCheckBox("Teach")
         self.teach.setToolTip(tip("Each click also retypes the nuclei that look like it, over the whole slide."))
         self.teach.setChecked(True)
-        self.result = label()
-        stack(self, row(QLabel("Retype"), *self.tools.values(), self.teach), self.result)
-        keys = {"Esc": edit.tools.escape, "Ctrl+Z": edit.undo_button.click, "Ctrl+Shift+Z": edit.redo_button.click}
-        for key, action in keys.items():
-            QShortcut(key, self).activated.connect(action)
+        self.result = Message(lines=2)
+        stack(self, row(*self.tools.values(), self.teach), self.result)
         workspace.evidence_changed.connect(self.result.clear)
         workspace.bank_changed.connect(self._follow_stain)
 
     def _follow_stain(self) -> None:
         view = self._workspace.view
-        self.setVisible(not view or view.settings.stain.is_he)
+        self.setEnabled(not view or view.settings.stain.is_he)
 
     def _retype(self, kind: str, point: shapely.Point) -> None:
         teach = self.teach.isChecked()

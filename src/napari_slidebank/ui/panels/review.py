@@ -3,7 +3,6 @@
 from qtpy.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
 
 from ...bank.records import Status
-from ...evidence.edit.editing import undo
 from ...measure import finding_of
 from ..controls import button, line_edit, row, stack, tip
 from ..selection import Place, Selection
@@ -26,10 +25,8 @@ class ReviewBar(QWidget):
         self.target.currentIndexChanged.connect(self._enable)
         self.accept_button = button("Accept", "Make this finding your own.", lambda: self._decide(accept=True))
         self.reject_button = button("Reject", "Overrule it. The model's is kept.", lambda: self._decide(accept=False))
-        self.edit_button = button("Note…", "Add a note, or enter your own finding.", self.enter_finding)
-        self.undo_button = button("Undo", "Take back your latest step.", lambda: workspace.save(undo))
-        buttons = self.accept_button, self.reject_button, self.edit_button, self.undo_button
-        stack(self, row(self.target, *buttons, stretch=self.target))
+        self.edit_button = button("Yours…", "Enter your own finding, or a note on this one.", self.enter_finding)
+        stack(self, row(self.target, self.accept_button, self.reject_button, self.edit_button, stretch=self.target))
 
     def offer(self, selection: Selection, place: Place | None) -> None:
         view, before = self._workspace.view, self._current()
@@ -50,7 +47,7 @@ class ReviewBar(QWidget):
             choices = [(signal, bool(where)) for signal, where, _ in self._targets]
             if before and before[1] and (before[0], True) in choices:
                 self.target.setCurrentIndex(choices.index((before[0], True)))
-        self.setVisible(bool(self._targets))
+        self.target.setEnabled(bool(self._targets))
         self._enable()
 
     def _current(self) -> tuple[str, str | None, str] | None:
@@ -61,7 +58,7 @@ class ReviewBar(QWidget):
         current, view = self._current(), self._workspace.view
         self.accept_button.setEnabled(bool(current and current[2] in ACCEPTED))
         self.reject_button.setEnabled(bool(current and current[2] in REJECTED))
-        self.undo_button.setEnabled(bool(view and view.work.steps))
+        self.edit_button.setEnabled(view is not None)
 
     def _decide(self, accept: bool) -> None:
         if current := self._current():

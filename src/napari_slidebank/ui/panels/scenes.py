@@ -1,14 +1,14 @@
 """The choice among a file's scenes, which shows only where there are several."""
 
-from qtpy.QtWidgets import QComboBox
+from qtpy.QtWidgets import QComboBox, QWidget
 
 from ..controls import tip
 from ..workspace import Workspace
 
 
 class ScenePicker(QComboBox):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        super().__init__(parent)
         self._workspace = workspace
         self.setToolTip(tip("This file holds several scans. Each choice has its own bank."))
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)

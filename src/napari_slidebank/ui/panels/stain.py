@@ -7,7 +7,7 @@ from qtpy.QtWidgets import QComboBox, QWidget
 from ...core.errors import SlideBankError
 from ...slide.stain_check import FLUORESCENT, why_not_he
 from ...vocabulary.stains import Stain, default_stain, stains
-from ..controls import label, line_edit, tip
+from ..controls import line_edit, tip
 from ..workspace import Workspace
 
 GLANCE_PX, LARGEST_GLANCED = 384, 30e6  # pixels; a large file without a pyramid is too slow to glance at
@@ -23,28 +23,20 @@ class StainPicker(QComboBox):
         self.setToolTip(tip("The slide's stain. After a change, press Build Bank."))
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(4)
-        self.marker, self.hint = line_edit("The marker, such as ER"), label()
-        self.currentIndexChanged.connect(self._changed)
+        self.marker = line_edit("The marker, such as ER")
         workspace.bank_changed.connect(self._follow)
-        self._changed()
 
     @property
     def chosen(self) -> tuple[Stain, str | None]:
         stain = stains()[self.currentData()]
         return stain, (self.marker.text().strip() or None) if stain.takes_marker else None
 
-    def _changed(self) -> None:
-        self.marker.setVisible(stains()[self.currentData()].takes_marker)
-        self.hint.hide()
-
     def _follow(self) -> None:
         view, slide = self._workspace.view, self._workspace.slide
         self.setCurrentIndex(self.findData((view.settings.stain if view else default_stain()).name))
         self.marker.setText((view and view.settings.marker) or "")
-        self._changed()
         if slide and not view and slide.levels[-1].width * slide.levels[-1].height < LARGEST_GLANCED:
             with suppress(SlideBankError):  # the build will say what is wrong with it
                 reason = None if slide.not_brightfield else why_not_he(slide.thumbnail(GLANCE_PX))
                 if reason and reason != FLUORESCENT:
-                    self.hint.setText(f"{reason.capitalize()}. If it is Ki-67 or another nuclear marker, choose that.")
-                    self.hint.show()
+                    self._workspace.said.emit(f"{reason.capitalize()}. If it is an immunostain, choose its kind above.")

@@ -1,57 +1,70 @@
-"""One sentence on how things stand, and the progress of any work."""
+"""How things stand, and the progress of any work. Neither changes its height."""
 
 import time
 
-from qtpy.QtWidgets import QProgressBar, QWidget
+from qtpy.QtWidgets import QProgressBar, QStackedWidget, QWidget
 
 from ...core.progress import Event, Notice, Progress
-from ..controls import button, label, row, stack, without_flags
+from ..controls import Message, button, label, row, stack, without_flags
 from ..workspace import Workspace
 
 ERROR_STYLE = "color: #e8594f"
 PROGRESS_EVERY_S = 1  # each step of the bar redraws the whole window
+UNREAD_S = 1  # work that starts this soon after a message follows from it, and must not wipe it
 
 
-class StatusPanel(QWidget):
+class StatusPanel(Message):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
-        self._workspace, self._stepped = workspace, 0.0
-        self.message, self.progress = label(), QProgressBar()
-        self.cancel_button = button("Cancel", "Stop. A build takes up again where it stopped.", workspace.jobs.cancel)
-        self._running = stack(QWidget(), row(self.progress, self.cancel_button, stretch=self.progress))
-        stack(self, self.message, self._running)
+        super().__init__(lines=3)
+        self._workspace, self._said_at = workspace, -float(UNREAD_S)
         workspace.said.connect(self._say)
         workspace.failed.connect(lambda text: self._say(text, ERROR_STYLE))
         workspace.evidence_changed.connect(self._describe)
-        workspace.jobs.busy_changed.connect(self._show_busy)
-        workspace.jobs.reported.connect(self._report)
-        self._show_busy(False)
+        workspace.jobs.busy_changed.connect(self._follow_jobs)
+        workspace.jobs.reported.connect(lambda event: isinstance(event, Notice) and self._say(event.text))
+        self._describe()
 
     def _say(self, text: str, style: str = "") -> None:
-        self.message.setText(without_flags(text))
-        self.message.setStyleSheet(style)
+        self.setText(without_flags(text), style)
+        self._said_at = time.monotonic()
 
-    def _show_busy(self, busy: bool) -> None:
-        self._running.setVisible(busy)
-        if busy or not self.message.text():
+    def _follow_jobs(self, busy: bool) -> None:
+        if busy and time.monotonic() - self._said_at > UNREAD_S:
             self._describe()
 
     def _describe(self) -> None:
-        view, slide = self._workspace.view, self._workspace.slide
+        """Warnings come first, since the rest may have to be scrolled to."""
+        view, opened = self._workspace.view, self._workspace.opened
         if view:
-            missing = () if slide else ("Its slide was not found, so only stored pictures are shown.",)
+            missing = () if self._workspace.slide else ("Its slide was not found, so only stored pictures are shown.",)
             where = (f"{view.region.name}:",) if view.region else ()
-            self._say(" ".join((*where, view.record.summary, *view.warnings, *missing)))
-        elif slide:
+            text = " ".join((*missing, *view.warnings, *where, view.record.summary))
+        elif opened and not opened.frame.mpp:
+            text = "This file does not say how large its pixels are. A 20x scan has about 0.5 µm, a 40x scan 0.25."
+        elif opened:
             advice = "" if self._workspace.jobs.busy else " Press Build Bank to examine it."
-            self._say(f"{slide.path.name} is open.{advice}")
+            text = f"{opened.frame.opened.name} is open.{advice}"
         else:
-            self._say("Open a whole-slide image to begin.")
+            text = "Open a whole-slide image to begin."
+        self.setText(without_flags(text))
+
+
+class Footer(QStackedWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._stepped, self.progress = 0.0, QProgressBar()
+        how = "Stop this work; what waits behind it goes on. A build takes up again where it stopped."
+        self.cancel_button = button("Cancel", how, workspace.jobs.stop)
+        purpose = label("For research only, not for diagnosis.")
+        purpose.setStyleSheet("font-style: italic")
+        self.addWidget(purpose)
+        self.addWidget(stack(QWidget(), row(self.progress, self.cancel_button, stretch=self.progress)))
+        self.setFixedHeight(self.fontMetrics().lineSpacing() + 10)
+        workspace.jobs.busy_changed.connect(lambda busy: self.setCurrentIndex(int(busy)))
+        workspace.jobs.reported.connect(self._report)
 
     def _report(self, event: Event) -> None:
-        if isinstance(event, Notice):
-            self._say(event.text)
-        elif isinstance(event, Progress):
+        if isinstance(event, Progress):
             if self.progress.format() == f"{event.stage} %p%" and time.monotonic() - self._stepped < PROGRESS_EVERY_S:
                 return
             self._stepped = time.monotonic()

@@ -17,7 +17,7 @@ from ...evidence.colors import HIGHLIGHT, STATUS_COLORS
 from ...evidence.edit.lessons import apply_saved, save_taught
 from ...evidence.edit.teaching import Mark, teach
 from ...evidence.findings import SlideFinding
-from ..controls import button, file_to_open, file_to_save, label, line_edit, menu_button, row, stack
+from ..controls import button, file_to_open, file_to_save, line_edit, menu_button, row, stack
 from ..layer_data import Role
 from ..selection import select_anchor, select_signal
 from ..workspace import Workspace
@@ -34,10 +34,12 @@ class TeachPanel(QWidget):
         self.name.setEditable(True)
         self.name.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.name.setLineEdit(line_edit("A signal, or a new name"))
-        self.positive_button = button("+ Mark It", "Click spots that show it.", partial(self._mark, Role.POSITIVE))
-        self.negative_button = button("– Mark Others", "Click spots that do not.", partial(self._mark, Role.NEGATIVE))
+        self.positive_button = button(
+            "+ Mark It", "Click about 8 spots that show it.", partial(self._mark, Role.POSITIVE)
+        )
+        self.negative_button = button("– Mark Others", "Click about 8 that do not.", partial(self._mark, Role.NEGATIVE))
         self.teach_button = button("Teach", "Find it on the whole slide from your marks.", self._teach)
-        self.anchor_button = button("Draw an Anchor", "Drag a box, to have it examined and kept.", self._draw_anchor)
+        self.anchor_button = button("Add Anchor", "Drag a box, to have it examined and kept.", self._draw_anchor)
         more = menu_button(
             "Save, apply and clear",
             {
@@ -46,17 +48,8 @@ class TeachPanel(QWidget):
                 "Apply a Saved Signal…": self._apply,
             },
         )
-        how = label("Name a finding. Click about eight spots that show it and eight that do not, then press Teach.")
-        marking = row(self.positive_button, self.negative_button, self.teach_button)
-        stack(
-            self,
-            how,
-            row(self.name, more, stretch=self.name),
-            marking,
-            self.anchor_button,
-            rest := QWidget(),
-            stretch=rest,
-        )
+        marking = row(self.positive_button, self.negative_button, self.teach_button, self.anchor_button)
+        stack(self, row(self.name, more, stretch=self.name), marking)
         workspace.bank_changed.connect(self._list_signals)
 
     def _list_signals(self) -> None:
@@ -68,7 +61,9 @@ class TeachPanel(QWidget):
     def _mark(self, role: Role) -> None:
         if self._workspace.has_bank() and self._workspace.layers:
             self._workspace.layers.start_drawing(role, "add", MARK_COLORS[role])
-            self._workspace.said.emit("Click on the slide to mark. Hold the space bar to pan.")
+            self._workspace.said.emit(
+                "Click about eight spots of each kind, then press Teach. Hold the space bar to pan."
+            )
 
     def _clear(self) -> None:
         if self._workspace.layers:
@@ -135,4 +130,6 @@ class TeachPanel(QWidget):
             assert workspace.view
             workspace.selected.emit(select_anchor(workspace.view, anchor))
 
-        workspace.run("Examining", lambda bank, monitor: add_drawn_anchor(bank, box, monitor), show)
+        # A vision-language model is too slow to be waited for when the slide is closed.
+        is_quick = not (workspace.view and workspace.view.settings.vlm)
+        workspace.run("Examining", lambda bank, monitor: add_drawn_anchor(bank, box, monitor), show, saves=is_quick)

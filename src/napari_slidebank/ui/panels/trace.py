@@ -2,18 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from ...answer.check import Evidence
+from ...answer.panel import LogNode, PanelAnswer, log_tree
 from ...answer.records import Answer, Clause
 from ...evidence.colors import STATUS_COLORS
 from ...evidence.view import EvidenceView
 from ..controls import hex_color
-from ..outline import Line
+from ..outline import Action, Line, Picture
+from ..pictures import thumbnail_of
 from ..selection import Selection, select_evidence, select_signal
 from ..workspace import Workspace
 
 BRANCHES = {"global": "Whole slide", "anchor": "Anchors", "patch": "Patches"}
+MOST_PICTURES = 7
 
 
 def select_answer(answer: Answer) -> Selection:
@@ -30,6 +33,34 @@ def select_clause(answer: Answer, clause: Clause) -> Selection:
     return replace(select_evidence(clause.text, cited), signals=(clause.signal,) if clause.signal else ())
 
 
+def pictures_of(workspace: Workspace, selection: Selection) -> list[Picture]:
+    return [
+        Picture(
+            cache(partial(thumbnail_of, workspace, place)),
+            partial(workspace.selected.emit, replace(selection, start=index)),
+        )
+        for index, place in enumerate(selection.places[:MOST_PICTURES])
+    ]
+
+
+def answer_details(workspace: Workspace, view: EvidenceView, answer: Answer) -> list[Line]:
+    """Its method and error rates, and how it was reached."""
+    lines = [Line(answer.details)] if answer.details else []
+    if isinstance(answer, PanelAnswer):
+        lines.append(Line("", "How the panel decided", children=_log_lines(workspace, log_tree(answer))))
+    return lines + _trace_lines(workspace, view, answer)
+
+
+def _log_lines(workspace: Workspace, nodes: Sequence[LogNode]) -> list[Line]:
+    lines = []
+    for node in nodes:
+        links: dict[str, Action] = {}
+        if node.evidence:
+            links["show"] = partial(workspace.selected.emit, select_evidence(node.label, [node.evidence]))
+        lines.append(Line(node.value, node.label, links, _log_lines(workspace, node.children)))
+    return lines
+
+
 def evidence_lines(workspace: Workspace, selection: Selection, evidence: Sequence[Evidence]) -> list[Line]:
     lines = []
     for item in evidence:
@@ -43,7 +74,7 @@ def evidence_lines(workspace: Workspace, selection: Selection, evidence: Sequenc
     return lines
 
 
-def trace_lines(workspace: Workspace, view: EvidenceView, answer: Answer) -> list[Line]:
+def _trace_lines(workspace: Workspace, view: EvidenceView, answer: Answer) -> list[Line]:
     """Concepts, their signals, and each branch with its vote and its items."""
     concepts = []
     for name in answer.concepts:

@@ -2,7 +2,8 @@
 
 from qtpy.QtWidgets import QButtonGroup, QRadioButton, QWidget
 
-from ..controls import row, stack, tip
+from ...evidence.tumor_finding import fields_to_decide
+from ..controls import button, row, stack, tip
 from ..workspace import Workspace
 
 CHOICES = {
@@ -22,18 +23,23 @@ class TumorWord(QWidget):
             self._group.addButton(choice)
         self.buttons[None].setChecked(True)
         self._group.buttonClicked.connect(self._chosen)
-        stack(self, row(*self.buttons.values(), stretch=self.buttons[None]))
+        how = "Go through the fields that look most like tumor, and decide whether there is any."
+        self.decide_button = button("Decide…", how, lambda: workspace.look_wanted.emit("tumor", None, lambda: None))
+        self.decide_button.setEnabled(False)
+        stack(self, row(*self.buttons.values(), self.decide_button, stretch=self.buttons[None]))
         workspace.slide_changed.connect(lambda: self.buttons[None].setChecked(True))
         workspace.evidence_changed.connect(self._follow)
-        workspace.jobs.failed.connect(self._follow)
-        workspace.jobs.busy_changed.connect(lambda busy: self.setEnabled(not busy))
+        workspace.jobs.busy_changed.connect(self._follow)
 
     @property
     def has_tumor(self) -> bool | None:
         return next(word for word, choice in self.buttons.items() if choice.isChecked())
 
     def _follow(self) -> None:
-        if view := self._workspace.view:
+        """While work runs, the latest click may not be saved yet."""
+        view = self._workspace.view
+        self.decide_button.setEnabled(bool(view and fields_to_decide(view.whole)))
+        if view and not self._workspace.jobs.busy:
             self.buttons[{"present": True, "absent": False}.get(view.whole.tumor_word or "")].setChecked(True)
 
     def _chosen(self) -> None:

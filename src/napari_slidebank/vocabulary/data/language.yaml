@@ -204,7 +204,7 @@ refusals:
     terms: [depth, thickness, breslow, doi, "how (deep|deeply|thick)",
       "(distance|far|close) [of] [tumor|carcinoma|cancer|it] (to|from) [nearest|closest] [surgical|resection|inked|deep] (margin|ink)"]
     reason: The map does not know the landmark that this is measured from.
-    help: Measure it with the Ruler, in the Edit tab.
+    help: Measure it with the Ruler, under Measure > Regions.
   elsewhere:
     terms: ["(other|another|previous|prior|earlier|next|original|deeper|all|last) [the] (block|slide|section|biopsy|specimen|level)", "(block|cassette) (a|b|c|d|1|2|3|4|5|6|7|8|9)",
       "all of the (block|slide|section)", "(whole|entire|resection|gross|resected|excised) (specimen|case)", "(in|across|for|over) the case"]
@@ -236,6 +236,11 @@ questions:
     "(would|do|can|could) you (say|agree|think|confirm|conclude) [that]"]
   choice: ["(positive|negative|present|absent|benign|malignant|normal|cancerous|high|low|clear|involved) or
     (positive|negative|present|absent|benign|malignant|high|low|normal|abnormal|cancerous|clear|involved|intermediate)"]
+  # In the question box, a sentence that starts with one of these asks, and one with a word of `stating` is checked.
+  commands: [please, i, show, give, tell, explain, count, measure, grade, score, estimate, calculate, compute, quantify,
+    compare, outline, locate, classify, determine, assess, evaluate, identify, check, macrodissect, write, does, and]
+  stating: [is, are, was, were, has, have, "no", shows, contains, consists, measures, makes up, forms, extends, invades,
+    involves, occupies, covers, seen, identified, noted, present, absent, negative for, positive for]
   # After these comes where a finding is, not what is asked.
   setting: [in, within, inside]
   # With one of these, the right option is the one that does not hold.
