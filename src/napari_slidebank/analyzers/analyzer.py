@@ -18,6 +18,7 @@ from ..core.boxes import Pixels
 from ..evidence.amounts import Value
 from ..evidence.scope import Scope
 from ..evidence.view import EvidenceView
+from ..slide import Slide
 from ..vocabulary import Definition
 from ..vocabulary.stains import Stain
 
@@ -51,6 +52,10 @@ class Analyzer(ABC):
     @abstractmethod
     def load(self) -> Callable[[Pixels], Values]:
         """From pixels to a row for each object: x, y, its area in µm² and each type's probability. Thread-safe."""
+
+    def load_for(self, slide: Slide) -> Callable[[Pixels], Values]:
+        """As `load`, for an analyzer that must first see the whole slide."""
+        return self.load()
 
     def classify(self, view: EvidenceView, table: Table) -> NDArray[np.int8]:
         """Each object's place in `types`, or `NO_TYPE`."""

@@ -18,7 +18,7 @@ from ..models.runtime import Run
 from ..slide.stains import as_he, counterstain_depth, surroundings, transmittance, without_pigment
 from . import positivity
 from .analyzer import Analyzer, checksum
-from .indices import measure_index
+from .indices import METHODS
 
 PEAK_FROM = 0.25  # lower than on H&E, since negative nuclei are pale
 NUCLEUS_UM = 1.2  # the width of the Gaussian under which a nucleus's stains are read
@@ -34,7 +34,7 @@ class ImmunostainCounter(Analyzer):
     types = ("positive", "negative")
     tile_px, margin_px = 192, 16
     sampled_tiles = 2400  # so that up to 50 mm² is counted whole, as a hot spot needs
-    methods: ClassVar = {"positive": measure_index, "h_score": measure_index}
+    methods: ClassVar = METHODS
 
     @property
     def version(self) -> str:

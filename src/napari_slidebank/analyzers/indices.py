@@ -1,70 +1,179 @@
-"""The measurements of a nuclear immunostain: the positive share with its hot spot, and the H-score."""
+"""The measurements of an immunostain's cells: the positive share with its hot spot, the H-score, and membranes."""
+
+from typing import NamedTuple
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 from scipy.spatial import KDTree
 from shapely import affinity
 
 from ..bank.grid import Mask, Values
-from ..evidence.amounts import Part, Shown, Unmeasurable, Value, quantity
+from ..bank.tables import Table
+from ..evidence.amounts import NotApplicable, Part, Shown, Unmeasurable, Value, quantity
 from ..evidence.scope import Scope
 from ..vocabulary import Definition
-from .analyzer import NO_TYPE
+from .analyzer import NO_TYPE, Method
 from .objects import NEARLY_ALL, Objects
-from .positivity import POSITIVE, counted_tissue, dab_of, describe_counting, doubt_of, limits_of
+from .positivity import (
+    POSITIVE,
+    Score,
+    counted_tissue,
+    dab_of,
+    describe_counting,
+    doubt_of,
+    limits_of,
+    scored_tissue,
+    tumor_of,
+)
 
 MODERATE, STRONG = 0.4, 0.6  # as in QuPath
+GRADES = ("Weak", "Moderate", "Strong")
+COMPLETE = 0.85  # of the way around a cell
 HOT_SPOT_CELLS, WIDEST_SPOT_UM, MOST_CENTERS = 500, 2000, 4000
+NO_TUMOR = "No tumor is marked on this slide. Paint or teach it, or carry it from the H&E."
 
 
-def measure_index(scope: Scope, definition: Definition) -> Value:
-    """Over the nuclei that were counted, which on a very large section are a random sample."""
+class Counted(NamedTuple):
+    """The cells that a measurement is over, which on a very large section are a random sample."""
+
+    scope: Scope
+    table: Table
+    rows: NDArray[np.intp]
+    is_positive: Mask
+    is_whole: bool
+    tissue: Mask
+    where: str
+
+    @property
+    def noun(self) -> str:
+        return self.scope.view.settings.stain.counted
+
+    @property
+    def dab(self) -> Values:
+        return dab_of(self.table, limits_of(self.scope.view, self.table).above_surroundings)[self.rows]
+
+    @property
+    def is_hidden(self) -> Mask:
+        return np.asarray(self.table.probabilities[self.rows, Score.HIDDEN :].any(axis=1))
+
+    @property
+    def share(self) -> Value:
+        return index_of(int(self.is_positive.sum()), len(self.rows), self.noun)
+
+    def described(self, value: Value) -> Value:
+        """With what was counted, and where."""
+        if self.scope.piece:
+            return value
+        notes = [value.note, describe_counting(self.scope.view, self.table, self.where)]
+        if (hidden := self.is_hidden.mean()) >= 0.05:
+            notes.append(f"The stain hides the nuclei of {hidden:.0%}, so their number is an estimate.")
+        if not self.is_whole:
+            notes.append("These are a sample; count all cells for the hot spot.")
+        counts = {"Positive": int(self.is_positive.sum()), "Counted": len(self.rows)}
+        parts = [Part.of(f"{name} {self.noun}", "", Value(count), kind="count") for name, count in counts.items()]
+        return value._replace(
+            evidence=value.evidence or self.scope.outline(self.scope.cut(self.tissue), "Counted"),
+            parts=(*value.parts, *parts),
+            note=" ".join(filter(None, notes)),
+            weight=value.weight or len(self.rows),
+        )
+
+
+def counted_squares(scope: Scope, table: Table, within: Mask) -> tuple[Mask, bool]:
+    """Of some squares of the scope's window, those that stand for all; and whether those are nearly all."""
+    inside = np.zeros(scope.grid.shape, bool)
+    inside[scope.window] = within
+    is_counted = table.counted_squares[inside := inside & scope.map.teachable]
+    is_whole = bool(not is_counted.size or is_counted.mean() >= NEARLY_ALL)
+    stands = table.counted_squares if is_whole else (table.weights.ravel() > 0)[table.tiling.of_squares]
+    return inside & stands, is_whole
+
+
+def _counted(scope: Scope, tissue: Mask, where: str) -> Counted:
     objects = Objects.of(scope.view, "cells")
-    table, inside = objects.table, np.zeros(scope.grid.shape, bool)
-    inside[scope.window] = scope.inside
-    is_counted = table.counted_squares[inside & objects.map.teachable]
-    is_whole = not is_counted.size or is_counted.mean() >= NEARLY_ALL
-    held = inside if is_whole else inside & (table.weights.ravel()[table.tiling.of_squares] > 0)
-    types = np.where(held[table.squares], objects.types, NO_TYPE).astype(np.int8)
-    if doubt := objects.doubt or doubt_of(table, types):  # one piece may be in doubt alone
+    held, is_whole = counted_squares(scope, objects.table, scope.cut(tissue))
+    types = np.where(held[objects.table.squares], objects.types, NO_TYPE).astype(np.int8)
+    if doubt := objects.doubt or doubt_of(objects.table, types):  # one piece may be in doubt alone
         raise Unmeasurable(doubt)
     if not len(rows := np.flatnonzero(types != NO_TYPE)):
+        if not scope.cut(tissue).any():
+            raise NotApplicable(f"It is counted {where}, and there is none here.")
         raise Unmeasurable("No nucleus was counted here.")
-    is_positive = types[rows] == POSITIVE
-    if definition.how == "h_score":
-        value = h_score(dab_of(table, limits_of(scope.view, table).above_surroundings)[rows], is_positive)
-    else:
-        value = index_of(int(is_positive.sum()), len(rows))
-    if scope.piece:
-        return value
-    parts, notes = list[Part](), [value.note, describe_counting(scope.view, table)]
-    if not is_whole:
-        notes.append("These are a sample; count all cells for the hot spot.")
-    elif definition.how == "positive":
+    return Counted(scope, objects.table, rows, types[rows] == POSITIVE, is_whole, tissue, where)
+
+
+def _with_hot_spot(cells: Counted) -> Value:
+    value = cells.share
+    if cells.is_whole and not cells.scope.piece:
         try:
-            spot = hot_spot(table.points[rows], is_positive, scope.grid.mpp)
-            parts.append(Part.of("Hot spot", "%", spot, kind="hot spot"))
+            spot = hot_spot(cells.table.points[cells.rows], cells.is_positive, cells.scope.grid.mpp)
+            value = value._replace(evidence=spot.evidence, parts=(Part.of("Hot spot", "%", spot, kind="hot spot"),))
         except Unmeasurable as reason:
-            notes.append(str(reason))
-    shown = parts[0].evidence if parts else scope.outline(scope.cut(counted_tissue(objects.map)[0]), "Counted")
-    parts.append(Part.of("Positive nuclei", "", Value(int(is_positive.sum())), kind="count"))
-    parts.append(Part.of("Counted nuclei", "", Value(len(rows)), kind="count"))
-    return value._replace(evidence=shown, parts=tuple(parts), note=" ".join(notes), weight=len(rows))
+            value = value._replace(note=f"{value.note} {reason}")
+    return cells.described(value)
 
 
-def index_of(positive: int, counted: int) -> Value:
+def positive_share(scope: Scope, definition: Definition) -> Value:
+    return _with_hot_spot(_counted(scope, *counted_tissue(scope.view)))
+
+
+def tumor_positive_share(scope: Scope, definition: Definition) -> Value:
+    cells = _counted(scope, *scored_tissue(scope.view))
+    if not tumor_of(scope.map).any():
+        of_all = quantity(cells.share.value, "%")
+        raise NotApplicable(f"{NO_TUMOR} Of all {cells.noun}, stroma included, {of_all} are positive.")
+    return _with_hot_spot(cells)
+
+
+def measure_h_score(scope: Scope, definition: Definition) -> Value:
+    cells = _counted(scope, *scored_tissue(scope.view))
+    return cells.described(h_score(cells.dab, cells.is_positive, cells.noun))
+
+
+def membrane_intensity(scope: Scope, definition: Definition) -> Value:
+    cells = _counted(scope, *scored_tissue(scope.view))
+    if not len(dab := cells.dab[cells.is_positive]):
+        raise NotApplicable("No cell is positive here.")
+    shares = {name: _grades(cells.dab, cells.is_positive) == grade for grade, name in enumerate(GRADES, 1)}
+    note = f"The shares are of all {len(cells.rows):,} cells."
+    return cells.described(Value(float(dab.mean()), parts=_shares(shares), note=note, weight=len(dab)))
+
+
+def membrane_completeness(scope: Scope, definition: Definition) -> Value:
+    cells = _counted(scope, *scored_tissue(scope.view))
+    if not (is_judged := cells.is_positive & ~cells.is_hidden).any():
+        raise NotApplicable("No positive cell shows its membrane here.")
+    around = cells.table.probabilities[cells.rows, Score.COMPLETENESS] / 255
+    grades, is_complete = _grades(cells.dab, cells.is_positive), is_judged & (around >= COMPLETE)
+    shares = {f"Complete and {name.lower()}": is_complete & (grades == grade) for grade, name in enumerate(GRADES, 1)}
+    shares["Incomplete"] = is_judged & ~is_complete
+    note = f"The shares are of all {len(cells.rows):,} cells."
+    mean = 100 * float(around[is_judged].mean())
+    return cells.described(Value(mean, parts=_shares(shares), note=note, weight=int(is_judged.sum())))
+
+
+def _shares(kinds: dict[str, Mask]) -> tuple[Part, ...]:
+    return tuple(Part.of(name, "%", Value(100 * float(kind.mean())), kind="ratio") for name, kind in kinds.items())
+
+
+def _grades(dab: Values, is_positive: Mask) -> NDArray[np.int64]:
+    return np.asarray(is_positive * (1 + (dab >= MODERATE).astype(int) + (dab >= STRONG)))
+
+
+def index_of(positive: int, counted: int, noun: str = "nuclei") -> Value:
     """With Wilson's 95% interval."""
     share, spread = positive / counted, 1.96**2 / counted
     middle, half = share + spread / 2, np.sqrt(spread * (share * (1 - share) + spread / 4))
     low, high = (float(np.clip(100 * end / (1 + spread), 0, 100)) for end in (middle - half, middle + half))
-    return Value(100 * share, (low, high), note=f"{positive:,} of {counted:,} nuclei are positive.")
+    return Value(100 * share, (low, high), note=f"{positive:,} of {counted:,} {noun} are positive.")
 
 
-def h_score(dab: Values, is_positive: Mask) -> Value:
-    grades = 100 * is_positive * (1 + (dab >= MODERATE).astype(int) + (dab >= STRONG))
+def h_score(dab: Values, is_positive: Mask, noun: str = "nuclei") -> Value:
+    grades = 100 * _grades(dab, is_positive)
     mean, error = float(grades.mean()), 1.96 * float(grades.std()) / len(grades) ** 0.5
     shares = ", ".join(f"{grade}+ {(grades == 100 * grade).mean():.0%}" for grade in (1, 2, 3))
-    return Value(mean, (max(mean - error, 0), min(mean + error, 300)), note=f"{shares} of {len(grades):,} nuclei.")
+    return Value(mean, (max(mean - error, 0), min(mean + error, 300)), note=f"{shares} of {len(grades):,} {noun}.")
 
 
 def hot_spot(points: Values, is_positive: Mask, mpp: tuple[float, float]) -> Value:
@@ -82,3 +191,12 @@ def hot_spot(points: Values, is_positive: Mask, mpp: tuple[float, float]) -> Val
         shapely.Point(centers[best]).buffer(distances[best, -1]), 1 / mpp[0], 1 / mpp[1], origin=(0, 0)
     )
     return value._replace(evidence=(Shown.of("hot spot", f"Hot spot: {quantity(value.value, '%')}", circle),))
+
+
+METHODS: dict[str, Method] = {
+    "positive": positive_share,
+    "tumor_positive": tumor_positive_share,
+    "h_score": measure_h_score,
+    "membrane_intensity": membrane_intensity,
+    "membrane_completeness": membrane_completeness,
+}

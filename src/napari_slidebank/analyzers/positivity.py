@@ -1,5 +1,6 @@
-"""The nuclei of an immunostain: which count, and which are positive."""
+"""The cells of an immunostain: which count, and which are positive."""
 
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,22 @@ IN_BROWN = (
     "If only a part of the tissue is so, exclude it."
 )
 SAME_UM = 4
+CLEANEST, ABOVE_BACKGROUND = (
+    0.05,
+    2.5,
+)  # the share of cells that show a slide's background; how far real stain passes it
+ALL_STAINED = "All of the tissue is stained, so check that this is no background."
+
+
+class Score(IntEnum):
+    """The columns of a table. A nuclear stain has the first three, and in format 2 only the first."""
+
+    AGAINST_WHITE = 0
+    ABOVE_SURROUNDINGS = 1
+    SPILL = 2
+    BACKGROUND = 3
+    COMPLETENESS = 4
+    HIDDEN = 5
 
 
 class Limits(NamedTuple):
@@ -37,7 +54,19 @@ def has_surroundings(table: Table) -> bool:
 
 
 def dab_of(table: Table, above_surroundings: bool) -> Values:
-    return np.asarray(table.probabilities[:, int(above_surroundings)] * np.float32(DENSEST_DAB / 255))
+    return _density(table, Score.ABOVE_SURROUNDINGS if above_surroundings else Score.AGAINST_WHITE)
+
+
+def _density(table: Table, score: Score) -> Values:
+    return np.asarray(table.probabilities[:, score] * np.float32(DENSEST_DAB / 255))
+
+
+def background_of(view: EvidenceView, table: Table) -> float:
+    """The stain that lies on all of a slide's tissue. A nucleus is read above it in the first place."""
+    if table.probabilities.shape[1] <= Score.BACKGROUND:
+        return 0
+    around = _density(table, Score.BACKGROUND)[view.whole.tissue_map.tissue[table.squares]]
+    return float(np.quantile(around, CLEANEST)) if len(around) else 0
 
 
 def limits_of(view: EvidenceView, table: Table) -> Limits:
@@ -48,7 +77,9 @@ def limits_of(view: EvidenceView, table: Table) -> Limits:
         return Limits(given.threshold, least, given.above_surroundings and above_surroundings)
     dab = dab_of(table, above_surroundings)
     if above_surroundings:
-        own = own_threshold(dab[view.whole.tissue_map.tissue[table.squares]])
+        dab, background = dab[view.whole.tissue_map.tissue[table.squares]], background_of(view, table)
+        background *= background > LOWEST_THRESHOLD / 2 and np.quantile(dab, 0.99) > ABOVE_BACKGROUND * background
+        own = background + own_threshold(dab - background)
     else:  # a count of format 2 keeps the result that it had
         own = np.clip(threshold_otsu(np.sqrt(dab)) ** 2 if len(dab) else 0, 0.1, 0.4)
     return Limits(round(float(own), 2), least, above_surroundings)
@@ -65,11 +96,21 @@ def own_threshold(dab: Values) -> float:
     return float(np.clip(HAZE * np.quantile(stained, 0.75), LOWEST_THRESHOLD, HIGHEST_THRESHOLD))
 
 
-def counted_tissue(tissue_map: TissueMap) -> tuple[Mask, str]:
+def scored_tissue(view: EvidenceView) -> tuple[Mask, str]:
     """The tumor once there is any, and otherwise all that the user has not given another class."""
-    if "tumor" in tissue_map.classes and (tumor := tissue_map.mask("tumor")).any():
-        return tumor, "in the tumor that you marked"
+    tissue_map = view.whole.tissue_map
+    if (tumor := tumor_of(tissue_map)).any():
+        return tumor, f"in the tumor that you {'taught' if view.learning.is_active else 'marked'}"
     return tissue_map.mask(UNLABELED), "in all tissue that you gave no other class, stroma included"
+
+
+def tumor_of(tissue_map: TissueMap) -> Mask:
+    return tissue_map.mask("tumor") if "tumor" in tissue_map.classes else np.zeros(tissue_map.grid.shape, bool)
+
+
+def counted_tissue(view: EvidenceView) -> tuple[Mask, str]:
+    """Other stains than nuclear ones may be of the cells around a tumor, so they are counted there too."""
+    return scored_tissue(view) if view.settings.stain.is_nuclear else (view.whole.tissue_map.teachable, "in all tissue")
 
 
 def reaches_threshold(table: Table, limits: Limits) -> Mask:
@@ -83,19 +124,24 @@ def classify(view: EvidenceView, table: Table, limits: Limits | None = None) -> 
     for call in view.work.calls("cells"):
         if (row := table.row_at(call.point, SAME_UM)) is not None:
             types[row] = table.card.types.index(call.type) if call.type in table.card.types else NO_TYPE
-    return np.where(counted_tissue(view.whole.tissue_map)[0][table.squares], types, NO_TYPE).astype(np.int8)
+    return np.where(counted_tissue(view)[0][table.squares], types, NO_TYPE).astype(np.int8)
 
 
-def describe_counting(view: EvidenceView, table: Table) -> str:
+def describe_counting(view: EvidenceView, table: Table, where: str = "") -> str:
     (threshold, least, above_surroundings), calls = limits_of(view, table), len(view.work.calls("cells"))
-    size = f"{least:g} µm² or more" if least else "any size"
+    stain, size = view.settings.stain, f"{least:g} µm² or more" if least else "any size"
     whose = "set from the slide" if view.work.counting.threshold is None else "set by you"
     against = "above a nucleus's surroundings" if above_surroundings else "against white, background included"
-    by_hand = f" You changed {calls} by hand." if calls else ""
-    return (
-        f"Counted: nuclei of {size} {counted_tissue(view.whole.tissue_map)[1]}. "
-        f"Positive: DAB of {threshold:g} or more {against}, {whose}.{by_hand}"
-    )
+    counted, positive = f"nuclei of {size}", f"DAB of {threshold:g} or more {against}"
+    if not stain.is_nuclear:
+        counted = f"cells with nuclei of {size}" if least else "cells"
+        positive = f"an optical density of {threshold:g} or more in the {stain.compartment}"
+    said = [f"Counted: {counted} {where or counted_tissue(view)[1]}.", f"Positive: {positive}, {whose}."]
+    if calls:
+        said.append(f"You changed {calls} by hand.")
+    if (background := background_of(view, table)) > LOWEST_THRESHOLD / 2:
+        said.append(ALL_STAINED if background >= threshold else f"A background of {background:.2f} is in each density.")
+    return " ".join(said)
 
 
 def in_view(view: EvidenceView, table: Table, types: NDArray[np.int8]) -> NDArray[np.int8]:
@@ -104,8 +150,8 @@ def in_view(view: EvidenceView, table: Table, types: NDArray[np.int8]) -> NDArra
 
 def doubt_of(table: Table, types: NDArray[np.int8]) -> str:
     """Dense cytoplasmic DAB hides the nuclei, and its darkest spots are taken for them. Those have no edge."""
-    if table.probabilities.shape[1] < 3:  # a count of format 2 has no spill
+    if table.probabilities.shape[1] <= Score.SPILL:  # a count of format 2 has no spill
         return ""
-    in_brown = table.probabilities[types == POSITIVE, 2] > 255 * MOST_SPILL
+    in_brown = table.probabilities[types == POSITIVE, Score.SPILL] > 255 * MOST_SPILL
     is_material = in_brown.sum() > FEW_IN_BROWN * (types != NO_TYPE).sum()
     return IN_BROWN if is_material and in_brown.mean() > 0.5 else ""

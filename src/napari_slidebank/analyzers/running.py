@@ -89,7 +89,8 @@ class Runner:
     def run(self, wanted: Mask, monitor: Monitor) -> None:
         if not (blocks := list(_blocks(wanted & ~self.table.counted))):
             return
-        results, done = in_parallel(partial(self._look, self._analyzer.load()), blocks), dict[str, bytes]()
+        find = self._analyzer.load_for(self._slide)
+        results, done = in_parallel(partial(self._look, find), blocks), dict[str, bytes]()
         try:
             for count, (tiles, objects) in enumerate(results, 1):
                 if len(tiles):

@@ -15,6 +15,7 @@ from ..measure import finding_of
 from ..vocabulary import definitions
 from ..vocabulary.measurements import confirmable
 from .brief import sentences, shortened
+from .categories import decline_category
 from .check import CheckedClaim, Evidence, Level, places_to_look, state
 from .consensus import WEIGHTS, reach_consensus
 from .description import describe, with_patterns
@@ -35,6 +36,7 @@ OWN_FINDING = "Look at the fields offered and enter your own finding, teach the 
 TUMOR_WORD = "Look at the fields offered and say whether this slide has tumor."
 OUTVOTED = "That is disputed: the closer views do not bear out the map."
 UNREADABLE = "No reply of the model could be read.", "Try another model."
+OF_STAINS = ("receptor_status", "immunostains")  # concepts
 GetJudge = Callable[[EvidenceView], Judge]
 
 
@@ -119,7 +121,7 @@ def is_for_a_model(view: EvidenceView, question: Question, own: Answer, force: b
 
 
 def _is_plain(question: Question) -> bool:
-    return not (question.refusal or question.place.obstacle or question.place.across)
+    return not (question.refusal or question.asks_category or question.place.obstacle or question.place.across)
 
 
 def answer_on_morphology(view: EvidenceView, question: Question, previous: Answer | None) -> Answer | None:
@@ -149,6 +151,8 @@ def _answer_in_full(view: EvidenceView, get_judge: GetJudge, question: Question,
         "concepts": question.concepts,
         "signals": {name: finding_of(view, name).status for name in signals},
     }
+    if question.asks_category and not question.place.obstacle:  # not even when forced
+        return decline_category(view, common)
     refused = _refuse(view, question, own, common)
     if refused and not force:
         return with_look(view, question, refused)
@@ -193,6 +197,9 @@ def _refuse(view: EvidenceView, question: Question, own: Sequence[str], common: 
     refused, status = question.refusal, view.findings["tumor"].status
     if not refused or (refused.needs_tumor and status == "absent"):
         return None
+    if not view.settings.stain.is_he and set(question.concepts[:1]) & set(OF_STAINS):
+        reason = f"That is not measured on this slide, whose stain is {view.settings.stain_name}."
+        return _decline(view, reason, "Ask for its positive share or its H-score.", (), common)
     known = state(view, Claim(signal="tumor")).reason if own == ["tumor"] and not refused.is_elsewhere else ""
     if refused.needs_tumor and status == "unknown":
         common = common | {"settled_by_tumor_word": True}

@@ -33,7 +33,8 @@ def pose(
         regions=list(view.work.region_names.values()),
         has_region=bool(view.region),
         has_screen=bool(here),
-        immunostain=None if settings.stain.is_he else settings.stain_name,
+        stain=settings.stain,
+        marker=settings.marker,
         previous=(previous.read_as or previous.question, previous.answer) if previous else None,
     )
     question = parse_question(view.ontology, typed, options, context, most_concepts)
@@ -57,7 +58,9 @@ def annotate_answer(view: EvidenceView, question: Question, typed: str, answer: 
     changes: dict[str, object] = {"question": typed.strip()}
     text = answer.answer
     if question.read_as != typed.strip():
-        text, changes["read_as"] = f"{text} (Read as: {question.read_as})", question.read_as
+        changes["read_as"] = question.read_as
+        if not (view.settings.stain.takes_marker and question.request):  # whose label says how it was read
+            text = f"{text} (Read as: {question.read_as})"
     if region := view.region:
         text, changes["region"] = f"{text} (In {region.name}.)", region.name
         changes["within"] = None if region == view.region_called(region.name) else region.geometry

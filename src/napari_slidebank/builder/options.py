@@ -45,7 +45,7 @@ class BuildOptions:
             object.__setattr__(self, "encoder", str(folder.resolve()))  # the same from any working folder
         if self.marker and not (self.stain and self.stain.takes_marker):
             names = " or ".join(stain.name for stain in stains().values() if stain.takes_marker)
-            raise SlideBankError(f"A marker's name goes only with the stain called {names}.")
+            raise SlideBankError(f"A marker's name goes only with the stain {names}.")
         if self.stain and not self.stain.is_he and (self.head or self.vlm):
             raise SlideBankError("A tissue head or a vision-language examiner is for H&E, and not for an immunostain.")
         if self.vlm_url and not self.vlm:

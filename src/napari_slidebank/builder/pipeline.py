@@ -26,7 +26,7 @@ from ..evidence.global_record import measure_map
 from ..models.devices import why_not_gpu
 from ..models.threads import in_parallel
 from ..slide import Slide
-from ..slide.stain_check import SOME_EOSIN, eosin_in, why_not_he, why_not_immunostain
+from ..slide.stain_check import SOME_EOSIN, eosin_in, shows_red_chromogen, why_not_he, why_not_immunostain
 from ..tissue.heads import Head, load_mapper
 from ..tissue.ranking import with_ranking
 from ..tissue.tumor import models_status, settled
@@ -156,10 +156,12 @@ def _check_slide(slide: Slide, grid: Grid, thumbnail: Pixels, options: BuildOpti
     if min(grid.width * grid.mpp[0], grid.height * grid.mpp[1]) < PATCH_UM[20]:
         raise SlideBankError(f"{name} is smaller than one patch of {PATCH_UM[20]:.0f} µm, too little to examine.")
     if options.stain and not options.stain.is_he:
-        if reason := why_not_immunostain(thumbnail):
-            raise SlideBankError(f"{name} is no immunostain with brown DAB, since {reason}; check the stain given.")
-        if eosin_in(thumbnail) > SOME_EOSIN:
-            warnings.append("Built on the user's word that it is an immunostain, although it is as purple as some H&E.")
+        may_be_red = not options.stain.is_nuclear
+        if reason := why_not_immunostain(thumbnail, may_be_red=may_be_red):
+            chromogen = "a brown or red chromogen" if may_be_red else "brown DAB"
+            raise SlideBankError(f"{name} is no immunostain with {chromogen}, since {reason}; check the stain given.")
+        if eosin_in(thumbnail) > SOME_EOSIN and not (may_be_red and shows_red_chromogen(thumbnail)):
+            warnings.append("Built on the user's word that it is an immunostain, although it is as pink as some H&E.")
     elif reason := why_not_he(thumbnail):
         if not options.assume_he:
             override = "give its stain, or say that it is H&E all the same"

@@ -51,8 +51,10 @@ def build(
     from_bounds: FromBounds = False,
     max_anchors: Annotated[int | None, typer.Option(help="Examine at most this many anchors.")] = None,
     organ: Annotated[str | None, typer.Option(help="Warn if the model was never tested on this organ.")] = None,
-    stain: Annotated[str | None, typer.Option(help="he, ki67, or nuclear for ER, PR, p53 and the like.")] = None,
-    marker: Annotated[str | None, typer.Option(help="The name of a nuclear stain's marker.")] = None,
+    stain: Annotated[
+        str | None, typer.Option(help="he, ki67, nuclear, cytoplasmic, membrane, or a marker: CD8.")
+    ] = None,
+    marker: Annotated[str | None, typer.Option(help="The name of an immunostain's marker.")] = None,
     icc: Annotated[bool, typer.Option("--icc", help="Apply the slide's color profile.")] = False,
     assume_he: Annotated[bool, typer.Option("--assume-he", help="Go on even if it does not look like H&E.")] = False,
     head: Annotated[Path | None, typer.Option(help="A head from `slidebank fit`, or a WSInfer model.")] = None,

@@ -67,6 +67,8 @@ def number(value: float, unit: str, is_estimate: bool = False) -> str:
         return "under 1" if 0 < value < 0.5 else f"{value:.0f}"
     if unit in ("mm", "mm²"):
         return "under 0.01" if 0 < value < 0.005 else f"{value:.{2 if value < (1 if unit == 'mm' else 10) else 1}f}"
+    if unit == "OD":
+        return f"{value:.2f}"
     if unit == "×" or (unit == "per mm²" and value < 10):
         return f"{value:.1f}"
     if value >= 100 and (is_estimate or unit):

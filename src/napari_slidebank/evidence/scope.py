@@ -41,6 +41,8 @@ def area_mask(tissue_map: TissueMap, area: str) -> Mask:
     if area == "tissue":
         return tissue_map.tissue
     tumor = among("tumor")
+    if area == "not_tumor":
+        return tissue_map.tissue & ~tumor
     bed = tumor if area == "tumor" else ((tumor_beds(tissue_map) > 0) & tissue_map.tissue) | tumor
     if area in ("tumor", "bed"):
         return bed

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..vocabulary.ontology import TUMOR, Ontology
-from ..vocabulary.stains import stains
+from ..vocabulary.stains import Stain, default_stain
 from ..vocabulary.word_lists import Refusal
 from .claim import Claim
 from .follow_ups import complete_follow_up
 from .forms import asked_part, is_yes_no
+from .markers import asks_category, with_stain
 from .morphology import Topic, topic_of
 from .places import Place, read_here, read_pieces, read_regions
 from .requests import ParsedRequest
@@ -21,7 +22,6 @@ from .subjects import is_tumor_type, refusal_of, requested, unused_words
 WHERE = re.compile(r"\b(where|locat\w+|coordinates)\b", re.IGNORECASE)
 INVASION = re.compile(r"\b(invade[ds]?|invading|invasion|infiltrated)\b", re.IGNORECASE)
 COMPLEMENT = re.compile(r"\b(not|non|free (of|from)|other than|without)\b|n['’]t\b|[- ]free\b", re.IGNORECASE)
-OF_THE_STAIN = re.compile(r"\b(posit|index|hot ?spot)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,8 @@ class Context:
     regions: Sequence[str] = ()
     has_region: bool = False  # one is chosen
     has_screen: bool = False  # a part of the slide is on the screen
-    immunostain: str | None = None  # the name of its marker
+    stain: Stain = field(default_factory=default_stain)
+    marker: str | None = None
     previous: tuple[str, str] | None = None  # the last question and its answer
 
 
@@ -49,6 +50,7 @@ class Question:
     is_complement: bool  # it asks how much is not a tissue
     asks_where: bool
     asks_invasion: bool
+    asks_category: bool  # a clinical score of an immunostain
     unused: str  # the words that none of the above stands for
     topic: Topic | None  # what it asks to have described or explained
     refusal: Refusal | None  # why no map of one section can answer it
@@ -83,6 +85,7 @@ def parse_question(
         is_complement=bool(COMPLEMENT.search(asked)),
         asks_where=bool(WHERE.search(asked)),
         asks_invasion=bool(INVASION.search(text)),
+        asks_category=asks_category(typed, context.stain, context.marker, options),
         unused=request.unused if request else unused_words(ontology, text),
         topic=topic,
         refusal=None if request else refusal_of(text) or (concept.decline if concept else None),
@@ -94,7 +97,8 @@ def parse_question(
 
 def _resolve_context(ontology: Ontology, text: str, context: Context) -> tuple[str, str, Place, bool]:
     """A question about every piece is shown whole, since it is not answered in any one place."""
-    text, place = read_regions(ontology, _with_stain(text, context.immunostain), context.regions)
+    text, place = read_regions(ontology, text, context.regions)
+    text = with_stain(text, context.stain, context.marker)
     if not place.obstacle:
         text, place = read_here(text, place, context.regions, context.has_region, context.has_screen)
     of_piece, place = (text, place) if place.obstacle else read_pieces(text, place)
@@ -104,17 +108,6 @@ def _resolve_context(ontology: Ontology, text: str, context: Context) -> tuple[s
             whole = f"{whole.rstrip('?')} in each piece?"
         text, (of_piece, place) = whole, read_pieces(whole, place)
     return of_piece, text if place.across or place.obstacle else of_piece, place, bool(whole)
-
-
-def _with_stain(text: str, immunostain: str | None) -> str:
-    """The lists know a stain such as Ki-67 by name, and others as "marker". "What share is positive?" names neither."""
-    if not immunostain:
-        return text
-    is_listed = any(stain.label == immunostain and not stain.takes_marker for stain in stains().values())
-    name = immunostain if is_listed else "marker"
-    text = re.sub(rf"(?<!\w){re.escape(immunostain)}(?!\w)", name, text, flags=re.IGNORECASE)
-    is_meant = not requested(text) and OF_THE_STAIN.search(text) and requested(f"{name} {text}")
-    return f"{name} {text}" if is_meant else text
 
 
 def _amounts(ontology: Ontology, text: str, concepts: Sequence[str], signals: Sequence[str]) -> list[Claim]:

@@ -24,7 +24,7 @@ IMPRESSED = {
     "suspected": "It is suspected, and that figure is provisional until you confirm it.",
     "none_seen": "None is seen, which does not rule it out.",
 }
-AREAS = {"tumor": "tumor", "bed_stroma": "the bed's stroma"}
+AREAS = {"tumor": "tumor", "not_tumor": "other tissue", "bed_stroma": "the bed's stroma"}
 LISTED_PARTS = 12
 LEAST_TUMOR_CELLS = 30  # percent, in an area to macrodissect, unless the user gives another
 
@@ -94,11 +94,13 @@ def extent(view: EvidenceView, signal: str, unit: str) -> Measurement:
 def _measure(view: EvidenceView, name: str, definition: Definition) -> Measurement:
     if definition.needs_tumor and view.findings["tumor"].impression == "suspected" and not view.snapshot.assumes_tumor:
         return _if_tumor(view, name, definition)
-    if marker := view.settings.marker:
-        definition = definition.model_copy(update={"label": definition.label.replace("Marker", marker)})
+    if view.settings.stain in definition.stains:
+        label = definition.label.replace("Marker", view.settings.marker or "Marker")
+        definition = definition.model_copy(update={"label": label.replace("nuclei", view.settings.stain.counted)})
     try:
         if definition.table and view.settings.stain not in definition.stains:
             needed = " or ".join(stain.in_a_sentence for stain in definition.stains)
+            needed = needed.replace(" marker or an immunostain for a", " or")
             raise NotApplicable(f"It needs {needed}, and this slide's stain is {view.settings.stain_name}.")
         _check_tumor(view, definition)
         value = _value(scope := Scope(view), definition)
@@ -110,7 +112,7 @@ def _measure(view: EvidenceView, name: str, definition: Definition) -> Measureme
         )
     if definition.hot_spot and (spot := hot_spot(view, definition)):
         value = value._replace(evidence=spot.evidence, parts=(spot,))
-    elif definition.table and definition.over:
+    elif definition.table and definition.over and not value.evidence:
         shown = "tumor" if definition.type == "tumor" else definition.over
         value = value._replace(evidence=scope.outline(scope.mask(shown), definition.label))
     parts = list(value.parts)

@@ -7,12 +7,13 @@ from scipy import ndimage
 from ..core.boxes import Pixels
 from .glass import CLEAR, UNSCANNED_UNDER, on_clear_glass, tint_of
 from .quality import inked, stained
-from .stains import off_stains, transmittance
+from .stains import Densities, off_stains, transmittance
 
 FLUORESCENT = "it is bright on a dark ground, like fluorescence"
 GLANCE_PX = 1024
 # The share of the color that hematoxylin and DAB cannot explain. A purple counterstain stays under the second.
 SOME_EOSIN, PLAIN_EOSIN = 0.04, 0.075
+REDDER_THAN_EOSIN, LEFT_BLUE = 0.2, 0.05  # Fast Red has 0.3; of the tissue
 TRICHROME_FROM = 0.1  # of the tissue, where red and blue are woven together
 
 
@@ -34,23 +35,40 @@ def why_not_he(thumbnail: Pixels) -> str | None:
     return "it is red with blue or green, like a trichrome" if is_woven else None
 
 
-def why_not_immunostain(thumbnail: Pixels) -> str | None:
+def why_not_immunostain(thumbnail: Pixels, *, may_be_red: bool = False) -> str | None:
     """Brown is not asked for, since no nucleus need be positive."""
     if _is_dark_field(thumbnail):
         return FLUORESCENT
-    return "it is pink or red, like H&E" if eosin_in(thumbnail) > PLAIN_EOSIN else None
+    is_red = may_be_red and (shows_red_chromogen(thumbnail) or _redness(thumbnail, 0.5) > REDDER_THAN_EOSIN)
+    return "it is pink or red, like H&E" if eosin_in(thumbnail) > PLAIN_EOSIN and not is_red else None
 
 
 def eosin_in(thumbnail: Pixels) -> float:
     """How much of its color is neither hematoxylin nor DAB, in the pinkest quarter of the tissue."""
+    densities, shares = _tissue_colors(thumbnail)
+    is_brown = densities[:, 2] > densities[:, 1]
+    return float(np.quantile(np.where(is_brown, 0, shares), 0.75)) if len(shares) else 0
+
+
+def shows_red_chromogen(thumbnail: Pixels) -> bool:
+    """Some eosin is as red, but then it leaves no tissue blue."""
+    is_blue = _tissue_colors(thumbnail)[1] < SOME_EOSIN
+    return bool(is_blue.sum() > LEFT_BLUE * len(is_blue)) and _redness(thumbnail, 0.9) > REDDER_THAN_EOSIN
+
+
+def _redness(thumbnail: Pixels, quantile: float) -> float:
+    """Of what is pink: below 0 toward purple, and above it toward red."""
+    densities, shares = _tissue_colors(thumbnail)
+    red, green, blue = densities[shares > PLAIN_EOSIN].T
+    return float(np.quantile((blue - red) / green.clip(0.05), quantile)) if len(red) else 0
+
+
+def _tissue_colors(thumbnail: Pixels) -> tuple[Densities, Densities]:
+    """The tissue's pixels as optical densities, and the share of each that hematoxylin and DAB do not explain."""
     pixels = _on_white(thumbnail)
-    colors = pixels[_colored_tissue(pixels)]
-    if not len(colors):
-        return 0
-    light = (colors + np.float32(1)) / (min(np.quantile(pixels[::2, ::2], 0.99), CLEAR) + 1)
-    shares = off_stains(light) / np.maximum(np.linalg.norm(np.log10(light), axis=1), 0.1)
-    is_brown = colors[:, 2] < colors[:, 1]
-    return float(np.quantile(np.where(is_brown, 0, shares), 0.75))
+    light = (pixels[_colored_tissue(pixels)] + np.float32(1)) / (min(np.quantile(pixels[::2, ::2], 0.99), CLEAR) + 1)
+    densities = -np.log10(light)
+    return densities, off_stains(light) / np.maximum(np.linalg.norm(densities, axis=1), 0.1)
 
 
 def _reduced(thumbnail: Pixels) -> Pixels:

@@ -12,7 +12,9 @@ Densities = NDArray[np.float32]
 
 HEMATOXYLIN, DAB = rgb_from_hdx[:2].astype(np.float32)
 EOSIN, BLACK = np.array([[0.15, 0.93, 0.33], [1, 1, 1]], np.float32)
-GLASS = 245
+RED = np.array([0.21, 0.85, 0.48], np.float32)  # Fast Red; AEC lies between it and DAB
+PURPLE = 0.4  # the most red that a counterstain reads as, for its hematoxylin
+GLASS, MOST_TINTED = 245, 0.8  # the second is its darkest channel over its brightest
 DEEPEST, CYTOPLASM = 0.9, 0.16
 FAINTEST, USUAL = 0.03, 0.4  # the densities of a counterstain's nuclei
 PIGMENT_FROM, PIGMENT_SPREAD = 0.5, 0.15  # its density in each channel; how far the channels differ, as a share of that
@@ -20,10 +22,26 @@ PIGMENT_UM = 3  # how far a grain's blur reaches
 SURROUNDINGS_UM, SAMPLED_UM = 40, 2
 
 
-def transmittance(pixels: Pixels) -> NDArray[np.float32]:
+def transmittance(pixels: Pixels, white: NDArray[np.float32] | None = None) -> NDArray[np.float32]:
     """The share of light that passes, against the picture's own white, so that a dim or tinted scan reads the same."""
-    white = np.quantile(pixels[::4, ::4], 0.97, axis=(0, 1)).astype(np.float32)
+    if white is None:
+        white = np.quantile(pixels[::4, ::4], 0.97, axis=(0, 1)).astype(np.float32)
     return np.asarray(np.minimum((pixels + np.float32(1)) / (white + 1), 1))
+
+
+def white_of(thumbnail: Pixels) -> NDArray[np.float32]:
+    """A slide's white, for fields that are stained all over and have none of their own."""
+    pixels = thumbnail[::2, ::2].reshape(-1, 3)
+    scanned = pixels[pixels.min(axis=1) < 255]
+    white = np.quantile(scanned if len(scanned) else pixels, 0.99, axis=0).astype(np.float32)
+    return white if white.min() > MOST_TINTED * white.max() else np.full(3, GLASS, np.float32)
+
+
+def red_as_brown(light: NDArray[np.float32]) -> NDArray[np.float32]:
+    """With a red chromogen, such as Fast Red or AEC, as DAB of the same density."""
+    hematoxylin, _, red = separate(light, RED)
+    red = np.maximum(red - PURPLE * np.maximum(hematoxylin, 0), 0)
+    return np.asarray(light * np.exp(red[..., None] * (np.float32(np.log(10)) * (RED - DAB))))
 
 
 def separate(light: NDArray[np.float32], third: NDArray[np.float32] = rgb_from_hdx[2]) -> Densities:

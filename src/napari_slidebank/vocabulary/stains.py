@@ -25,6 +25,7 @@ class Stain(BaseModel):
     takes_marker: bool = False
     markers: tuple[str, ...] = ()
     mapper: Literal["he", "immunostain"]
+    compartment: Literal["nucleus", "cytoplasm", "membrane"] = "nucleus"  # where an immunostain is read
     analyzers: tuple[str, ...]
 
     @property
@@ -32,14 +33,56 @@ class Stain(BaseModel):
         """Only then does the map have kinds of tissue, and the bank findings."""
         return self.mapper == "he"
 
+    @property
+    def is_nuclear(self) -> bool:
+        return self.compartment == "nucleus"
+
+    @property
+    def counted(self) -> str:
+        return "nuclei" if self.is_nuclear else "cells"
+
+
+class Categories(BaseModel):
+    """How a question for a clinical score is known, and what it is told."""
+
+    reason: str
+    ingredients: list[str]
+    scores: list[str]
+    markers: list[str]
+    verdicts: list[str]
+    measured: list[str]
+
 
 class _File(BaseModel):
     stains: list[Stain]
+    same_markers: list[list[str]]
+    categories: Categories
+
+
+@cache
+def _file() -> _File:
+    return read_yaml(DATA / "stains.yaml", _File)
 
 
 @cache
 def stains() -> dict[str, Stain]:
-    return {stain.name: stain for stain in read_yaml(DATA / "stains.yaml", _File).stains}
+    return {stain.name: stain for stain in _file().stains}
+
+
+def categories() -> Categories:
+    return _file().categories
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold().replace("β", "beta").replace("\N{GREEK SMALL LETTER ALPHA}", "alpha"))
+
+
+def marker_pattern(marker: str) -> str:
+    """For a marker under any of its names, however it is hyphenated: "PD-L1" and "pdl1", "pan-CK" and "keratin"."""
+    key = _key(marker)
+    names = next((names for names in _file().same_markers if key in names), [key] if key else [])
+    spelled = [r"[-\u2011/ ]?".join(name) for name in sorted(names, key=len, reverse=True)]
+    return rf"(?<!\w)(?:{'|'.join([*spelled, re.escape(marker)])})(?!\w)"
 
 
 def default_stain() -> Stain:
@@ -49,14 +92,31 @@ def default_stain() -> Stain:
 def read_stain(typed: str) -> tuple[Stain, str | None]:
     """The stain and any marker, from "H&E", "Ki-67", "ER" or "nuclear:SOX2"."""
     name, _, marker = typed.partition(":")
-    key = re.sub(r"[\W_]", "", name.casefold())
+    key = _key(name)
     for stain in stains().values():
-        if key in stain.markers:
-            return stain, name.strip()
         if key in (stain.name, *stain.spellings):
             return stain, marker.strip() or None
+    if len(kinds := stains_of(name)) == 1:
+        return kinds[0], name.strip()
+    if kinds:
+        raise SlideBankError(f"{name.strip()} is read in more than one place; {_choose(kinds, name.strip())}.")
     *others, last = stains()
-    raise SlideBankError(f"The stain {typed[:40]!r} is none of {', '.join(others)} and {last}.")
+    kinds = [stain for stain in stains().values() if stain.takes_marker]
+    raise SlideBankError(
+        f"The stain {typed[:40]!r} is none of {', '.join(others)} and {last}. "
+        f"If it is a marker, {_choose(kinds, name.strip()[:40])}."
+    )
+
+
+def stains_of(marker: str) -> list[Stain]:
+    """The kinds of stain that a well-known marker is read as."""
+    key = _key(marker)
+    names = next((names for names in _file().same_markers if key in names), [key])
+    return [stain for stain in stains().values() if set(names) & set(stain.markers)]
+
+
+def _choose(kinds: list[Stain], marker: str) -> str:
+    return "give it as " + " or ".join(f"{stain.name}:{marker}" for stain in kinds)
 
 
 # A file holds only the name.

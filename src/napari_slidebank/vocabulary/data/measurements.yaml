@@ -233,19 +233,74 @@ measurements:
     how: positive
     gives_largest: true
     table: cells
-    stains: [nuclear]
-    words: ["marker [rate|share|count|much] [positive] [cell] [tumor] [hot|hot where|largest]"]
-    example: What share of the nuclei is positive for the marker?
-    definition: Positive over counted nuclei, and the same in the circle of 500 with most positives. The 95% interval is for the number of nuclei alone.
+    stains: [nuclear, cytoplasmic, membrane]
+    words: ["marker [rate|share|much|rate share] [positive] [cell] [hot|hot where|largest]"]
+    example: What share of the cells is positive for the marker?
+    definition: Positive over counted cells, and the same in the circle of 500 with most positives. The 95% interval is for the number of cells alone.
+  tumor_positive_share:
+    label: Marker-positive tumor cells
+    unit: "%"
+    how: tumor_positive
+    gives_largest: true
+    table: cells
+    stains: [nuclear, cytoplasmic, membrane]
+    words: ["marker tumor [rate|share|count|much|rate share] [positive] [cell] [hot|hot where|largest]"]
+    example: What share of the tumor cells is positive for the marker?
+    definition: Positive over counted cells in the tumor that you marked, taught or carried. Immune cells within its nests count too.
+  positive_density:
+    label: Marker-positive cell density
+    unit: per mm²
+    how: density
+    table: cells
+    stains: [cytoplasmic, membrane]
+    type: positive
+    over: tissue
+    within: [tumor, not_tumor]
+    hot_spot: true
+    words: ["marker (density|density count|density area|count area) [positive] [cell|lymph|til|lymph cell] [tissue] [hot|hot where|largest|largest where]",
+      "marker [positive] (lymph|til|lymph cell) [count] [hot|hot where|largest]"]
+    example: What is the density of marker-positive cells?
+    definition: Positive cells over the tissue's area.
+  positive_area:
+    label: Marker-positive area
+    unit: "%"
+    how: positive_area
+    table: stain
+    stains: [cytoplasmic, membrane]
+    over: tissue
+    within: [tumor, not_tumor]
+    words: ["marker (area|area tissue|tissue) [positive] [share|much|share much]"]
+    example: What is the marker-positive area?
+    definition: The share of the tissue whose stain reaches the cells' threshold, pixel by pixel, in cells or between them.
+  membrane_intensity:
+    label: Membrane intensity
+    unit: OD
+    how: membrane_intensity
+    by_piece: false
+    table: cells
+    stains: [membrane]
+    words: ["marker intensity membrane [positive] [mean|share] [tumor] [cell]"]
+    example: What is the membrane intensity?
+    definition: The mean optical density of the positive cells' membranes. Moderate is from 0.4, and strong from 0.6.
+  membrane_completeness:
+    label: Membrane completeness
+    unit: "%"
+    how: membrane_completeness
+    by_piece: false
+    table: cells
+    stains: [membrane]
+    words: ["marker completeness [membrane] [intensity] [positive] [share|count|much] [tumor] [cell]"]
+    example: How complete is the membrane staining?
+    definition: How much of the way around a positive cell is stained, as a mean. A membrane is complete from 14 of 16 directions.
   h_score:
     label: H-score
     unit: ""
     how: h_score
     table: cells
-    stains: [nuclear]
-    words: ["hscore [marker] [tumor] [cell]"]
+    stains: [nuclear, cytoplasmic, membrane]
+    words: ["hscore [marker] [membrane] [tumor] [cell]", "marker intensity [positive] [mean|share] [tumor] [cell]"]
     example: What is the H-score?
-    definition: The percentages of weak, moderate and strong nuclei, times 1, 2 and 3. Moderate is DAB from an optical density of 0.4, and strong from 0.6.
+    definition: The percentages of weak, moderate and strong cells, times 1, 2 and 3. Moderate is from an optical density of 0.4, and strong from 0.6.
     source: McCarty et al., Arch Pathol Lab Med 1985, where the intensities are judged by eye.
 
 # Tables of candidates. One that the user confirms makes the signal present.
@@ -279,6 +334,11 @@ requests:
   - {words: ["(hot|hot where|largest|largest where) (tumor cell|tumor cell share|tumor cellularity|purity|tumor purity|tumor share) [area]"], measurements: [tumor_cell_share]}
   - {words: ["(density|count|density count) (lymph|til) tumor [area]"], measurements: [lymphocyte_density], part: In tumor}
   - {words: ["(density|count|density count) (lymph|til) stroma [tumor|bed|tumor bed] [area]"], measurements: [lymphocyte_density], part: "In the bed's stroma"}
+  - {words: ["marker count [positive] [cell]"], measurements: [positive_share], is_open: true}
+  - {words: ["marker (density|density count|lymph|til|density lymph|density til) tumor [positive] [cell]"], measurements: [positive_density], part: In tumor}
+  - {words: ["marker [density|density count|count] [lymph|til] stroma [positive] [cell]"], measurements: [positive_density], part: In other tissue}
+  - {words: ["marker area tumor [positive] [share|much]"], measurements: [positive_area], part: In tumor}
+  - {words: ["marker membrane [positive] [share] [tumor] [cell]"], measurements: [membrane_completeness, membrane_intensity], is_open: true}
   - words: ["enough (tumor|tumor cell|purity|tumor purity|tumor cellularity) [share|count|much] [tissue] [ngs]", "[enough] ngs [tissue|core|cell]"]
     measurements: [tumor_cell_share, tumor_cell_count]
     is_open: true
@@ -369,7 +429,10 @@ terms:
   ki: ["ki 67 [stain|staining|expression]", mib 1, "(proliferation|proliferative) (index|fraction|rate)"]
   marker: ["marker [expression|staining]"]
   hscore: [h score, hscore, histoscore]
-  positive: [positive, positivity, stained, brown]
+  positive: [positive, positivity, stained, brown, staining, stain, express, expressing, expression, immunopositive, immunoreactive]
+  intensity: [intensity, "how (strong|strongly|intense|dark)", strong, strongly, weak, weakly, optical density]
+  membrane: [membrane, membranous]
+  completeness: [completeness, "(complete|incomplete|partial) [and] [strong|intense|weak] (membrane|membranous)", "how complete", circumferential]
   tsr: [tsr]
   tcc: [tcc, tcf, ncp]
   purity: [purity, how pure]

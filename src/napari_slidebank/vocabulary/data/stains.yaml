@@ -16,6 +16,51 @@ stains:
     label: Other nuclear marker
     in_a_sentence: an immunostain for a nuclear marker
     takes_marker: true
-    markers: [er, pr, pgr, ar, p53, p63, p40, ttf1, sox10, gata3, cdx2]
+    markers: [er, pr, ar, p53, p63, p40, ttf1, sox10, gata3, cdx2, pax8, pax5, wt1, foxp3, satb2, nkx31, cyclind1, mlh1, pms2, msh2, msh6,
+      betacatenin, p16]
     mapper: immunostain
     analyzers: [immunostain]
+  - name: cytoplasmic
+    label: Cytoplasmic marker
+    in_a_sentence: an immunostain for a cytoplasmic marker
+    spellings: [cytoplasm]
+    takes_marker: true
+    markers: [keratin, ck5, ck56, ck7, ck8, ck18, ck19, ck20, cd68, cd163, vimentin, desmin, sma, s100, melana, hmb45, synaptophysin,
+      chromogranin, calretinin, napsina, trypsin, gfap, psa, amacr, bcl2, granzymeb, betacatenin, p16]
+    mapper: immunostain
+    compartment: cytoplasm
+    analyzers: [cytoplasm, stained_area]
+  - name: membrane
+    label: Membrane marker
+    in_a_sentence: an immunostain for a membrane marker
+    spellings: [membranous]
+    takes_marker: true
+    markers: [her2, pdl1, pd1, egfr, ecadherin, epcam, cldn18, trop2, cd3, cd4, cd5, cd8, cd10, cd19, cd20, cd30, cd31, cd34, cd45, cd56,
+      cd138, betacatenin]
+    mapper: immunostain
+    compartment: membrane
+    analyzers: [membrane, stained_area]
+
+# Names of one marker, in lower-case letters and digits.
+same_markers:
+  - [pr, pgr]
+  - [keratin, cytokeratin, pankeratin, pancytokeratin, panck, ck, ae1ae3, cam52, oscar]
+  - [her2, her2neu, erbb2, cerbb2]
+  - [pdl1, cd274]
+  - [betacatenin, bcatenin]
+  - [sma, asma, alphasma]
+  - [melana, mart1]
+  - [cd45, lca]
+
+# Questions for a clinical score are declined, and get its ingredients.
+categories:
+  reason: No clinical score or category is given, since none has been validated here.
+  ingredients: [positive_share, tumor_positive_share, h_score, membrane_intensity, membrane_completeness]
+  scores: [tps, cps, "(tumor|tumor cell) proportion score", "combined [positive|positivity] score", "(ic|immune cell) score", allred, irs,
+    immunoscore, asco, herceptest, equivocal, ultralow, "her 2 [ultra] low", eligible, eligibility, trastuzumab, herceptin, enhertu,
+    pembrolizumab, keytruda, immunotherapy]
+  # These ask for one only of the markers below, and only where no measurement is named.
+  markers: [her2, pdl1, cldn18, egfr]
+  verdicts: [status, score, category, class, classify, classification, grade, result, interpret, interpretation, overexpressed, overexpression,
+    amplified, high, low]
+  measured: [h score, hscore, histoscore, density, area, intensity, completeness, complete]
