@@ -26,14 +26,16 @@ from .core.progress import Monitor
 from .evidence import looks
 from .evidence.bank import Bank
 from .evidence.consultations import model_findings
-from .evidence.edit import editing, lessons, notes, regions, teaching
+from .evidence.edit import editing, lessons, notes, regions, stars, teaching
 from .evidence.findings import NOT_ASSESSED, SlideFinding, in_reading_order
 from .exchange.annotations import read_region
 from .exchange.cells import cell_warnings, cells_in_view, check_cell_file, write_cells
+from .exchange.choices import Names
 from .exchange.edits import read_marks, read_shapes
+from .exchange.figure import write_figure, write_sheet
 from .exchange.geojson import bank_features, measurement_features, write_geojson
-from .exchange.overview import write_sheet
-from .measure import all_findings, finding_of, macrodissect, measure_all, worksheet
+from .measure import all_findings, finding_of, keep_dissection, measure_all, worksheet
+from .measure.dissection import remove_dissection
 from .measure.worksheet import Scores
 from .models.vlm.trial import try_model
 from .slide import open_slide, open_where
@@ -98,7 +100,7 @@ class SlideBank:
             vlm=vlm,
             vlm_url=vlm_url,
             trust_remote_code=trust_remote_code,
-            like=None if like is None else Box.parse(" ".join(map(str, like))),
+            like=_box(like),
             look_for=look_for,
             search_model=search_model,
         )
@@ -114,6 +116,19 @@ class SlideBank:
             features = answer_features(view, Answer.model_validate(answer), from_bounds=from_bounds)
         write_geojson(features, Path(path))
         return len(features)
+
+    def figure(
+        self,
+        path: str | Path,
+        *,
+        box: Sequence[int] | None = None,
+        only: Names | None = None,
+        without: Names = (),
+        stars: Sequence[int] | None = None,
+        width: int | None = None,
+    ) -> Json:
+        """Draw the overview, or the view in `box`, with its overlays, insets and legend, as PNG or PDF."""
+        return write_figure(self._bank, Path(path), _box(box), only, without, stars, width)
 
     def review(self, signal: str, status: Status | None = None, *, anchor: str | None = None, note: str = "") -> Json:
         """Enter your own finding or note, for the slide or one anchor. Returns the signal."""
@@ -137,8 +152,7 @@ class SlideBank:
         if both := set(yes) & set(no):
             raise SlideBankError(f"Field {min(both)} cannot be both yes and no.")
         if sheet:
-            with self._bank.open_slide() as slide:
-                write_sheet(slide, [one.box for one in fields], Path(sheet))
+            write_sheet(self._bank, [one.box for one in fields], Path(sheet))
         if called := [(fields[number - 1], number in yes) for number in dict.fromkeys([*no, *yes])]:
             looks.call_fields(self._bank, name, called)
         view = self._bank.view
@@ -241,6 +255,16 @@ class SlideBank:
     def remove_note(self, number: int) -> None:
         notes.remove_note(self._bank, number)
 
+    def star(self, box: Sequence[int] | None = None, caption: str | None = None, *, number: int | None = None) -> Json:
+        """Star a field for figures and reports or, with its number, change what you give of one."""
+        return stars.star_field(self._bank, _box(box), caption, number).model_dump(mode="json", exclude={"removed"})
+
+    def stars(self) -> list[Json]:
+        return [one.model_dump(mode="json", exclude={"removed"}) for one in stars.stars_in(self._bank.view)]
+
+    def remove_star(self, number: int) -> None:
+        stars.remove_star(self._bank, number)
+
     def measure(self) -> list[Json]:
         """Every measurement. One that cannot be had has the value None, and a reason."""
         return [found.model_dump(mode="json") for found in measure_all(self._bank.view)]
@@ -289,11 +313,14 @@ class SlideBank:
         return worksheet.grade(self._bank, scheme, confirm, self._monitor).model_dump(mode="json")
 
     def macrodissect(self, least_share: float, out: str | Path | None = None, *, from_bounds: bool = False) -> Json:
-        """The largest area with at least this percentage of tumor cells, with its outline in `out`."""
-        found = macrodissect(self._bank.view, least_share)
+        """The largest area with at least this percentage of tumor cells. The bank keeps its outline, as does `out`."""
+        found = keep_dissection(self._bank, least_share)
         if out and found.evidence:
             write_geojson(measurement_features(self._bank.view, [found], from_bounds=from_bounds), Path(out))
         return found.model_dump(mode="json")
+
+    def remove_dissection(self) -> Json:
+        return {"removed": remove_dissection(self._bank)}
 
     def sign_off(self, by: str | None = None, *, withdraw: bool = False) -> Json:
         """Say that you have checked this slide. That lapses when its evidence changes."""
@@ -302,6 +329,10 @@ class SlideBank:
 
     def _origin(self, from_bounds: bool) -> tuple[int, int]:
         return self._bank.view.slide.offset if from_bounds else (0, 0)
+
+
+def _box(numbers: Sequence[int] | None) -> Box | None:
+    return None if numbers is None else Box.parse(" ".join(map(str, numbers)))
 
 
 def save_lesson(banks: Sequence[str | Path], out: str | Path) -> Json:

@@ -11,7 +11,7 @@ from ..core.progress import Monitor
 from ..evidence.bank import Bank
 from ..evidence.view import EvidenceView
 from ..language import Claim, Question, offers_choice, suggestions
-from ..measure import finding_of
+from ..measure import finding_of, keep_dissection
 from ..vocabulary import definitions
 from ..vocabulary.measurements import confirmable
 from .brief import sentences, shortened
@@ -75,6 +75,8 @@ def ask(
             answer = put(bank.view, get_judge)
     if bank.writable:
         bank.store.append("answer", answer)
+        if answer.least_share and not answer.declined:
+            keep_dissection(bank.within(answer.asked_of), answer.least_share)
     return answer
 
 

@@ -4,7 +4,8 @@ from typing import Any
 
 from ..evidence.view import EvidenceView
 from ..language import Question
-from ..measure import Measurement, macrodissect
+from ..measure import Measurement
+from ..measure.dissection import area_with
 from ..measure.measuring import LEAST_TUMOR_CELLS, PROVISIONAL
 from .brief import sentences
 from .check import Evidence
@@ -13,7 +14,7 @@ from .records import Answer
 
 def area_to_dissect(view: EvidenceView, least_share: float) -> Measurement:
     """While tumor is only suspected, the area that it would be."""
-    return macrodissect(view.if_tumor if view.findings["tumor"].impression == "suspected" else view, least_share)
+    return area_with(view.if_tumor if view.findings["tumor"].impression == "suspected" else view, least_share)
 
 
 def answer_dissection(view: EvidenceView, question: Question, common: dict[str, Any]) -> Answer:

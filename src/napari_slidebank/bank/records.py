@@ -44,6 +44,14 @@ class SignOff(Record):
     time: str = Field(default_factory=now)
 
 
+class Dissection(Record):
+    """What the area to macrodissect must hold, and where it is looked for."""
+
+    least_share: float | None = Field(ge=1, le=99)  # of tumor cells, in percent; None removes the outline
+    region: str | None = None
+    within: str | None = None  # that region as WKT, where the bank does not hold it
+
+
 class Settings(Record):
     """All that decides what a build finds. A finished bank with equal settings is not built again."""
 

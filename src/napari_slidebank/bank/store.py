@@ -253,7 +253,8 @@ class Store:
                 "UPDATE main.revision SET number = number + 1",
                 "DELETE FROM main.parts",
                 f"DELETE FROM main.anchors WHERE origin != 'user' AND id NOT IN ({REVIEWED})",
-                f"DELETE FROM main.images WHERE anchor NOT IN (SELECT id FROM main.anchors) AND id NOT IN ({REPORTED})",
+                "DELETE FROM main.images WHERE anchor NOT IN (SELECT id FROM main.anchors) AND anchor != 'star' "
+                f"AND id NOT IN ({REPORTED})",
                 "INSERT INTO main.parts SELECT * FROM new.parts",
                 "INSERT OR REPLACE INTO main.anchors SELECT * FROM new.anchors",
                 "INSERT OR REPLACE INTO main.images SELECT * FROM new.images",

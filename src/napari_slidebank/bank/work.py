@@ -11,6 +11,7 @@ import shapely
 from numpy.typing import NDArray
 from pydantic import ConfigDict, Field
 
+from ..core.boxes import Box
 from .records import Point, Record, Status, now
 
 # `paint` gives tissue a class, `overlay` shows a signal within any class, and `deny` says only what it is not.
@@ -147,6 +148,20 @@ class Note(Record):
     removed: bool = False
 
 
+class Star(Record):
+    """A field for figures and reports. A later star of the same number takes its place."""
+
+    number: int
+    box: Box
+    caption: str = ""
+    removed: bool = False
+
+    @property
+    def picture(self) -> str:
+        """Its name among the bank's images."""
+        return f"star/{'-'.join(map(str, self.box))}"
+
+
 class Call(Record):
     """The user's word on the object at a point, or that there is one."""
 
@@ -174,7 +189,7 @@ class Grading(Record):
     time: str = Field(default_factory=now)
 
 
-Step = Review | Edit | Region | Margins | Ruler | Note | Call | Counting | Grading
+Step = Review | Edit | Region | Margins | Ruler | Note | Star | Call | Counting | Grading
 STEPS: dict[str, type[Step]] = {
     "review": Review,
     "edit": Edit,
@@ -182,11 +197,13 @@ STEPS: dict[str, type[Step]] = {
     "margins": Margins,
     "ruler": Ruler,
     "note": Note,
+    "star": Star,
     "call": Call,
     "counting": Counting,
     "grading": Grading,
 }
 KINDS = {model: kind for kind, model in STEPS.items()}
+REMARKS = ("note", "star")  # they say nothing of what the tissue is
 
 
 def name_key(name: str) -> str:
@@ -209,6 +226,8 @@ def describe(step: Step) -> str:
             return f"the removal of note {step.number}" if step.removed else f"note {step.number}"
         case Margins():
             return "the change to the margins"
+        case Star():
+            return f"the removal of star {step.number}" if step.removed else f"star {step.number}"
         case Call():
             return "the call on a cell"
         case Counting():
@@ -310,6 +329,15 @@ class Work:
     def notes(self) -> dict[int, Note]:
         latest = {step.number: step for step in self.steps if isinstance(step, Note)}
         return {number: note for number, note in latest.items() if not note.removed}
+
+    @cached_property
+    def stars(self) -> dict[int, Star]:
+        latest = {step.number: step for step in self.steps if isinstance(step, Star)}
+        return {number: star for number, star in latest.items() if not star.removed}
+
+    @cached_property
+    def has_more_than_remarks(self) -> bool:
+        return any(KINDS[type(step)] not in REMARKS for step in self.steps)
 
     def calls(self, table: str) -> list[Call]:
         """The latest at each point."""

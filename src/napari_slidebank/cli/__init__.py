@@ -14,6 +14,7 @@ from . import (  # noqa: F401 - each registers its commands
     demo,
     editing,
     evaluating,
+    figures,
     fitting,
     measuring,
     models,

@@ -108,3 +108,13 @@ def read_points(typed: list[str] | None) -> list[tuple[float, float]]:
     if bad := [text for text in typed or () if not POINT.fullmatch(text)]:
         raise SlideBankError(f"{bad[0][:40]!r} is not a point; give level-0 pixels as X,Y.")
     return [(float(x), float(y)) for text in typed or () for x, y in POINT.findall(text)]
+
+
+def read_numbers(typed: list[str] | None) -> list[int]:
+    numbers: list[int] = []
+    for part in ",".join(typed or ()).replace("–", "-").split(",") if typed else ():
+        match = re.fullmatch(r"\s*(\d{1,3})\s*(?:-\s*(\d{1,3})\s*)?", part)
+        if not (span := match and range(int(match[1]), int(match[2] or match[1]) + 1)):
+            raise SlideBankError(f"Give fields by their numbers, as 2 or 1,4-6, not {part[:40]!r}.")
+        numbers += span
+    return numbers

@@ -24,13 +24,11 @@ def demo(
     as_json: AsJson = False,
 ) -> None:
     """Build a bank for a small skin slide, decide whether it has tumor, ask it a few questions and export it."""
-    from PIL import Image
-
     from ..answer.asking import ask
     from ..builder.building import build_bank
     from ..builder.options import BuildOptions
+    from ..exchange.figure import write_figure
     from ..exchange.geojson import bank_features, write_geojson
-    from ..exchange.overview import overview_picture
     from ..slide import open_slide, sample_slide
 
     out.mkdir(parents=True, exist_ok=True)
@@ -44,7 +42,7 @@ def demo(
         decision = _decide(bank)
         after = [ask(bank, question, (), monitor) for question in AFTER]
     write_geojson(bank_features(bank.view), files["geojson"])
-    Image.fromarray(overview_picture(bank.view)).save(files["overview"])
+    write_figure(bank, files["overview"], only=["map", "stars", "notes"])
     written = {name: str(path) for name, path in files.items()}
     told = [*map(describe_answer, before), decision, *map(describe_answer, after)]
     text = "\n\n".join([*told, f"Wrote {', '.join(written.values())}"])

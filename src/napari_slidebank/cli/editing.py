@@ -1,6 +1,5 @@
 """Commands for the user's own work on a bank."""
 
-import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -8,7 +7,19 @@ import typer
 
 from ..core.errors import SlideBankError
 from ..core.files import check_output, note_input
-from .app import AsJson, BankPath, FromBounds, InRegion, app, describe_summary, open_bank, read_points, show, table
+from .app import (
+    AsJson,
+    BankPath,
+    FromBounds,
+    InRegion,
+    app,
+    describe_summary,
+    open_bank,
+    read_numbers,
+    read_points,
+    show,
+    table,
+)
 
 Signal = Annotated[str, typer.Argument(metavar="SIGNAL", help="A signal's name, or a new one.")]
 Shapes = Annotated[Path | None, typer.Option(help="Outlines as GeoJSON, ASAP XML or Aperio XML.")]
@@ -173,7 +184,7 @@ def look(
     as_json: AsJson = False,
 ) -> None:
     """List the best fields in which to judge a signal, and take your calls on them."""
-    found = open_bank(bank, region).look(signal, yes=_numbers(yes), no=_numbers(no), count=count, sheet=sheet)
+    found = open_bank(bank, region).look(signal, yes=read_numbers(yes), no=read_numbers(no), count=count, sheet=sheet)
     calls = {"present": "yes", "absent": "no", None: ""}
     rows = [
         (one["number"], *one["box"][:2], f"{one['power']}x", one["kind"], calls[one["call"]]) for one in found["fields"]
@@ -181,16 +192,6 @@ def look(
     if not as_json:
         _show_signal(found, as_json)
     show(found, as_json, table(["Field", "x", "y", "Power", "Chosen for", "Your call"], rows))
-
-
-def _numbers(typed: list[str] | None) -> list[int]:
-    numbers: list[int] = []
-    for part in ",".join(typed or ()).replace("–", "-").split(",") if typed else ():
-        match = re.fullmatch(r"\s*(\d{1,3})\s*(?:-\s*(\d{1,3})\s*)?", part)
-        if not (span := match and range(int(match[1]), int(match[2] or match[1]) + 1)):
-            raise SlideBankError(f"Give fields by their numbers, as 2 or 1,4-6, not {part[:40]!r}.")
-        numbers += span
-    return numbers
 
 
 @app.command()

@@ -135,12 +135,19 @@ def grade(
 @app.command()
 def macrodissect(
     bank: BankPath,
-    share: Annotated[float, typer.Option(help="The least tumor cell share, in percent.")],
+    share: Annotated[float | None, typer.Option(help="The least tumor cell share, in percent.")] = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Remove the outline that the bank keeps.")] = False,
     region: InRegion = None,
     out: Annotated[Path | None, typer.Option(help="Write its outline as .geojson.")] = None,
     from_bounds: FromBounds = False,
     as_json: AsJson = False,
 ) -> None:
-    """Find the largest area that is rich enough in tumor cells."""
-    found = open_bank(bank, region).macrodissect(share, out, from_bounds=from_bounds)
-    show(found, as_json, found["sentence"])
+    """Find the largest area that is rich enough in tumor cells, and keep its outline in the bank."""
+    if (share is not None) == remove:
+        raise SlideBankError("Give either --share PERCENT or --remove.")
+    if share is None:
+        result = open_bank(bank).remove_dissection()
+        show(result, as_json, "Removed the outline." if result["removed"] else "This bank keeps no outline.")
+    else:
+        found = open_bank(bank, region).macrodissect(share, out, from_bounds=from_bounds)
+        show(found, as_json, found["sentence"])

@@ -1,6 +1,7 @@
 """The map as polygons, for the screen, exports and pictures. The model's are smooth, and strokes keep their shape."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -28,18 +29,40 @@ class Outline(NamedTuple):
     is_core: bool = False  # where a class that lies within other tissue is the main one; its wider outline holds this
 
 
+class Tracer:
+    """Outlines of all the tissue in view, or that in a box."""
+
+    def __init__(self, view: EvidenceView, box: Box | None = None) -> None:
+        self._view, box = view, box or view.grid.bounds
+        self.window, self._within = view.grid.squares(box), shapely.box(*box.edges)
+        self.corner = self.window[0].start, self.window[1].start
+        if view.region:
+            self._within = self._within.intersection(repaired(shapely.from_wkt(view.region.geometry)))
+        everywhere = np.ones_like(view.whole.tissue_map.judged[self.window])
+        self.inside = everywhere if view.inside is None else view.inside[self.window]
+
+    def trace(self, labels: Labels, layer: Layer) -> tuple[list[shapely.Polygon], list[int]]:
+        """The polygons of the window's labels, outside the strokes that paint, and the label of each."""
+        return _around_strokes(self._view.grid, labels, self.window, self.inside, self._within, layer)
+
+    @cached_property
+    def drawn(self) -> list[Outline]:
+        return [
+            Outline(stroke.signal or State.LEFT_OUT, part, drawn=True)
+            for stroke, shape in self._view.strokes.paint.shapes
+            if stroke.tool in (*SHOWING, "exclude")
+            for part in shapely.get_parts(shape.intersection(self._within))
+            if part.area
+        ]
+
+
 def map_outlines(view: EvidenceView, box: Box | None = None) -> list[Outline]:
     """Of all the tissue in view, or that in a box. Only the signals that lie within other tissue overlap the rest."""
-    grid, tissue_map, paint = view.grid, view.whole.tissue_map, view.strokes.paint
-    box = box or grid.bounds
-    window, within = grid.squares(box), shapely.box(*box.edges)
-    if view.region:
-        within = within.intersection(repaired(shapely.from_wkt(view.region.geometry)))
-    inside = np.ones_like(tissue_map.judged[window]) if view.inside is None else view.inside[window]
+    tissue_map, paint, tracer = view.whole.tissue_map, view.strokes.paint, Tracer(view, box)
+    window = tracer.window
 
     def trace(labels: Labels, kinds: Sequence[str | State], layer: Layer) -> list[Outline]:
-        shapes, found = _around_strokes(grid, labels, window, inside, within, layer)
-        return [Outline(kinds[label], shape) for shape, label in zip(shapes, found, strict=True)]
+        return [Outline(kinds[label], shape) for shape, label in zip(*tracer.trace(labels, layer), strict=True)]
 
     winners, state = tissue_map.winners[window], tissue_map.state[window]
     labels = np.where(winners < 0, state, winners + len(State))
@@ -47,11 +70,7 @@ def map_outlines(view: EvidenceView, box: Box | None = None) -> list[Outline]:
     outlines = [one._replace(is_core=one.kind in tissue_map.overlapping) for one in apart]
     for signal in tissue_map.overlapping:
         outlines += trace(tissue_map.mask(signal)[window].astype(np.int16), [State.GLASS, signal], paint.layer(signal))
-    for stroke, shape in paint.shapes:
-        if stroke.tool in (*SHOWING, "exclude"):
-            parts = shapely.get_parts(shape.intersection(within))
-            outlines += [Outline(stroke.signal or State.LEFT_OUT, part, drawn=True) for part in parts if part.area]
-    return outlines
+    return outlines + tracer.drawn
 
 
 def pattern_outlines(view: EvidenceView, pattern: str, box: Box) -> list[Outline]:

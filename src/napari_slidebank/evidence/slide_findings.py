@@ -39,7 +39,7 @@ def slide_findings(view: TissueView, unreviewed: Callable[[], Mapping[str, Slide
         findings["tumor"] = find_tumor(view, call)
     elif view.settings.vlm and not findings["tumor"].by_user:
         findings["tumor"] = SlideFinding("tumor", "unknown", 0, NOT_ASSESSED)
-    if view.work.steps:
+    if view.work.has_more_than_remarks:
         findings |= {name: _absent_only_if_assessed(view, findings[name], findings) for name in view.tissue_map.signals}
     findings |= {name: _new_places_first(view, findings[name]) for name in view.marks}
     for table, kind in confirmable().items():

@@ -296,7 +296,8 @@ class TissueView:
         """For the classes whose own anchors lie outside the region, or are undone by the user's work."""
         sampled = {name for anchor in self.whole._stored_anchors for name in anchor.targets}
         for name, call in self.class_calls.items() if not self.settings.vlm else ():
-            if (self.region or (self.work.steps and name in sampled)) and not call.is_shown_in(existing):
+            may_lack = self.region or (self.work.has_more_than_remarks and name in sampled)
+            if may_lack and not call.is_shown_in(existing):
                 yield anchor_at(call.scores.best_patch(), name, reader.of(name))
 
     def _is_read_off_map(self, anchor: Anchor) -> bool:

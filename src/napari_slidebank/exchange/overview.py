@@ -1,9 +1,7 @@
 """Pictures of the slide with its evidence."""
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 import shapely
@@ -13,16 +11,12 @@ from ..bank.arrays import unpack_image
 from ..bank.grid import Mask
 from ..bank.tissue_map import State
 from ..core.boxes import Box, Pixels
-from ..core.errors import SlideBankError
-from ..core.files import replacing
 from ..evidence.colors import HIGHLIGHT, STATE_COLORS, STATUS_COLORS, paint_map, signal_color
 from ..evidence.outlines import Outline, map_outlines
 from ..evidence.view import EvidenceView
-from ..slide import Slide
 
 STEPS_SHOW_FROM_PX = 2.5  # where a square is drawn smaller, the map's own squares look smooth
 HATCH_PX = 3
-SHEET_PX, SHEET_COLUMNS = 512, 4
 
 
 def overview_picture(view: EvidenceView, side: int = 800) -> Pixels:
@@ -46,22 +40,6 @@ def overview_picture(view: EvidenceView, side: int = 800) -> Pixels:
     if view.record.caliper:
         pen.line([(x * scale, y * scale) for x, y in view.record.caliper], fill=HIGHLIGHT, width=3)
     return np.concatenate([plain, mapped], axis=1)
-
-
-def write_sheet(slide: Slide, boxes: Sequence[Box], path: Path) -> None:
-    """Some fields side by side, numbered from 1."""
-    if path.suffix.lower() != ".png":
-        raise SlideBankError(f"A sheet's name must end in .png, which {path.name} does not.")
-    step = SHEET_PX + 4
-    sheet = Image.new("RGB", (SHEET_COLUMNS * step, max(math.ceil(len(boxes) / SHEET_COLUMNS), 1) * step), "white")
-    for index, box in enumerate(boxes):
-        x, y = index % SHEET_COLUMNS * step, index // SHEET_COLUMNS * step
-        sheet.paste(Image.fromarray(slide.read(box, (SHEET_PX, SHEET_PX))), (x, y))
-        ImageDraw.Draw(sheet).text(
-            (x + 6, y), str(index + 1), "black", font_size=28, stroke_width=3, stroke_fill="white"
-        )
-    with replacing(path) as scratch:
-        sheet.save(scratch, "PNG")
 
 
 def paint_outlines(view: EvidenceView, outlines: Sequence[Outline], box: Box, size: tuple[int, int]) -> Pixels:

@@ -79,11 +79,11 @@ class Slide:
             f"{self.path.name} states {states}; give its microns per pixel (--mpp), about 0.5 at 20x and 0.25 at 40x."
         )
 
-    def read(self, box: Box, size: tuple[int, int]) -> Pixels:
-        """A level-0 box as `size` (width, height) pixels. What was not scanned is white."""
+    def read(self, box: Box, size: tuple[int, int], *, lenient: bool = False) -> Pixels:
+        """A level-0 box as `size` (width, height) pixels. What was not scanned is white; if `lenient`, also damage."""
         if self._closed:
             raise SlideBankError(f"{self.path.name} has been closed.")
-        return self._colored(resample(self._source.planes, box, (int(size[0]), int(size[1]))))
+        return self._colored(resample(self._source.planes, box, (int(size[0]), int(size[1])), lenient))
 
     def thumbnail(self, max_side: int) -> Pixels:
         """The whole slide, never enlarged. Tiles that cannot be decoded are white."""

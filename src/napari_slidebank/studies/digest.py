@@ -13,7 +13,7 @@ from ..analyzers.analyzer import analyzers
 from ..bank.arrays import pack_image, unpack_image
 from ..bank.migrations import THRESHOLD_SIGNALS
 from ..bank.records import JUDGED_FOR_ABSENT, Impression, Record, SignOff, Status
-from ..bank.work import KINDS
+from ..bank.work import KINDS, REMARKS
 from ..evidence.amounts import Amount
 from ..evidence.bank import Bank
 from ..evidence.view import EvidenceView
@@ -21,7 +21,6 @@ from ..measure import Measurement, all_findings, measure_all
 from ..vocabulary import definitions
 
 THUMBNAIL_PX = 56
-NO_EVIDENCE = ("note", "star", "dissection")  # kinds of steps
 UNDECIDED = "Nobody has decided whether there is tumor."
 UNREVIEWED = "It is provisional until its review is finished."
 
@@ -105,7 +104,7 @@ def _checksum(view: EvidenceView, also_present: Sequence[str] = ()) -> str:
     """
     known = {name: one.status for name, one in view.findings.items() if one.status != "unknown"}
     statuses = sorted((dict.fromkeys(also_present, "present") | known).items())
-    steps = [step for step in view.store.stored_steps() if step[0] not in NO_EVIDENCE]
+    steps = [(kind, record) for kind, record in view.store.stored_steps() if kind not in REMARKS]
     checksum = hashlib.sha256(repr([statuses, steps]).encode())
     for prefix in ("settings", "map", "tables/"):
         for part in view.store.each(prefix):

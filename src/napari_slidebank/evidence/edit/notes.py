@@ -25,7 +25,7 @@ def write_note(
     tail = tail or (tip[0] - ARROW_UM / view.grid.mpp[0], tip[1] - ARROW_UM / view.grid.mpp[1])
     if not view.slide.box.contains(*tip) or not shapely.LineString([tail, tip]).is_valid:
         raise SlideBankError("A note's arrow needs two different ends, and must point at the slide.")
-    text = old.text if old and text is None else _one_line(text or "")
+    text = old.text if old and text is None else one_line(text or "", "note")
     number = number or 1 + max((step.number for step in view.work.steps if isinstance(step, Note)), default=0)
     if (note := Note(number=number, text=text, tail=tail, tip=tip)) != old:
         bank.store.add_step(note)
@@ -48,8 +48,8 @@ def _numbered(view: EvidenceView, number: int) -> Note:
     return view.work.notes[number]
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str, noun: str) -> str:
     text = " ".join("".join(one if one.isprintable() else " " for one in text).split())
     if len(text) > LONGEST_TEXT:
-        raise SlideBankError(f"A note holds up to {LONGEST_TEXT} characters, and this one has {len(text)}.")
+        raise SlideBankError(f"A {noun} holds up to {LONGEST_TEXT} characters, and this one has {len(text)}.")
     return text

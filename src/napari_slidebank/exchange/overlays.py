@@ -1,0 +1,148 @@
+"""What a figure draws over the tissue, each under its name in the legend."""
+
+from collections.abc import Collection, Iterator
+from itertools import cycle
+from typing import Literal, NamedTuple
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from ..bank.tissue_map import State
+from ..core.boxes import Box
+from ..evidence.amounts import quantity
+from ..evidence.colors import MEASURED_COLOR, REGION_COLOR, RGB, STATUS_COLORS, cell_color
+from ..evidence.view import EvidenceView
+from ..measure import Measurement, kept_dissection, measure
+from ..vocabulary import definitions
+from .areas import UNJUDGED, Area, map_areas
+from .cells import cells_in_view
+
+OVERLAYS = {
+    "outlines": "Tumor, suspected tumor, confirmed necrosis and what you excluded",
+    "map": "Every class of the tissue map, filled",
+    "cells": "The counted cells, where they are large enough to see",
+    "regions": "Your named regions",
+    "rulers": "Your rulers, with their lengths",
+    "dissection": "The outline to macrodissect",
+    "notes": "Your notes, with their arrows",
+    "anchors": "The fields that were examined closely",
+    "stars": "The starred fields, as lettered insets",
+}
+DISSECTION_COLOR: RGB = (0, 70, 200)
+LINE_COLORS: tuple[RGB, ...] = (REGION_COLOR, (0, 160, 190), (200, 170, 0), (120, 60, 220), (0, 170, 70))
+SPECK_MM, NUCLEUS_UM, LEAST_NUCLEUS_MM = 1.0, 8, 0.45  # the millimeters are on paper
+MOST_SPECK_UM = 100
+
+Style = Literal["fill", "outline", "suspected", "dashed", "line", "cells"]
+
+
+class Overlay(NamedTuple):
+    name: str
+    color: RGB
+    style: Style
+    shapes: tuple[shapely.Geometry, ...] = ()  # in level-0 pixels
+    labels: tuple[str, ...] = ()  # one for each shape, or none
+    cells: NDArray[np.floating] | None = None  # x, y, and the diameter in µm
+
+
+def usual_overlays(view: EvidenceView) -> frozenset[str]:
+    usual = {"outlines", "regions", "rulers", "dissection", "notes", "stars"}
+    return frozenset(usual if view.settings.stain.is_he else {*usual, "cells"})
+
+
+def overlays_in(view: EvidenceView, names: Collection[str], box: Box, um_per_mm: float) -> list[Overlay]:
+    """Those with something to see in a box that is printed at this scale, the lowest first."""
+    found = list(_areas(view, names, box, min(SPECK_MM * um_per_mm, MOST_SPECK_UM)))
+    if "cells" in names and view.table("cells") and NUCLEUS_UM / um_per_mm >= LEAST_NUCLEUS_MM:
+        found += _cells(view, box)
+    if "anchors" in names:
+        for status, color in STATUS_COLORS.items():
+            shapes = (shapely.Polygon(one.outline) for one in view.anchors_shown() if one.lead.status == status)
+            found.append(Overlay(f"Examined field, finding {status}", color, "line", tuple(shapes)))
+    found += _lines(view, names)
+    return [own for one in found if (own := _in_sight(one, shapely.box(*box.edges)))]
+
+
+def _in_sight(overlay: Overlay, frame: shapely.Geometry) -> Overlay | None:
+    """An outline that lies around the whole frame shows nothing in it."""
+    shapes = np.array(overlay.shapes, object)
+    seen = shapely.intersects(frame, shapes)
+    if overlay.style in ("line", "dashed"):
+        seen &= ~shapely.covers(shapes, frame)
+    labels = tuple(label for label, is_seen in zip(overlay.labels, seen, strict=False) if is_seen)
+    return (
+        overlay._replace(shapes=tuple(shapes[seen]), labels=labels) if seen.any() or overlay.style == "cells" else None
+    )
+
+
+def _areas(view: EvidenceView, names: Collection[str], box: Box, speck_um: float) -> Iterator[Overlay]:
+    def is_wanted(area: Area) -> bool:
+        is_outlined = area.signal == "tumor" or (area.kind in ("necrosis", State.LEFT_OUT) and area.group == "classes")
+        return area.signal in names or ("map" in names and not area.is_pattern) or ("outlines" in names and is_outlined)
+
+    x, y = np.multiply(view.grid.square_px, 4)  # so that no border is drawn along the frame
+    around = Box.from_edges(box.x - x, box.y - y, box.right + x, box.bottom + y).intersection(view.slide.box)
+    by_kind: dict[str | State, list[Area]] = {}
+    for area in map_areas(view, is_wanted, around, speck_um):
+        by_kind.setdefault(area.kind, []).append(area)
+    for area, *drawn in sorted(by_kind.values(), key=lambda own: own[0].signal == "tumor"):
+        shapes = area.shapes
+        if drawn or area.drawn:  # the user's and the model's are joined, so that no line runs through the class
+            every = [shape for one in (area, *drawn) for shape in one.shapes]
+            shapes = tuple(shapely.get_parts(shapely.union_all(shapely.buffer(every, 0.05, join_style="bevel"))))
+        style: Style = "fill" if "map" in names and not area.is_pattern else "outline"
+        if area.group == "unconfirmed" and style == "outline":
+            style = "dashed"
+        if isinstance(area.kind, State) or (area.signal == "tumor" and area.group != "classes"):
+            style = "suspected"
+        yield Overlay(_name_of(view, area), area.color, style, shapes)
+
+
+def _name_of(view: EvidenceView, area: Area) -> str:
+    if area.signal == "tumor" and area.group != "classes":
+        return "Suspected tumor (not confirmed)"
+    if isinstance(area.kind, State):
+        return f"Not judged: {UNJUDGED[area.kind]}" if area.kind in UNJUDGED else area.name
+    if area.kind != "tumor":
+        return area.name if area.group == "classes" else f"{view.label(area.kind)} (not confirmed)"
+    is_mapped, is_drawn = (area._replace(drawn=drawn).squares(view).any() for drawn in (False, True))
+    how = "mapped by a model" if not is_drawn else "mapped by a model and corrected" if is_mapped else "drawn"
+    return f"{area.name} ({how})"
+
+
+def _cells(view: EvidenceView, box: Box) -> Iterator[Overlay]:
+    objects, rows = cells_in_view(view)
+    table, rows = objects.table, np.intersect1d(rows, objects.table.rows_in(box))
+    sampled = " (where counted)" if (view.tissue_map.teachable & ~table.counted_squares).any() else ""
+    for index, kind in enumerate(objects.type_names):
+        if len(own := rows[objects.types[rows] == index]):
+            name = {"lymphocyte": "Lymphocyte", "unknown": "Cell"}.get(kind, f"{kind.capitalize()} cell")
+            cells = np.column_stack([table.points[own], 2 * np.sqrt(table.areas[own] / np.pi)])
+            yield Overlay(name + sampled, cell_color(kind), "cells", cells=cells)
+
+
+def _lines(view: EvidenceView, names: Collection[str]) -> Iterator[Overlay]:
+    colors = cycle(LINE_COLORS)
+    regions = [view.region] if view.region else list(view.regions.values()) if "regions" in names else []
+    shapes = tuple(shapely.from_wkt(one.geometry) for one in regions)
+    if len(regions) > len(LINE_COLORS):
+        yield Overlay("Named region", next(colors), "line", shapes, tuple(one.name for one in regions))
+    else:
+        for region, shape in zip(regions, shapes, strict=True):
+            yield Overlay(region.name, next(colors), "line", (shape,))
+    if "rulers" in names and (rulers := [one.points for one in view.work.rulers.values()]):
+        lengths = tuple(quantity(view.grid.length_mm(points), "mm") for points in rulers)
+        yield Overlay("Ruler", MEASURED_COLOR, "line", tuple(map(shapely.LineString, rulers)), lengths)
+    for name in (name for name in definitions() if name in names):
+        yield _measured(measure(view, name), next(colors))
+    if "dissection" in names and (found := kept_dissection(view)) and found.evidence:
+        name = f"To macrodissect: {found.text}, {found.parts[0].text} tumor cells"
+        yield Overlay(name, DISSECTION_COLOR, "line", tuple(one.shape for one in found.evidence))
+
+
+def _measured(found: Measurement, color: RGB) -> Overlay:
+    shown = [(one, found.part_shown_by(one)) for one in found.evidence]
+    labels = tuple("" if not part else one.label if one.kind == "hot spot" else part.value_text for one, part in shown)
+    style: Style = "dashed" if found.provisional else "line"
+    return Overlay(f"{found.label}: {found.value_text}", color, style, tuple(one.shape for one, _ in shown), labels)
