@@ -15,6 +15,7 @@ from typer.testing import CliRunner
 from napari_slidebank import SlideBankError, build_bank, open_bank
 from napari_slidebank.cli import app
 from napari_slidebank.core.boxes import Box
+from napari_slidebank.evidence.bank import Bank
 from napari_slidebank.evidence.colors import signal_color
 from napari_slidebank.evidence.edit.editing import Annotation, edit
 from napari_slidebank.exchange.layout import arrange
@@ -64,23 +65,23 @@ def test_a_view_has_the_slides_own_pixels_and_a_true_scale_bar(sample_bank, tmp_
 def test_an_outline_lies_where_it_was_drawn_and_the_legend_is_of_what_is_in_sight(sample_bank, tmp_path):
     bank, out = open_bank(sample_bank.path), tmp_path / "view.png"
     square = middle_of(sample_bank, "stroma", 100)
-    edit(sample_bank, [Annotation(square, "Necrosis")])
+    edit(sample_bank, [Annotation(square, "Tumor")])
     x, y, right, bottom = np.round(square.bounds).astype(int).tolist()
-    drawn = bank.figure(out, box=(x - 100, y - 50, 600, 400), only="necrosis", width=1200)
-    rows, cols = np.nonzero(in_color(out, signal_color("necrosis"))[:700])
+    drawn = bank.figure(out, box=(x - 100, y - 50, 600, 400), width=1200)
+    rows, cols = np.nonzero(in_color(out, signal_color("tumor"))[:700])
     corners = np.array([cols.min(), rows.min(), cols.max(), rows.max()]) / 2 + np.array([x - 100, y - 50] * 2)
-    assert corners == pytest.approx((x, y, right, bottom), abs=2) and drawn["legend"] == ["Necrosis"]
-    assert bank.figure(out, box=(0, 0, 200, 200), only="necrosis", width=300)["legend"] == []
+    assert corners == pytest.approx((x, y, right, bottom), abs=2) and drawn["legend"][0] == "Tumor (drawn)"
+    assert bank.figure(out, box=(0, 0, 200, 200), width=300)["legend"] == []
 
 
 def test_suspected_tumor_is_not_drawn_or_named_as_tumor(undecided_bank, tmp_path):
     bank, out = open_bank(undecided_bank.path), tmp_path / "a.png"
     for only in (None, "map", "tumor"):
-        legend = bank.figure(out, only=only, width=900)["legend"]
+        legend = bank.figure(out, only=only, width=1400)["legend"]
         assert [name for name in legend if "umor" in name] == ["Suspected tumor (not confirmed)"]
         assert in_color(out, signal_color("tumor")).sum() < 20
     bank.set_has_tumor(True)
-    assert bank.figure(out, width=900)["legend"] == ["Tumor (mapped by a model)"]
+    assert bank.figure(out, width=1400)["legend"] == ["Tumor (mapped by a model)"]
     assert in_color(out, signal_color("tumor")).sum() > 200
 
 
@@ -122,6 +123,7 @@ def test_without_its_slide_a_rebuilt_bank_still_shows_its_stars(sample, tmp_path
     bank = open_bank(bank.path)
     assert "was not found" in bank.figure(tmp_path / "without.png", width=900)["warnings"][0]
     assert np.abs(pixels(tmp_path / "with.png") - pixels(tmp_path / "without.png"))[:, -300:].mean() < 4
+    assert Bank(bank.path).store.image("star/1000-1000-200-200")
     with pytest.raises(SlideBankError, match="needs the slide"):
         bank.figure(tmp_path / "view.png", box=FIELD)
 

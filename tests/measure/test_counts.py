@@ -9,12 +9,13 @@ from measure.drawn import drawn_bank, scatter, value, with_cells
 
 from napari_slidebank import open_bank
 from napari_slidebank.answer.check import check
+from napari_slidebank.core.boxes import Box
 from napari_slidebank.core.progress import Monitor
 from napari_slidebank.evidence.edit.editing import Annotation, edit
 from napari_slidebank.evidence.edit.regions import name_region
 from napari_slidebank.exchange.cells import cell_warnings, write_cells
 from napari_slidebank.language import parse_claims
-from napari_slidebank.measure import macrodissect, measure
+from napari_slidebank.measure import kept_dissection, macrodissect, measure
 from napari_slidebank.report import Checklist, write_report
 
 BLOCK, BED = shapely.box(384, 384, 5632, 3584), shapely.box(768, 768, 2816, 2816)
@@ -83,6 +84,24 @@ def test_the_area_to_dissect_has_the_share_that_was_asked_for(counted):
     assert (lenient.parts[0].value >= 30, strict.parts[0].value >= 75) == (True, True)
     assert lenient.parts[1].value == pytest.approx(value(counted, "tumor_cell_count"), rel=0.03)
     assert "No area" in macrodissect(counted.view, 95).reason
+
+
+def test_the_bank_keeps_the_outline_to_dissect_and_it_follows_later_edits(counted):
+    public = open_bank(counted.path)
+    first = public.macrodissect(30)
+    assert public.macrodissect(95)["value"] is None
+    assert kept_dissection(counted.view).model_dump(mode="json") == first
+    assert kept_dissection(counted.within(Box(0, 0, 4000, 4000)).view).value == first["value"]
+    assert kept_dissection(counted.within(Box(0, 0, 1500, 4000)).view) is None
+    edit(counted, [Annotation(shapely.box(700, 700, 1700, 2900), "Stroma")])
+    now = kept_dissection(counted.view)
+    assert now.value < 0.7 * first["value"] and now.model_dump(mode="json") == public.macrodissect(30)
+    assert public.undo()["step"] == "the edit" and kept_dissection(counted.view).value == first["value"]
+    public.ask("Where should I macrodissect for at least 60% tumor cells?")
+    assert "60%" in kept_dissection(counted.view).label
+    public.set_has_tumor(False)
+    assert not kept_dissection(counted.view).evidence
+    assert public.remove_dissection() == {"removed": True} and kept_dissection(counted.view) is None
 
 
 @pytest.mark.parametrize(

@@ -80,7 +80,8 @@ def draw_figure(view: EvidenceView, slide: Slide | None, plan: Plan = Plan()) ->
     # A note is written once, in the closest panel that shows it.
     homes = {note: [i for i, one in enumerate(boxes) if one.contains(*note.tip)] for note in notes}
     home = {note: min(homes[note], key=scales.__getitem__) for note in notes if homes[note]}
-    keys = list({one.name: one for own in reversed(overlays) for one in reversed(own)}.values()) if plan.legend else []
+    named = {one.name: one for own in overlays for one in own if plan.legend}
+    keys = sorted(named.values(), key=lambda one: not one.is_tumor)
     captions = [(letter, stars[letter].caption) for letter in insets if stars[letter].caption]
     captions += [(str(note.number), note.text) for note in home if len(note.text) > LONGEST_NOTE]
     bottom = max(rect.y + rect.height for rect in rects)

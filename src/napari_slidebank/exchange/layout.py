@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 GAP_MM = 1.5
 COLUMN_MM = 85  # of a journal, which is as narrow as a figure gets
-AMPLE_INSET_MM = 60
+LEAST_INSET_MM, AMPLE_INSET_MM = 15, 60  # the least that holds a letter and a scale bar
 
 
 class Rect(NamedTuple):
@@ -57,4 +57,4 @@ def _merit(rects: list[Rect]) -> float:
     """A large main panel, insets that are large enough, and little blank paper."""
     areas = [rect.width * rect.height for rect in rects]
     paper = max(rect.x + rect.width for rect in rects) * max(rect.y + rect.height for rect in rects)
-    return math.sqrt(areas[0]) * min(rects[-1].width, AMPLE_INSET_MM) * (sum(areas) / paper) ** 4
+    return math.sqrt(areas[0]) * (min(rects[-1].width, AMPLE_INSET_MM) - LEAST_INSET_MM) * (sum(areas) / paper) ** 4

@@ -44,6 +44,7 @@ class Overlay(NamedTuple):
     shapes: tuple[shapely.Geometry, ...] = ()  # in level-0 pixels
     labels: tuple[str, ...] = ()  # one for each shape, or none
     cells: NDArray[np.floating] | None = None  # x, y, and the diameter in µm
+    is_tumor: bool = False  # which the legend names first
 
 
 def usual_overlays(view: EvidenceView) -> frozenset[str]:
@@ -96,7 +97,7 @@ def _areas(view: EvidenceView, names: Collection[str], box: Box, speck_um: float
             style = "dashed"
         if isinstance(area.kind, State) or (area.signal == "tumor" and area.group != "classes"):
             style = "suspected"
-        yield Overlay(_name_of(view, area), area.color, style, shapes)
+        yield Overlay(_name_of(view, area), area.color, style, shapes, is_tumor=area.signal == "tumor")
 
 
 def _name_of(view: EvidenceView, area: Area) -> str:

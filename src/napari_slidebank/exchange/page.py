@@ -47,7 +47,7 @@ Reader = Callable[[Box, tuple[int, int]], Pixels]
 @cache
 def _font(size: float, bold: bool) -> font_manager.FontProperties:
     families = [name for name in FONTS if name in font_manager.get_font_names()]
-    return font_manager.FontProperties(families, size=size, weight="bold" if bold else "normal")
+    return font_manager.FontProperties(family=families, size=size, weight="bold" if bold else "normal")
 
 
 def text_mm(text: str, size: float = TEXT_PT, bold: bool = False) -> float:

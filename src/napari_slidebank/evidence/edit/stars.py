@@ -71,4 +71,4 @@ def _keep_picture(bank: Bank, star: Star) -> None:
     um_per_px = max(max(box.width * x, box.height * y) / STORED_PX, min(x, y))
     size = max(round(box.width * x / um_per_px), 1), max(round(box.height * y / um_per_px), 1)
     with suppress(SlideBankError), bank.open_slide() as slide:
-        bank.store.put_images({star.picture: pack_image(slide.read(box, size))})
+        bank.store.put_images({star.picture: pack_image(slide.read(box, size), full_color=True)})
