@@ -77,6 +77,8 @@ class BuildPanel(QWidget):
         for asked in (self.tumor_word, self.stain.marker, self._pixel_size_prompt):
             self._wanted.addWidget(asked)
         self._wanted.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        for one in (self.open_button, self.build_button):  # as high as the others, whichever is marked as the next step
+            one.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Preferred)
         buttons = row(self.open_button, self.build_button, self.export_button, more)
         stack(self, buttons, self.scenes, row(self.stain, self._wanted, stretch=self._wanted))
         self.stain.currentIndexChanged.connect(self._refresh)

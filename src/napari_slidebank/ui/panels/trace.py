@@ -37,7 +37,7 @@ def pictures_of(workspace: Workspace, selection: Selection) -> list[Picture]:
     return [
         Picture(
             cache(partial(thumbnail_of, workspace, place)),
-            partial(workspace.selected.emit, replace(selection, start=index)),
+            partial(workspace.selected.emit, replace(selection, start=index, jump=True)),
         )
         for index, place in enumerate(selection.places[:MOST_PICTURES])
     ]
