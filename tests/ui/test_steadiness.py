@@ -47,6 +47,7 @@ def test_nothing_moves_and_no_window_flashes(make_napari_viewer_proxy, qtbot, mo
         layouts.add(tuple((one.mapTo(dock, QPoint()).y(), one.width(), one.height()) for one in parts))
 
     try:
+        qtbot.wait(500)  # until napari has styled it
         note_layout()
         user.open(unbuilt)
         user.click(dock.build.build_button, wait=False)
