@@ -107,11 +107,22 @@ class SlideBank:
         put = partial(consult, consultant=consultant) if vlm else ask
         return put(self._bank, question, options, self._monitor, force=force).model_dump(mode="json")
 
-    def export(self, path: str | Path, *, answer: Json | None = None, from_bounds: bool = False) -> int:
+    def export(
+        self,
+        path: str | Path,
+        *,
+        answer: Json | None = None,
+        only: Names | None = None,
+        without: Names = (),
+        detailed: bool = False,
+        from_bounds: bool = False,
+    ) -> int:
         """Write the bank, or the evidence of an answer from `ask`, as GeoJSON. Returns the number of features."""
         view = self._bank.view
         if answer is None:
-            features = bank_features(view, from_bounds=from_bounds)
+            features = bank_features(view, only, without, detailed=detailed, from_bounds=from_bounds)
+        elif only is not None or without or detailed:
+            raise SlideBankError("An answer's export holds its own evidence; give no choices with it.")
         else:
             features = answer_features(view, Answer.model_validate(answer), from_bounds=from_bounds)
         write_geojson(features, Path(path))

@@ -53,7 +53,10 @@ def answer_features(view: EvidenceView, answer: Answer, *, from_bounds: bool = F
         one.id: one for one in answer.evidence if one.id.startswith(("look-", "vlm-")) and one.id not in view.patches
     }
     places = [(one.id, one.box, one.description) for one in offered.values()]
-    for feature in bank_features(view, from_bounds=from_bounds) + place_features(view, places, from_bounds=from_bounds):
+    only = ("classes", "unconfirmed", "unjudged") if measured else ("anchors", "patches")
+    for feature in bank_features(view, only, from_bounds=from_bounds) + place_features(
+        view, places, from_bounds=from_bounds
+    ):
         metadata = feature["properties"]["metadata"]
         evidence = cited.get(metadata["id"])
         if evidence or (

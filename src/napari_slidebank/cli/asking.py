@@ -9,7 +9,7 @@ import typer
 
 from ..core.boxes import Box
 from ..core.errors import SlideBankError
-from .app import AsJson, BankPath, FromBounds, InRegion, app, open_bank, progress_monitor, show, table
+from .app import AsJson, BankPath, InRegion, app, open_bank, progress_monitor, show, table
 from .reporting import TextModel
 from .verifying import ShowLog, ZooPath, load_zoo, log_lines
 
@@ -122,16 +122,3 @@ def describe_answer(answer: "Answer") -> str:
     how += ["   or ask a vision-language model with --vlm MODEL"] if answer.for_a_model else []
     details = [f"   Details: {answer.details}"] if answer.details else []
     return "\n".join([f"Q: {answer.question}", f"A: {answer.answer}", *places, *how, *details])
-
-
-@app.command()
-def export(
-    bank: BankPath,
-    out: Annotated[Path, typer.Argument(metavar="OUT.geojson")],
-    region: InRegion = None,
-    from_bounds: FromBounds = False,
-    as_json: AsJson = False,
-) -> None:
-    """Write the regions, anchors and patches as GeoJSON for QuPath."""
-    count = open_bank(bank, region).export(out, from_bounds=from_bounds)
-    show({"features": count, "file": str(out)}, as_json, f"Wrote {count} features to {out}")

@@ -1,4 +1,4 @@
-"""Commands that star fields and draw figures."""
+"""Commands that star fields, draw figures and export."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,9 +6,10 @@ from typing import Annotated
 import typer
 
 from ..core.errors import SlideBankError
-from .app import AsJson, BankPath, InRegion, app, open_bank, read_numbers, show, table
+from .app import AsJson, BankPath, FromBounds, InRegion, app, open_bank, read_numbers, show, table
 
 InBox = Annotated[str | None, typer.Option(metavar="X,Y,WIDTH,HEIGHT", help="In level-0 pixels.")]
+Without = Annotated[list[str] | None, typer.Option(metavar="NAMES", help="Leave these out.")]
 
 
 @app.command()
@@ -51,7 +52,7 @@ def figure(
             "a class such as stroma, a measurement such as tumor_diameter, or none.",
         ),
     ] = None,
-    without: Annotated[list[str] | None, typer.Option(metavar="NAMES", help="Leave these out.")] = None,
+    without: Without = None,
     stars: Annotated[
         list[str] | None, typer.Option(metavar="NUMBERS", help="The insets, in this order, as 3,1. By default all.")
     ] = None,
@@ -72,3 +73,30 @@ def figure(
     )
     text = f"Wrote {out}, {drawn['width']} x {drawn['height']} pixels."
     show(drawn, as_json, "\n".join([*drawn["warnings"], text]))
+
+
+@app.command()
+def export(
+    bank: BankPath,
+    out: Annotated[Path, typer.Argument(metavar="OUT.geojson")],
+    only: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAMES",
+            help="Write just these: classes, unconfirmed, unjudged, regions, rulers, measurements, dissection, "
+            "notes, stars, anchors, patches, or a class such as tumor. By default all.",
+        ),
+    ] = None,
+    without: Without = None,
+    detailed: Annotated[
+        bool, typer.Option("--detailed", help="An annotation for each piece of the map, with its specks.")
+    ] = False,
+    region: InRegion = None,
+    from_bounds: FromBounds = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write GeoJSON for QuPath: each class as one annotation, and the evidence in classes of its own."""
+    count = open_bank(bank, region).export(
+        out, only=only or None, without=without or (), detailed=detailed, from_bounds=from_bounds
+    )
+    show({"features": count, "file": str(out)}, as_json, f"Wrote {count} features to {out}")

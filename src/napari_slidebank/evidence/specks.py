@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import ndimage
 
 from ..bank.grid import Mask
 from ..bank.planes import window_of
+from .outlines import Labels
 
-Labels = NDArray[np.int16]
 ROUNDS = 3
 RIM_SQUARES = 8
 

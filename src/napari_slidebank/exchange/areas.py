@@ -11,7 +11,7 @@ from ..bank.grid import Mask
 from ..bank.tissue_map import EXCLUDED, State
 from ..core.boxes import Box
 from ..evidence.colors import RGB, STATE_COLORS, signal_color
-from ..evidence.outlines import Tracer
+from ..evidence.outlines import Labels, Tracer
 from ..evidence.specks import without_specks
 from ..evidence.view import EvidenceView
 from ..tissue.foci import find_foci
@@ -63,15 +63,17 @@ def map_areas(
             own = [one.shape for one in tracer.drawn if one.kind == area.kind]
             shapes[area] = own if own and area.squares(view).any() else []
         elif area.is_pattern:
-            shapes[area] = view.grid.outline(area.squares(view)[tracer.window], tracer.corner)
+            labels = _tidied(
+                view, tracer, area.squares(view)[tracer.window].astype(np.int16), [area], tracer.inside, speck_um
+            )
+            shapes[area] = view.grid.outline(labels > 0, tracer.corner)
         else:
             planes.setdefault(str(area.kind) if area.kind in view.tissue_map.overlapping else "", []).append(area)
     for signal, sharing in planes.items():
         layer, labels = paint.layer(signal) if signal else paint.layer(), np.zeros(tracer.inside.shape, np.int16)
         for label, area in enumerate(sharing, 1):
             labels[area.squares(view)[tracer.window]] = label
-        if (least := (speck_um / view.grid.card.square_um) ** 2) > 1 and labels.any():
-            labels = _tidied(view, tracer, labels, sharing, tracer.inside & (layer.on_top[tracer.window] == 0), least)
+        labels = _tidied(view, tracer, labels, sharing, tracer.inside & (layer.on_top[tracer.window] == 0), speck_um)
         for shape, label in zip(*tracer.trace(labels, layer), strict=True):
             shapes[sharing[label - 1]].append(shape)
     return [area._replace(shapes=tuple(sorted(own, key=lambda one: -one.area))) for area, own in shapes.items() if own]
@@ -91,9 +93,11 @@ def _areas(view: EvidenceView) -> Iterator[Area]:
 
 
 def _tidied(
-    view: EvidenceView, tracer: Tracer, labels: np.ndarray, areas: list[Area], free: Mask, least: float
-) -> np.ndarray:
+    view: EvidenceView, tracer: Tracer, labels: Labels, areas: list[Area], free: Mask, speck_um: float
+) -> Labels:
     """Tumor comes first, and then the rarest class. A focus of tumor that is all specks keeps them."""
+    if (least := (speck_um / view.grid.card.square_um) ** 2) <= 1 or not labels.any():
+        return labels
     sizes, kept = np.bincount(labels[free], minlength=len(areas) + 1), np.zeros_like(free)
     order = sorted(enumerate(areas, 1), key=lambda one: (one[1].signal != "tumor", sizes[one[0]]))
     losses = {label: TUMOR_LOSS if area.signal == "tumor" else OTHER_LOSS for label, area in order if sizes[label]}

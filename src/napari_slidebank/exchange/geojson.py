@@ -3,8 +3,8 @@
 import json
 import math
 import uuid
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -12,32 +12,78 @@ import shapely
 
 from ..bank.grid import Mask
 from ..bank.records import Anchor, Patch
-from ..bank.tissue_map import EXCLUDED, State
+from ..bank.tissue_map import State
+from ..bank.work import Note, Star
 from ..core.boxes import Box
 from ..core.errors import SlideBankError
 from ..core.files import write_text
-from ..evidence.colors import HIGHLIGHT, REGION_COLOR, RGB, STATE_COLORS, STATUS_COLORS, signal_color
-from ..evidence.findings import RANK, SlideFinding
-from ..evidence.outlines import map_outlines
+from ..evidence.colors import DISSECTION_COLOR, HIGHLIGHT, NOTE_COLOR, REGION_COLOR, RGB, STATUS_COLORS
+from ..evidence.edit.notes import notes_in
+from ..evidence.edit.stars import lettered, stars_in
+from ..evidence.findings import RANK
 from ..evidence.painting import squares_of
 from ..evidence.view import EvidenceView
-from ..measure import Measurement, measure_all
-from ..tissue.foci import find_foci
+from ..measure import Measurement, kept_dissection, measure_all
+from ..measure.measuring import shown_part
+from ..vocabulary import definitions
+from .areas import UNJUDGED, Area, map_areas
+from .choices import Names, read_names
 
 Feature = dict[str, Any]
 Sized = tuple[shapely.Geometry, float]  # with its area in mm²
 NAMESPACE = uuid.UUID("7d0f6c1e-52a4-4c0b-9d55-0a6f3b1c8e27")
 OUTLINED = ("tissue_area", "tumor_bed_area")  # the others' outlines are among the regions
-SMALL_REGION_UM = 50
+SPECK_UM = 50  # the side of a square
+CONTENTS = {
+    "classes": "The classes that are present or drawn, and what you excluded",
+    "unconfirmed": "Suspected tumor, and the other classes that nobody has confirmed",
+    "unjudged": "Tissue that could not be judged, such as blur and pen",
+    "regions": "Your named regions",
+    "rulers": "Your rulers",
+    "measurements": "The tissue with all its numbers, the tumor bed, calipers, center lines and hot spots",
+    "dissection": "The outline to macrodissect",
+    "notes": "Your notes, each as a line to what it points at",
+    "stars": "The starred fields",
+    "anchors": "The fields that were examined closely, with their findings",
+    "patches": "The views inside those fields, with their descriptions",
+}
 
 
-def bank_features(view: EvidenceView, *, from_bounds: bool = False) -> list[Feature]:
-    """With `from_bounds` the origin is the scanned area's corner, as QuPath has it for MRXS and SCN."""
-    maker = _FeatureMaker(view, from_bounds)
-    measured = [one for one in measure_all(view) if not one.provisional]
-    features = [*maker.regions(), *maker.patterns(), *maker.drawn(), *maker.measurements(measured)]
-    for anchor in view.anchors.values():
-        features += [maker.anchor(anchor), *(maker.patch(anchor, patch) for patch in anchor.patches)]
+def bank_features(
+    view: EvidenceView,
+    only: Names | None = None,
+    without: Names = (),
+    *,
+    detailed: bool = False,
+    from_bounds: bool = False,
+) -> list[Feature]:
+    """Each class is one annotation without specks or, if `detailed`, each piece of the map is one.
+
+    With `from_bounds` the origin is the scanned area's corner, as QuPath has it for MRXS and SCN.
+    """
+    hidden, maker = read_names(view, without, CONTENTS), _FeatureMaker(view, from_bounds)
+    names = (set(CONTENTS) if only is None else read_names(view, only, CONTENTS)) - hidden
+
+    def is_wanted(area: Area) -> bool:
+        return not names.isdisjoint({area.group, area.signal}) and hidden.isdisjoint({area.group, area.signal})
+
+    areas = map_areas(view, is_wanted, speck_um=0 if detailed else SPECK_UM)
+    features = [feature for area in areas for feature in maker.area(area, detailed)]
+    if "regions" in names:
+        features += maker.named_regions()
+    if "rulers" in names:
+        features += maker.rulers()
+    if "measurements" in names:
+        features += maker.measurements([one for one in measure_all(view) if not one.provisional])
+    if "dissection" in names and (kept := kept_dissection(view)):
+        features += maker.measurements([kept], ("Macrodissection", DISSECTION_COLOR))
+    if "notes" in names:
+        features += map(maker.note, notes_in(view))
+    if "stars" in names:
+        features += starmap(maker.star, lettered(stars_in(view)).items())
+    for anchor in view.anchors.values() if names & {"anchors", "patches"} else ():
+        features += [maker.anchor(anchor)] if "anchors" in names else []
+        features += [maker.patch(anchor, patch) for patch in anchor.patches if "patches" in names]
     return features
 
 
@@ -56,19 +102,6 @@ def write_geojson(features: Sequence[Feature], path: Path) -> None:
     if path.suffix.lower() not in (".geojson", ".json"):
         raise SlideBankError(f"An export's name must end in .geojson or .json, which {path.name} does not.")
     write_text(path, json.dumps({"type": "FeatureCollection", "features": features}, allow_nan=False))
-
-
-def _details(finding: SlideFinding) -> dict[str, object]:
-    """The user's word on a status does not make the model's outlines theirs."""
-    return {
-        "signal": finding.signal,
-        "status": finding.status,
-        "impression": finding.impression,
-        "description": f"{finding.reason} {finding.caveat}".strip(),
-        "source": "model",
-        "status_source": "user" if finding.by_user else "model",
-        "note": finding.note,
-    }
 
 
 class _FeatureMaker:
@@ -91,7 +124,8 @@ class _FeatureMaker:
             "id": str(uuid.uuid5(NAMESPACE, f"{self._view.slide.fingerprint}/{metadata['id']}")),
             "geometry": shapely.geometry.mapping(valid),
             "properties": {
-                "objectType": "annotation",
+                # As detections, the many patches stay out of QuPath's list of annotations.
+                "objectType": "detection" if metadata["kind"] == "patch" else "annotation",
                 "name": name,
                 "classification": {"name": classification[0], "color": list(classification[1])},
                 "measurements": dict(measurements),
@@ -103,71 +137,64 @@ class _FeatureMaker:
         metadata = {"kind": "place", "id": name, "description": description}
         return self._feature(shapely.box(*box.edges), description, ("Place to look", HIGHLIGHT), {}, metadata)
 
-    def regions(self) -> Iterator[Feature]:
-        view, tissue_map = self._view, self._view.tissue_map
-        shapes = defaultdict(list)
-        for one in sorted(map_outlines(view), key=lambda one: -one.shape.area):
-            if not one.is_core:
-                shapes[one.kind, one.drawn].append(one.shape)
-        for signal in tissue_map.signals:
-            finding, label = view.findings[signal], view.label(signal)
-            is_present = finding.status == "present"
-            is_suspected = finding.impression == "suspected" and signal != "tumor"  # whose squares are set aside
-            mask = tissue_map.mask(signal) if is_present or is_suspected else find_foci(tissue_map, signal) > 0
-            name = label if is_present else f"Unconfirmed {label.lower()}"
-            details = _details(finding)
-            drawn, classification = mask & tissue_map.drawn(signal), (name, signal_color(signal))
-            if (mapped := mask & ~drawn).any() and not (is_present and signal in view.pattern_calls):
-                shown = [one for one in shapes[signal, False] if is_present or self._squares_in(one, mapped)]
-                confidence = {"Confidence": round(min(float(tissue_map.probability(signal)[mapped].mean()), 0.99), 3)}
-                yield from self._regions(self._mapped(shown), classification, details, confidence)
-            own = self._drawn(shapes[signal, True], drawn)
-            yield from self._regions(own, classification, details | {"source": "user"}, {"Confidence": 1}, " (drawn)")
-        details = {"signal": "tumor", "status": "unknown", "description": view.findings["tumor"].reason}
-        details["source"] = "model"
-        classification = "Suspicious", STATE_COLORS[State.SUSPICIOUS]
-        yield from self._regions(self._mapped(shapes[State.SUSPICIOUS, False]), classification, details, {})
-        for state, reason in (EXCLUDED | {State.REJECTED: "rejected by the user"}).items():
-            details = {"status": "unknown", "description": f"Not judged: {reason}."}
-            classification = f"Unknown: {state.name.lower()}", STATE_COLORS[state]
-            yield from self._regions(self._mapped(shapes[state, False]), classification, details, {})
-        details = {"source": "user", "description": "Excluded by the user."}
-        left_out = self._drawn(shapes[State.LEFT_OUT, True], tissue_map.state == State.LEFT_OUT)
-        yield from self._regions(left_out, ("Excluded", STATE_COLORS[State.LEFT_OUT]), details, {})
+    def area(self, area: Area, detailed: bool) -> Iterator[Feature]:
+        view, squares = self._view, area.squares(self._view)
+        details, numbers = self._details(area), {}
+        if isinstance(area.kind, str):
+            numbers["Confidence"] = (
+                1 if area.drawn else round(min(self._score(area.kind, area.is_pattern, squares), 0.99), 3)
+            )
+        if not detailed:  # strokes may share an edge, which the parts of one polygon must not
+            whole = shapely.union_all(area.shapes) if area.drawn else shapely.MultiPolygon(area.shapes)
+            sized = [(whole, int(squares.sum()) * view.grid.square_mm2)]
+        elif area.drawn:  # a stroke may hold glass, which is no part of its area
+            sized = [(shape, self._squares_in(shape, squares) * view.grid.square_mm2) for shape in area.shapes]
+        else:
+            sized = self._pieces(area.shapes)
+        for number, (shape, mm2) in enumerate(sized, 1):
+            name = f"{area.name} {number}" if detailed else area.name
+            name += " (drawn)" if area.drawn and area.signal else ""
+            metadata = {"kind": "region", "id": name, **details}
+            yield self._feature(shape, name, (area.name, area.color), {"Area mm^2": round(mm2, 5), **numbers}, metadata)
 
-    def patterns(self) -> Iterator[Feature]:
-        """Those that are present. What the user has drawn of them is among the regions."""
-        view, tissue_map = self._view, self._view.tissue_map
-        for name in (name for name in view.pattern_calls if view.findings[name].status == "present"):
-            mask = view.patterns.mask(name)
-            if (mapped := mask & ~tissue_map.drawn(name) if name in tissue_map.taught else mask).any():
-                score = float(view.patterns.scores(name)[view.patterns.shown(name)].mean())
-                yield from self._regions(
-                    self._mapped(view.grid.outline(mapped)),
-                    (view.label(name), signal_color(name)),
-                    _details(view.findings[name]),
-                    {"Confidence": round(min(score, 0.99), 3)},
-                )
+    def _details(self, area: Area) -> dict[str, object]:
+        """The user's word on a status does not make the model's outlines theirs."""
+        if area.kind == State.LEFT_OUT:
+            return {"source": "user", "description": "Excluded by the user."}
+        if isinstance(area.kind, State) and area.kind in UNJUDGED:
+            return {"status": "unknown", "description": f"Not judged: {UNJUDGED[area.kind]}."}
+        finding = self._view.findings[area.signal or ""]
+        if area.kind == State.SUSPICIOUS:
+            return {"signal": "tumor", "status": "unknown", "description": finding.reason, "source": "model"}
+        return {
+            "signal": finding.signal,
+            "status": finding.status,
+            "impression": finding.impression,
+            "description": f"{finding.reason} {finding.caveat}".strip(),
+            "source": "user" if area.drawn else "model",
+            "status_source": "user" if finding.by_user else "model",
+            "note": finding.note,
+        }
 
-    def _mapped(self, shapes: Sequence[shapely.Polygon]) -> list[Sized]:
-        """The small ones are gathered into one, since a feature for each would swell the file."""
+    def _score(self, signal: str, is_pattern: bool, squares: Mask) -> float:
+        if is_pattern:
+            return float(self._view.patterns.scores(signal)[self._view.patterns.shown(signal)].mean())
+        return float(self._view.tissue_map.probability(signal)[squares].mean())
+
+    def _pieces(self, shapes: Sequence[shapely.Polygon]) -> list[Sized]:
+        """The specks are gathered into one, since a feature for each would swell the file."""
         mm2_per_px = math.prod(self._view.grid.mpp) / 1e6
-        least = (SMALL_REGION_UM / 1000) ** 2 / mm2_per_px
+        least = (SPECK_UM / 1000) ** 2 / mm2_per_px
         small = shapely.MultiPolygon([shape for shape in shapes if shape.area < least])
         gathered = [*(shape for shape in shapes if shape.area >= least), small]
         return [(shape, shape.area * mm2_per_px) for shape in gathered if shape.area]
-
-    def _drawn(self, shapes: Sequence[shapely.Polygon], measured: Mask) -> list[Sized]:
-        """A stroke may hold glass, which is no part of its area."""
-        sized = [(shape, self._squares_in(shape, measured) * self._view.grid.square_mm2) for shape in shapes]
-        return sized if measured.any() else []
 
     def _squares_in(self, shape: shapely.Polygon, mask: Mask) -> int:
         around, inside = squares_of(self._view.grid, shape)
         return int((mask[around] & inside).sum())
 
-    def drawn(self) -> Iterator[Feature]:
-        """The named regions and the rulers; of a region, itself and the rulers that reach it."""
+    def named_regions(self) -> Iterator[Feature]:
+        """Of a region, only itself."""
         view = self._view
         for region in [view.region] if view.region else view.regions.values():
             if (shape := shapely.from_wkt(region.geometry)).is_empty:
@@ -175,6 +202,10 @@ class _FeatureMaker:
             metadata = {"kind": "named region", "id": f"region {region.name}", "source": "user"}
             tissue = {"Tissue mm^2": round(self._squares_in(shape, view.tissue_map.tissue) * view.grid.square_mm2, 4)}
             yield self._feature(shape, region.name, ("Region*", REGION_COLOR), tissue, metadata)
+
+    def rulers(self) -> Iterator[Feature]:
+        """Of a region, those that reach it."""
+        view = self._view
         for ruler in view.work.rulers.values():
             line = shapely.LineString(ruler.points)
             metadata = {"kind": "ruler", "id": f"ruler {ruler.name}", "source": "user"}
@@ -182,12 +213,20 @@ class _FeatureMaker:
                 length = {"Length mm": round(view.grid.length_mm(ruler.points), 3)}
                 yield self._feature(line, ruler.name, ("Ruler", REGION_COLOR), length, metadata)
 
-    def measurements(self, measured: Sequence[Measurement]) -> Iterator[Feature]:
-        """The places that show them. The tissue's outline carries every number."""
+    def note(self, note: Note) -> Feature:
+        metadata = {"kind": "note", "id": f"note {note.number}", "source": "user", "description": note.text}
+        line, name = shapely.LineString([note.tail, note.tip]), note.text or f"Note {note.number}"
+        return self._feature(line, name, ("Note", NOTE_COLOR), {}, metadata)
 
-        def numbers(*chosen: Measurement) -> dict[str, float]:
-            return {f"{one.label}, {one.unit}".rstrip(", "): one.value for one in chosen if one.value is not None}
+    def star(self, letter: str, star: Star) -> Feature:
+        metadata = {"kind": "star", "id": f"star {star.number}", "source": "user", "description": star.caption}
+        name = f"{letter}: {star.caption}" if star.caption else letter
+        return self._feature(shapely.box(*star.box.edges), name, ("Starred field", NOTE_COLOR), {}, metadata)
 
+    def measurements(
+        self, measured: Sequence[Measurement], classification: tuple[str, RGB] = ("Measurement", HIGHLIGHT)
+    ) -> Iterator[Feature]:
+        """The places that show them, each with its own value. The tissue's outline carries every number."""
         for one in measured:
             is_outline = all(shown.kind in ("outline", "field") for shown in one.evidence)
             is_drawn = len(measured) == 1 or one.name in OUTLINED or not is_outline
@@ -197,21 +236,16 @@ class _FeatureMaker:
                     shown.shape if shown.shape.area else shown.shape.buffer(1, cap_style="square", join_style="mitre")
                 )
                 shape = shape.buffer(0).intersection(shapely.box(*self._view.slide.box.edges))
-                own = numbers(*measured) if one.name == "tissue_area" else numbers(one)
-                yield self._feature(shape, f"{one.label}: {one.text}", ("Measurement", HIGHLIGHT), own, metadata)
-
-    def _regions(
-        self,
-        sized: Sequence[Sized],
-        classification: tuple[str, RGB],
-        details: Mapping[str, object],
-        measurements: Mapping[str, float],
-        remark: str = "",
-    ) -> Iterator[Feature]:
-        for number, (polygon, mm2) in enumerate(sized, 1):
-            name = f"{classification[0]} {number}{remark}"
-            area = {"Area mm^2": round(mm2, 5), **measurements}
-            yield self._feature(polygon, name, classification, area, {"kind": "region", "id": name, **details})
+                name, numbers = f"{one.label}: {one.text}", [(one.label, one)]
+                if part := shown_part(self._view, one, shown):
+                    label = f"{definitions()[one.name].part_label or one.label}, {part.name.lower()}"
+                    name, numbers = f"{label}: {part.text}", [(one.label, part)]
+                elif one.name == "tissue_area":
+                    numbers = [(other.label, other) for other in measured]
+                elif one.name == "macrodissection":
+                    numbers += [(part.name, part) for part in one.parts]
+                values = {f"{key}, {own.unit}".rstrip(", "): own.value for key, own in numbers if own.value is not None}
+                yield self._feature(shape, name, classification, values, metadata)
 
     def anchor(self, anchor: Anchor) -> Feature:
         view, lead = self._view, anchor.lead

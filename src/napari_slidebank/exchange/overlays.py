@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from ..bank.tissue_map import State
 from ..core.boxes import Box
 from ..evidence.amounts import quantity
-from ..evidence.colors import MEASURED_COLOR, REGION_COLOR, RGB, STATUS_COLORS, cell_color
+from ..evidence.colors import DISSECTION_COLOR, MEASURED_COLOR, REGION_COLOR, RGB, STATUS_COLORS, cell_color
 from ..evidence.view import EvidenceView
 from ..measure import Measurement, kept_dissection, measure
+from ..measure.measuring import shown_part
 from ..vocabulary import definitions
 from .areas import UNJUDGED, Area, map_areas
 from .cells import cells_in_view
@@ -29,7 +30,6 @@ OVERLAYS = {
     "anchors": "The fields that were examined closely",
     "stars": "The starred fields, as lettered insets",
 }
-DISSECTION_COLOR: RGB = (0, 70, 200)
 LINE_COLORS: tuple[RGB, ...] = (REGION_COLOR, (0, 160, 190), (200, 170, 0), (120, 60, 220), (0, 170, 70))
 SPECK_MM, NUCLEUS_UM, LEAST_NUCLEUS_MM = 1.0, 8, 0.45  # the millimeters are on paper
 MOST_SPECK_UM = 100
@@ -136,14 +136,14 @@ def _lines(view: EvidenceView, names: Collection[str]) -> Iterator[Overlay]:
         lengths = tuple(quantity(view.grid.length_mm(points), "mm") for points in rulers)
         yield Overlay("Ruler", MEASURED_COLOR, "line", tuple(map(shapely.LineString, rulers)), lengths)
     for name in (name for name in definitions() if name in names):
-        yield _measured(measure(view, name), next(colors))
+        yield _measured(view, measure(view, name), next(colors))
     if "dissection" in names and (found := kept_dissection(view)) and found.evidence:
         name = f"To macrodissect: {found.text}, {found.parts[0].text} tumor cells"
         yield Overlay(name, DISSECTION_COLOR, "line", tuple(one.shape for one in found.evidence))
 
 
-def _measured(found: Measurement, color: RGB) -> Overlay:
-    shown = [(one, found.part_shown_by(one)) for one in found.evidence]
+def _measured(view: EvidenceView, found: Measurement, color: RGB) -> Overlay:
+    shown = [(one, shown_part(view, found, one)) for one in found.evidence]
     labels = tuple("" if not part else one.label if one.kind == "hot spot" else part.value_text for one, part in shown)
     style: Style = "dashed" if found.provisional else "line"
     return Overlay(f"{found.label}: {found.value_text}", color, style, tuple(one.shape for one, _ in shown), labels)

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+import shapely
+
 from ..analyzers.analyzer import analyzers
 from ..bank.records import JUDGED_FOR_ABSENT
 from ..core.errors import SlideBankError
-from ..evidence.amounts import Amount, NotApplicable, Part, Unmeasurable, Value
+from ..evidence.amounts import Amount, NotApplicable, Part, Shown, Unmeasurable, Value
 from ..evidence.global_record import percent, square_mm
 from ..evidence.scope import MOST_PIECES, Scope, cached
 from ..evidence.view import EvidenceView
@@ -59,6 +61,17 @@ def _narrowed(found: Measurement, wanted: str) -> Measurement:
     sentence = f"{label}: {one.text}. {one.reason or found.caveat}".strip()
     amount = {field: getattr(one, field) for field in Amount.model_fields}
     return found.model_copy(update=amount | {"name": found.name, "label": label, "sentence": sentence, "parts": ()})
+
+
+def shown_part(view: EvidenceView, found: Measurement, shown: Shown) -> Part | None:
+    """The hot spot, or the one of several cores or foci, that a place of a measurement's evidence shows."""
+    if len(found.evidence) == 1 and shown.kind != "hot spot":
+        return None
+    part = next((part for part in found.parts if part.evidence == (shown,)), None)
+    if part is None and shown.kind == "line" and shown.number:  # only the largest pieces are among the parts
+        length = sum(view.grid.length_mm(line.coords) for line in shapely.get_parts(shown.shape))
+        return Part.numbered("piece", shown.number, found.unit, Value(length))
+    return part
 
 
 def _listed(parts: list[Part]) -> str:

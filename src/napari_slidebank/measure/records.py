@@ -1,6 +1,6 @@
 """A measurement as it is returned, printed and drawn."""
 
-from ..evidence.amounts import Amount, Part, Shown
+from ..evidence.amounts import Amount, Part
 
 
 class Measurement(Amount):
@@ -13,8 +13,3 @@ class Measurement(Amount):
     applies: bool = True  # false where it has no value for want of anything of the kind
     parts: tuple[Part, ...] = ()
     sentence: str = ""
-
-    def part_shown_by(self, shown: Shown) -> Part | None:
-        """The hot spot, or the one of several cores or foci, that a place of the evidence shows."""
-        parts = self.parts if len(self.evidence) > 1 or shown.kind == "hot spot" else ()
-        return next((part for part in parts if part.evidence == (shown,)), None)

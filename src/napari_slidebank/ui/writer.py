@@ -16,10 +16,10 @@ from .layers import role_of
 from .opening import open_file
 
 KINDS = {
-    Role.MAP: {"region"},
-    Role.ANCHORS: {"anchor"},
-    Role.PATCHES: {"patch"},
-    Role.REGIONS: {"named region", "ruler"},
+    Role.MAP: {"classes", "unconfirmed", "unjudged"},
+    Role.ANCHORS: {"anchors"},
+    Role.PATCHES: {"patches"},
+    Role.REGIONS: {"regions", "rulers"},
 }
 PLACEMENT = ("scale", "translate", "rotate", "shear", "affine")
 
@@ -40,8 +40,7 @@ def write_layers(path: str, layers: Sequence[LayerData]) -> list[str]:
             opened.slide.close()
         if not opened.bank:
             raise SlideBankError(f"{Path(file).name} has no finished bank to save.")
-        written = bank_features(opened.bank.view, from_bounds=True)
-        features += [one for one in written if one["properties"]["metadata"]["kind"] in wanted]
+        features += bank_features(opened.bank.view, wanted, from_bounds=True)
     write_geojson(features, Path(path))
     return [path]
 

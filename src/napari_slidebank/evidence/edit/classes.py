@@ -31,7 +31,10 @@ UNNAMED = re.compile(r"[\W\d_]*|(?:annotation|region|layer|unclassified|none)[\W
 SUFFIX = re.compile(
     r"(?:[\W_]+(?:drawn|area|region|roi|annotation|outline|positive)s?|[\W_]*\d+|\+)\W*$", re.IGNORECASE
 )
-EXPORTED_EVIDENCE = re.compile(r"(?:Anchor|Patch) \(\w+\)|Measurement|Ruler|Unknown: \w+|Unconfirmed .+")
+EXPORTED_EVIDENCE = re.compile(
+    r"(?:Anchor|Patch) \(\w+\)|Measurement|Macrodissection|Ruler|Note|Starred field|Region\*|Place to look"
+    r"|Suspicious|Unknown: \w+|Unconfirmed .+"
+)
 SLIP_FROM = 0.8  # of difflib's ratio
 LONGEST_NAME = 80
 
@@ -83,7 +86,8 @@ def imported_class(view: EvidenceView, label: str) -> str:
         return label
     if EXPORTED_EVIDENCE.fullmatch(label):
         raise SlideBankError(
-            f"“{label}” marks evidence in an export and is no class of tissue; import only the shapes that you checked."
+            f"“{label}” marks evidence in an export and is no class of tissue; import only the shapes that you "
+            "checked, or export only the classes (--only classes)."
         )
     parts = [_without_suffixes(view, part.strip()) for part in label.split(":")]  # QuPath's "Tumor: Positive"
     known = {meaning(view, part): part for part in parts if _is_known(view, part)}
