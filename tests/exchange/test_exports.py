@@ -59,7 +59,7 @@ def test_a_class_is_one_annotation_of_its_measured_area_without_specks_but_with_
     assert tumor["shape"].is_valid and tumor["shape"].area / 1e6 == pytest.approx(measured, rel=0.005)
     assert tumor["measurements"]["Area mm^2"] == pytest.approx(measured, abs=1e-4)
     assert not tumor["shape"].intersects(shapely.union_all(SPECKS)) and tumor["shape"].contains(NEST.centroid)
-    assert tumor["shape"].intersection(FOCUS).area > 0.8 * FOCUS.area
+    assert all(tumor["shape"].contains(speck.centroid) for speck in FOCUS.geoms)
     (stroma,) = (one["shape"] for one in features if one["metadata"].get("signal") == "stroma")
     assert stroma.contains(SPECKS[3]) and stroma.intersection(tumor["shape"]).area < 1
     pieces = of_class(export(cores, "--detailed"), "Tumor")
