@@ -73,7 +73,8 @@ def strokes_in_window(path):
     panel.brush.click()
     panel.learn.click()
     dock.workspace.jobs.busy_changed.connect(lambda busy: busy or loop.quit())
-    layers.get(Role.MAP).events.data.connect(lambda: QTimer.singleShot(0, lambda: shown.append(time.perf_counter())))
+    close_map = layers.get(Role.CLOSE_MAP)
+    close_map.events.data.connect(lambda: QTimer.singleShot(0, lambda: shown.append(time.perf_counter())))
     for number, square in enumerate(np.random.default_rng(0).permutation(np.argwhere(view.tissue_map.judged))[:8]):
         x, y = square[::-1] * view.grid.square_px
         layers.jump_to(view.grid.box_around((x, y), 500))

@@ -22,7 +22,7 @@ class DockUser:
 
     @property
     def legend(self):
-        self.qtbot.wait(20)
+        self.settle()
         return [unescape(one.text().rpartition("> ")[2]) for one in self.dock.view.legend.findChildren(QLabel)]
 
     @property
@@ -36,6 +36,9 @@ class DockUser:
 
     def wait(self):
         self.qtbot.waitUntil(lambda: not self.workspace.jobs.busy, timeout=600_000)
+
+    def settle(self):
+        self.qtbot.waitUntil(lambda: self.dock.view.is_at_rest, timeout=120_000)
 
     def click(self, button, wait=True):
         assert button.isEnabled()

@@ -16,6 +16,7 @@ def test_a_clause_leads_to_its_patch_and_the_view_is_described(at_bank):
     assert user.ask("Why?").region == "the view"
 
     drawn = len(user.workspace.view.anchors_shown())
+    user.dock.view.boxes.setChecked(True)
     user.click_signal("Squamous epithelium")
     assert len(user.viewer.layers["Anchors"].data) > drawn
     assert "squamous epithelium" in user.legend

@@ -147,13 +147,14 @@ def test_the_map_is_drawn_smooth_near_the_screen_and_whole_from_afar(editor, sam
     for signal in ("stroma", "normal_epithelium"):
         middle = middle_of(sample_bank, signal, 40).centroid.coords[0]
         camera.zoom, camera.center = 4, (0, *editor.workspace.layers.frame.to_world(middle))
-        editor.qtbot.wait(400)
-        fill = layers["Tissue map"]
-        assert max(fill.scale) < 0.3
+        editor.settle()
+        fill = layers["Map up close"]
+        assert fill.visible and not layers["Tissue map"].visible and max(fill.scale) < 0.3
         row, col = np.round(fill.world_to_data(camera.center[-2:])).astype(int)
         assert tuple(fill.data[row, col, :3]) == signal_color(signal)
     camera.zoom = 0.05
-    editor.qtbot.wait(400)
+    editor.settle()
+    assert layers["Tissue map"].visible and not fill.visible
     assert layers["Tissue map"].data.shape[:2] == view.grid.shape
 
 

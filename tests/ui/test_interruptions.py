@@ -58,6 +58,7 @@ def test_evidence_shows_as_it_is_found_and_a_cancelled_build_resumes(user, mid_b
     assert user.message.startswith("Cancelled")
     assert not unbuilt.with_suffix(".slidebank").exists()
     user.click(user.dock.build.build_button)
+    user.dock.view.boxes.setChecked(True)
     assert len(user.viewer.layers["Anchors"].data) == len(user.workspace.view.anchors_shown())
 
 
@@ -73,6 +74,7 @@ def test_deleting_overlays(user, mid_build):
     for name in ("Anchors", "Tissue map"):
         user.viewer.layers.remove(name)
     mid_build()
+    user.dock.view.boxes.setChecked(True)
     assert len(user.viewer.layers["Anchors"].data) == len(user.workspace.view.anchors_shown())
     assert user.viewer.layers["Tissue map"].data.any()
 

@@ -25,6 +25,7 @@ def test_from_a_slide_to_the_exported_file(user, unbuilt, tmp_path):
     view = user.workspace.view
     assert {"Mapping the tissue", "Examining patches"} <= set(stages)
     assert dock.build.build_button.isEnabled()
+    dock.view.boxes.setChecked(True)
     assert len(layers["Anchors"].data) == len(view.anchors_shown()) > 0
     assert len(layers["Patches"].data) == sum(len(anchor.patches) for anchor in view.anchors_shown())
     assert layers["Tissue map"].data[..., 3].any()
@@ -85,6 +86,7 @@ def test_a_click_on_an_anchor_shows_its_findings_and_a_pan_does_not(at_bank):
 
 
 def test_anchors_take_the_colors_of_the_chosen_signal(at_bank):
+    at_bank.dock.view.boxes.setChecked(True)
     at_bank.click_signal("Stroma")
     wanted = [STATUS_COLORS[anchor.finding("stroma").status] for anchor in at_bank.workspace.view.anchors_shown()]
     assert np.allclose(at_bank.viewer.layers["Anchors"].edge_color[:, :3] * 255, wanted)
@@ -93,22 +95,26 @@ def test_anchors_take_the_colors_of_the_chosen_signal(at_bank):
 def test_lines_are_drawn_again_when_the_zoom_changes(at_bank):
     def redrawn_at(power):
         at_bank.click(at_bank.dock.view.zoom_buttons[power])
+        at_bank.settle()
         before = at_bank.viewer.screenshot(flash=False)
         at_bank.viewer.layers["Anchors"].events.edge_width()
         return (before != at_bank.viewer.screenshot(flash=False)).any()
 
     at_bank.viewer.layers["skin.svs"].visible = False
+    at_bank.dock.view.boxes.setChecked(True)
     assert [redrawn_at(power) for power in (40, 5)] == [False, False]
 
 
 def test_overlays_never_hide_the_tissue(at_bank):
     layers, view = at_bank.viewer.layers, at_bank.dock.view
     at_bank.click(view.zoom_buttons[5])
-    assert layers["Tissue map"].visible
+    view.boxes.setChecked(True)
+    assert "stroma" in at_bank.legend
     for power in (20, 40):
         at_bank.click(view.zoom_buttons[power])
         assert 1 / at_bank.viewer.scene.camera.zoom == pytest.approx(10 / power)
         assert (layers["Tissue map"].visible, layers["Map outlines"].visible) == (False, True)
+        assert layers["Map up close"].opacity <= 0.1
         assert layers["Anchors"].edge_width[0] * 0.499 * power / 10 < 3.1
     at_bank.click_signal("Stroma")
     view.cells.setChecked(True)

@@ -10,8 +10,7 @@ from qtpy.QtWidgets import QShortcut, QSplitter, QStackedWidget, QTabWidget, QWi
 
 from ..bank.work import Region
 from .controls import heading, row, stack
-from .layer_data import Role
-from .layers import role_of
+from .layer_data import Role, role_of
 from .pages import Pages, Refresher, scrolling
 from .panels.ask import AskPanel
 from .panels.build import BuildPanel
@@ -49,7 +48,8 @@ class SlideBankDock(QWidget):
         workspace = self.workspace = Workspace(viewer, self)
         self.study: StudyPanel | None = None
         self.models, self.vlm = ModelsDialog(self), VlmDialog(self, workspace)
-        self.tools, self.view = Toolbox(workspace, self), ViewPanel(workspace)
+        self.tools = Toolbox(workspace, self)
+        self.view = ViewPanel(workspace, self.tools)
         self.build = BuildPanel(workspace, self.models, self.vlm, self.show_study)
         self.status, self.footer, self.within = StatusPanel(workspace), Footer(workspace), RegionPicker(workspace)
         self.evidence, self.undo = EvidencePanel(workspace), UndoBar(workspace)
@@ -190,9 +190,9 @@ class SlideBankDock(QWidget):
     def _let_go(self) -> None:
         """Stop the work and leave the viewer alone. The layers stay."""
         self.tools.put_down()
+        self.view.let_go()
         for jobs in (
             self.workspace.jobs,
-            self.view.tracing,
             self.vlm.jobs,
             *([self.study.jobs, self.study.long_jobs] if self.study else []),
         ):

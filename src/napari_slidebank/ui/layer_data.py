@@ -20,6 +20,9 @@ from ..bank.records import Anchor, Point
 from ..bank.tissue_map import State, TissueMap
 from ..core.boxes import Box, Pixels
 from ..evidence.colors import (
+    ALSO_CITED,
+    HIGHLIGHT,
+    ITS_ANCHOR,
     MEASURED_COLOR,
     REGION_COLOR,
     RGB,
@@ -39,7 +42,7 @@ from .legend import KEYS, STATE_NAMES, Key, Mark, status_key
 
 LayerData = tuple[Any, dict[str, Any], str]
 Vertices = NDArray[np.float64]
-MAP_OPACITY = 0.35
+MAP_OPACITY, HEAT_OPACITY = 0.35, 0.6
 MOST_CELLS = 30_000
 HEXAGON = np.column_stack([np.cos(np.arange(6) * np.pi / 3), np.sin(np.arange(6) * np.pi / 3)])
 
@@ -50,6 +53,7 @@ class Role(StrEnum):
     SLIDE = "Slide"
     STORED_PATCH = "Stored patch"
     MAP = "Tissue map"
+    CLOSE_MAP = "Map up close"
     HEAT = "Heat map"
     OUTLINES = "Map outlines"
     CELLS = "Cells"
@@ -66,6 +70,11 @@ class Role(StrEnum):
     POSITIVE = "Positive marks"
     NEGATIVE = "Negative marks"
     SKETCH = "Drawing"
+
+
+def role_of(layer: Any) -> Role | None:
+    name = layer.metadata.get("slidebank_role")
+    return Role(name) if name else None
 
 
 @dataclass(frozen=True)
@@ -152,8 +161,13 @@ def heat_data(frame: Frame, grid: Grid, heat: NDArray[np.float32], scale: str) -
     names = {63: "", 127: "", 191: "", 255: scale}
     keys = [Key(Mark.FILLED, tuple(palette[step, :3].tolist()), name) for step, name in names.items()]
     return frame.picture(
-        Role.HEAT, palette[(scores * 255).astype(np.uint8)], grid.square_px, keys=keys, rgb=True, opacity=0.6
+        Role.HEAT, palette[(scores * 255).astype(np.uint8)], grid.square_px, keys=keys, rgb=True, opacity=HEAT_OPACITY
     )
+
+
+def pattern_data(frame: Frame, view: EvidenceView, pattern: str) -> LayerData:
+    heat = view.grid.to_squares(view.patterns.scores(pattern)) * view.patterns.mask(pattern)
+    return heat_data(frame, view.grid, heat, f"looks like {view.label(pattern).lower()}")
 
 
 def rgba(color: RGB) -> tuple[float, ...]:
@@ -176,7 +190,7 @@ def anchor_shapes(
 ) -> list[tuple[Vertices, Key]]:
     """Colored by the status of a signal, or else of what each was chosen to show."""
     return [
-        (np.array(anchor.outline)[:, ::-1], status_key(anchor.finding(signal or anchor.targets[0]).status, label))
+        (corners(anchor.box), status_key(anchor.finding(signal or anchor.targets[0]).status, label))
         for anchor in anchors
     ]
 
@@ -191,25 +205,52 @@ def patch_shapes(
     ]
 
 
+def highlight_shapes(
+    place: Box | None, anchor: Box | None, others: Iterable[Box], caliper: tuple[Point, Point] | None
+) -> list[tuple[Vertices, Key]]:
+    """The place is the bright one, and lies on top."""
+    boxes = [(box, Key(Mark.BOX, ALSO_CITED, "other evidence")) for box in others]
+    boxes += [(anchor, Key(Mark.BOX, ITS_ANCHOR, "its anchor"))] if anchor else []
+    boxes += [(place, Key(Mark.BOX, HIGHLIGHT, "the place shown"))] if place else []
+    lines = [ends := np.array(caliper)[:, ::-1], *jaws(ends)] if caliper else []
+    diameter = Key(Mark.LINE, MEASURED_COLOR, "diameter")
+    return [*((line, diameter) for line in lines), *((corners(box), key) for box, key in boxes)]
+
+
+def marks_data(frame: Frame, role: Role, color: RGB) -> LayerData:
+    """For the user's positive or negative marks."""
+    look = {
+        "symbol": "cross" if role == Role.POSITIVE else "hbar",
+        "size": 60,
+        "canvas_size_limits": (14, 24),
+        "face_color": [rgba(color)],
+        "border_color": [rgba(color)],  # from afar, a mark is all border
+    }
+    return None, frame.settings(role) | look, "points"
+
+
+def _key_of(view: EvidenceView, kind: str | State, mark: Mark) -> Key:
+    if isinstance(kind, State):
+        return Key(Mark.HATCHED if mark == Mark.FILLED else mark, STATE_COLORS[kind], STATE_NAMES[kind])
+    return Key(mark, signal_color(kind), view.label(kind).lower())
+
+
 def close_map_data(frame: Frame, view: EvidenceView, outlines: Sequence[Outline], box: Box, scale: float) -> LayerData:
     """The map in a box, with `scale` pixels for each of level 0."""
     size = math.ceil(box.width * scale), math.ceil(box.height * scale)
     step = box.width / size[0], box.height / size[1]
-    return frame.picture(Role.MAP, paint_outlines(view, outlines, box, size), step, box[:2], rgb=True)
+    keys = [_key_of(view, kind, Mark.FILLED) for kind in dict.fromkeys(one.kind for one in outlines)]
+    return frame.picture(Role.CLOSE_MAP, paint_outlines(view, outlines, box, size), step, box[:2], keys, rgb=True)
 
 
-def outline_data(frame: Frame, view: EvidenceView, outlines: Sequence[Outline], signal: str, box: Box) -> LayerData:
-    """The borders of a signal and of what was not judged, which stand in for the map at high power."""
-    keys: dict[str | State, Key] = {
-        state: Key(Mark.LINE, STATE_COLORS[state], name) for state, name in STATE_NAMES.items()
-    }
-    keys[signal] = Key(Mark.LINE, signal_color(signal), view.label(signal).lower())
+def outline_data(frame: Frame, view: EvidenceView, outlines: Sequence[Outline], box: Box) -> LayerData:
+    """The borders that stand in for the map at high power. A signal's lie over those of what was not judged."""
     parts = []
-    for kind, key in keys.items():
+    for kind in sorted({one.kind for one in outlines}, key=lambda kind: (isinstance(kind, str), kind)):
         borders = shapely.boundary([one.shape for one in outlines if one.kind == kind and not one.is_core])
         # Where the box cuts the tissue, there is no border.
         if len(segments := _segments(shapely.clip_by_rect(borders, *box.edges))):
-            parts.append((segments, key))
+            parts.append((segments, _key_of(view, kind, Mark.LINE)))
     return _lines(frame, Role.OUTLINES, parts)
 
 

@@ -15,6 +15,7 @@ from .legend import Key, Mark
 
 IN_HAND = Key(Mark.LINE, HIGHLIGHT, "your tool")
 CLICK_PX = 4  # a press that moves further is a drag
+ARROW_PX = 40  # how far up and to the left of a click its arrow starts
 CLOSING_PX = 10  # a click this near the first corner closes a polygon
 
 
@@ -23,6 +24,10 @@ class Gesture(Enum):
     POLYGON = auto()  # by its corners, or freehand in one drag
     CLICK = auto()
     LINE = auto()
+    ARROW = auto()  # a line, or a click on what it points at
+
+
+STRAIGHT = (Gesture.LINE, Gesture.ARROW)
 
 
 class Sketcher:
@@ -38,7 +43,7 @@ class Sketcher:
         self.layer.mouse_double_click_callbacks.append(lambda *_: self.close_polygon())
         self.layer.bind_key("Space", self._pan_while_held, overwrite=True)
         self.layer.mouse_pan, self.layer.cursor = gesture == Gesture.CLICK, "cross"
-        layers.fit_to_zoom(force=True)
+        layers.restyle(editing=gesture not in STRAIGHT)
 
     def forget_pending(self) -> None:
         """A shape stays outlined until the map shows it."""
@@ -63,7 +68,7 @@ class Sketcher:
     @property
     def _screen_px(self) -> float:
         """In level-0 pixels."""
-        return float(1 / self._layers.viewer.scene.camera.zoom / self._layers.frame.scale.mean())
+        return 1 / self._layers.screen_scale
 
     def _point(self, event: Any) -> Point:
         x, y = self._layers.frame.to_level0(event.position)
@@ -73,7 +78,7 @@ class Sketcher:
         line = shapely.LineString([path[0], *path])
         if self._gesture == Gesture.BRUSH:
             return line.buffer(self._brush_px() / 2 * self._screen_px, 6).simplify(self._screen_px / 4)
-        return shapely.LineString([path[0], path[-1]]) if self._gesture == Gesture.LINE else line
+        return shapely.LineString([path[0], path[-1]]) if self._gesture in STRAIGHT else line
 
     def _show(self, *live: shapely.Geometry) -> None:
         if self._layers.get(Role.SKETCH) is self.layer:
@@ -88,9 +93,11 @@ class Sketcher:
             return
         start, path, dragged = np.array(event.pos), [self._point(event)], False
         yield
-        while event.type == "mouse_move":
+        while True:  # napari drops moves when it is busy, so the release may be the only word of the stroke's end
             dragged |= bool(np.linalg.norm(event.pos - start) > CLICK_PX)
             path.append(self._point(event))
+            if event.type != "mouse_move":
+                break
             if self._gesture != Gesture.CLICK:
                 self._show(self._shape([*self._corners, *path]))
             yield
@@ -101,6 +108,8 @@ class Sketcher:
             self._add_corners(path if dragged else path[:1])
         elif dragged or self._gesture == Gesture.BRUSH:
             self._finish(self._shape(path))
+        elif self._gesture == Gesture.ARROW:
+            self._finish(shapely.LineString([np.subtract(path[0], ARROW_PX * self._screen_px), path[0]]))
 
     def _add_corners(self, path: list[Point]) -> None:
         is_freehand = len(path) > 1 and not self._corners

@@ -20,8 +20,8 @@ from ..models.vlm.consent import ModelNotAllowed, allow_model
 from ..slide import Slide, is_slide_path
 from .controls import confirm
 from .jobs import Jobs, explain
-from .layer_data import Role
-from .layers import SlideLayers, role_of
+from .layer_data import Role, role_of
+from .layers import SlideLayers
 from .opening import Opened, open_file
 from .selection import Place, Selection, select_signal
 

@@ -11,8 +11,7 @@ from napari.layers import Image, Layer, Points
 
 from ..core.errors import SlideBankError
 from ..exchange.geojson import Feature, bank_features, write_geojson
-from .layer_data import LayerData, Role, Vertices, drawn_geometry
-from .layers import role_of
+from .layer_data import LayerData, Role, Vertices, drawn_geometry, role_of
 from .opening import open_file
 
 KINDS = {

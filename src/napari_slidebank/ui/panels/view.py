@@ -1,62 +1,66 @@
-"""The bar on the canvas: magnifications, and what is drawn over the slide."""
+"""The bar on the canvas: magnifications, and what is drawn over the slide. It places all else that floats there."""
 
 from functools import partial
 
-import numpy as np
-from qtpy.QtCore import Qt, QTimer
-from qtpy.QtWidgets import QCheckBox, QLabel, QWidget
-from superqt import QFlowLayout
+from qtpy.QtCore import QEvent, QObject, Qt, QTimer
+from qtpy.QtWidgets import QCheckBox, QLabel, QSlider, QWidget
 
-from ...analyzers.outlines import Outlines, outlines_in
-from ...bank.tables import Table
-from ...core.boxes import Box
-from ..controls import button, row, stack, tip
-from ..floating import MARGIN_PX, Floating
-from ..jobs import Jobs
-from ..layer_data import Role, cells_data
-from ..layers import ZOOM_PER_POWER
-from ..legend import legend_entries
+from ..closeup import CloseUp
+from ..controls import button, row, tip
+from ..display import USUAL_OPACITY
+from ..floating import MARGIN_PX, Floating, canvas_of
+from ..toolbox import Toolbox
 from ..workspace import Workspace
+from .legend import Legend
+from .notes import Notes
+from .overview_map import OverviewMap
 
 POWERS = (5, 10, 20, 40)
 SETTLE_MS = 120
-TRACED_FROM = 15  # the power from which nuclei get their outlines
 
 
 class ViewPanel(Floating):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, tools: Toolbox) -> None:
         super().__init__(workspace)
-        self._workspace, self.tracing = workspace, Jobs(self)
-        self._traced: Outlines | None = None
+        self._workspace, self._canvas, self._dock = workspace, canvas_of(workspace), workspace.parent()
+        self._has_dock = False
+        self.overview, self.legend, self.notes = OverviewMap(workspace), Legend(workspace), Notes(workspace, tools)
+        self.fit_button = button("Fit", "Show the whole slide.", self._fit)
         self.zoom_buttons = {
             p: button(f"{p}x", f"Zoom to {10 / p:g} µm per pixel.", partial(self._zoom, p)) for p in POWERS
         }
-        self.overlays, self.cells = QCheckBox("Overlays (H)"), QCheckBox("Cells")
-        self.overlays.setToolTip(tip("Show or hide all that is drawn over the tissue. The H key does the same."))
+        self.power = QLabel(self)
+        self.power.setToolTip(tip("The power of the view."))
+        self.power.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.power.setFixedWidth(40)
+        self.overlays = _switch("Overlays", "Show or hide all that is drawn over the tissue. The H key does the same.")
         self.overlays.setChecked(True)
-        self.overlays.toggled.connect(self._show_overlays)
-        self.cells.setToolTip(
-            tip("Ring the cells that have been counted. They show from 10x, and with their outlines from 20x.")
-        )
-        self.cells.toggled.connect(self._show_cells)
-        self.legend = QWidget()
-        self._entries = QFlowLayout(self.legend)
-        self._entries.setContentsMargins(0, 0, 0, 0)
-        self._entries.setHorizontalSpacing(6)
-        self._entries.setVerticalSpacing(0)
-        whole = button("Fit", "Show the whole slide.", self._fit)
+        self.opacity = QSlider(Qt.Orientation.Horizontal)
+        self.opacity.setRange(0, 100)
+        self.opacity.setValue(round(100 * USUAL_OPACITY))
+        self.opacity.setFixedWidth(70)
+        self.opacity.setAccessibleName("Opacity")
+        self.opacity.setToolTip(tip("The opacity of the overlays."))
+        self.cells = _switch("Cells", "Ring the cells that have been counted, from 10x. From 20x they have outlines.")
+        self.boxes = _switch("Boxes", "Show every anchor, patch and stroke, and all the evidence that is cited.")
         self._row = row()
-        stack(self, self._row, self.legend)
-        self.add(whole, *self.zoom_buttons.values(), self.overlays, self.cells)
-        self.move(MARGIN_PX, MARGIN_PX)
+        self._row.setContentsMargins(4, 3, 4, 3)
+        self.setLayout(self._row)
+        self.add(self.fit_button, *self.zoom_buttons.values(), self.power)
+        self.add(self.overlays, self.opacity, self.cells, self.boxes, self.notes.button)
+
+        self._close_up = CloseUp(workspace, self.cells)
         self._settled = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._settled.timeout.connect(self._settle)
-        workspace.zoomed.connect(self._settled.start)
+        for changed in (self.overlays.toggled, self.opacity.valueChanged, self.boxes.toggled):
+            changed.connect(self._show_choices)
+        self.notes.button.clicked.connect(lambda: self.overlays.setChecked(True))
+        self.legend.changed.connect(self._place)
+        workspace.zoomed.connect(self._follow_camera)
         workspace.slide_changed.connect(self._take_up_slide)
-        workspace.evidence_changed.connect(self._show_cells)
-        self._redrawn = QTimer(self, singleShot=True, interval=0)
-        self._redrawn.timeout.connect(self._show_legend)
-        workspace.redrawn.connect(self._redrawn.start)
+        workspace.viewer.layers.events.removing.connect(self._take_context)
+        self._canvas.installEventFilter(self)
+        self._dock.installEventFilter(self)
         self._take_up_slide()
 
     def add(self, *controls: QWidget) -> None:
@@ -64,29 +68,61 @@ class ViewPanel(Floating):
         for control in controls:
             control.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             self._row.addWidget(control)
+        self._place()
+
+    @property
+    def is_at_rest(self) -> bool:
+        """Whether the canvas shows all that it is going to."""
+        is_due = self._settled.isActive() or self.legend.due.isActive()
+        return not (is_due or self._close_up.busy or self.overview.reading.busy)
+
+    def let_go(self) -> None:
+        """The dock has been closed."""
+        self._canvas.removeEventFilter(self)
+        self._settled.stop()
+        self._close_up.stop()
+        self.overview.reading.abandon()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize and watched is self._canvas:
+            self._place()
+            self._settled.start()
+        elif event.type() in (QEvent.Type.Show, QEvent.Type.Hide) and watched is self._dock and not event.spontaneous():
+            self._has_dock = event.type() == QEvent.Type.Show
+            self._place()
+        return False
+
+    def _take_context(self) -> None:
+        """As napari removes a layer, it sends what waits to any OpenGL context that is current. Qt's own crashes it."""
+        self._canvas.makeCurrent()
+
+    def _place(self) -> None:
+        is_shown, room = self._has_dock and self._workspace.opened is not None, self._canvas.size()
         self.adjustSize()
+        self.legend.adjustSize()
+        self.move(MARGIN_PX, MARGIN_PX)
+        left = room.width() - self.overview.width() - MARGIN_PX
+        self.overview.move(left, MARGIN_PX + (self.geometry().bottom() if left <= self.geometry().right() else 0))
+        self.legend.move(MARGIN_PX, room.height() - self.legend.height() - MARGIN_PX)
+        self.setVisible(is_shown)
+        self.overview.setVisible(is_shown)
+        self.legend.setVisible(is_shown and bool(self.legend.entries))
+        self.notes.set_shown(is_shown and self.overlays.isChecked())
 
     def _take_up_slide(self) -> None:
-        opened, self._traced = self._workspace.opened, None
-        self.tracing.abandon()
+        opened = self._workspace.opened
+        self.overview.take_up_slide()
         self.overlays.setChecked(True)
-        self.setVisible(opened is not None)
-        self._redrawn.start()
         for zoom in self.zoom_buttons.values():
             zoom.setEnabled(bool(opened and opened.frame.mpp))
+        self._show_choices()
+        self._follow_camera()
 
-    def _show_legend(self) -> None:
-        layers, shown = self._workspace.layers, self.legend.findChildren(QLabel)
-        entries = legend_entries(layers.keys() if layers else ())
-        if entries == [one.text() for one in shown]:
-            return
-        for one in shown:
-            one.setParent(None)
-            one.deleteLater()
-        for entry in entries:
-            self._entries.addWidget(one := QLabel(entry))
-            one.show()
-        self.adjustSize()
+    def _show_choices(self) -> None:
+        if layers := self._workspace.layers:
+            layers.restyle(overlays=self.overlays.isChecked(), opacity=self.opacity.value() / 100)
+            layers.show_all_boxes(self.boxes.isChecked())
+        self._place()
 
     def _zoom(self, power: int) -> None:
         if self._workspace.layers:
@@ -96,35 +132,19 @@ class ViewPanel(Floating):
         if self._workspace.layers:
             self._workspace.layers.fit_slide()
 
-    def _show_overlays(self, shown: bool) -> None:
-        if self._workspace.layers:
-            self._workspace.layers.show_overlays(shown)
+    def _follow_camera(self) -> None:
+        layers = self._workspace.layers
+        self.power.setText(f"{round(layers.power, int(layers.power < 10)):g}x" if layers and layers.frame.mpp else "")
+        self._settled.start()
 
     def _settle(self) -> None:
         if self._workspace.layers:
             self._workspace.layers.fit_to_zoom()
-            self._show_cells()
+            self._close_up.show_cells()
+            self._place()
 
-    def _show_cells(self) -> None:
-        """Only those in view are handed to napari, so a million stay fluid."""
-        layers, view = self._workspace.layers, self._workspace.view
-        if layers and view and self.cells.isChecked():
-            if box := layers.close_view():
-                is_close = layers.viewer.scene.camera.zoom >= TRACED_FROM * ZOOM_PER_POWER
-                layers.put(cells_data(layers.frame, view, box, traced=self._traced if is_close else None))
-                if is_close and (table := view.table("cells")):
-                    self._trace(table, box)
-        elif layers and layers.get(Role.CELLS) is not None:
-            layers.remove(Role.CELLS)
 
-    def _trace(self, table: Table, box: Box) -> None:
-        """Beside the user's own jobs. Cells whose pixels cannot be read keep their rings."""
-
-        def show(traced: Outlines) -> None:
-            self._traced = traced
-            self._settled.start()
-
-        slide, traced, rows = self._workspace.slide, self._traced, table.rows_in(box)
-        is_done = traced and traced.table is table and np.isin(rows, traced.rows).all()
-        if slide and not is_done and not self.tracing.busy:
-            self.tracing.run("Tracing nuclei", lambda _: outlines_in(slide, table, box), show)
+def _switch(text: str, tooltip: str) -> QCheckBox:
+    made = QCheckBox(text)
+    made.setToolTip(tip(tooltip))
+    return made

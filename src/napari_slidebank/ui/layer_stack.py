@@ -1,0 +1,157 @@
+"""A slide's napari layers, each known by its role. Any that is deleted comes back when it is next needed."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from napari.components import ViewerModel
+from napari.layers import Layer
+
+from ..evidence.colors import RGB
+from . import layer_data
+from .display import LINE_WIDTHS, Display
+from .layer_data import Frame, LayerData, Role, Vertices, rgba, role_of
+from .legend import KEYS, Key, Mark, keys_in_sight
+from .viewport import HIGH_POWER, ZOOM_PER_POWER, Viewport
+
+OPACITY = "slidebank_opacity"  # in a layer's metadata: the last that was given to it here
+DRAWN_BY_USER = {Role.REGION: Mark.LINE, Role.NEW_ANCHOR: Mark.BOX, Role.POSITIVE: Mark.CROSS, Role.NEGATIVE: Mark.LINE}
+NO_OVERLAYS = (Role.SLIDE, Role.STORED_PATCH)
+
+
+class LayerStack(Viewport):
+    def __init__(self, viewer: ViewerModel, frame: Frame, changed: Callable[[], object]) -> None:
+        super().__init__(viewer, frame)
+        self.display, self._changed = Display(), changed
+
+    def get(self, role: Role) -> Any:
+        file = str(self.frame.opened)
+        own = (layer for layer in self.viewer.layers if layer.metadata.get("slidebank_file") == file)
+        return next((layer for layer in own if role_of(layer) == role), None)
+
+    def keys(self) -> list[Key]:
+        """Of all that is in sight."""
+        layers = (self.get(role) for role in Role if role not in (*NO_OVERLAYS, Role.SKETCH))
+        return [key for one in layers if one is not None and one.visible for key in keys_in_sight(one, *self._screen())]
+
+    def _screen(self) -> tuple[Vertices, float]:
+        """Its corners in the world, and its pixels in a unit of that."""
+        box = self.on_screen()
+        return np.array([self.frame.to_world(box[:2]), self.frame.to_world(box.edges[2:])]), self._camera.zoom
+
+    def put(self, data: LayerData) -> Any:
+        """Add a layer, or give new data to the one that has its role."""
+        values, settings, kind = data
+        role = Role(settings["metadata"]["slidebank_role"])
+        if (layer := self.get(role)) is None:
+            layer = Layer.create(values, settings, kind)
+            order = list(Role)
+            above = (
+                i for i, other in enumerate(self.viewer.layers) if role_of(other) in order[order.index(role) + 1 :]
+            )
+            self.viewer.layers.insert(next(above, len(self.viewer.layers)), layer)
+            self.select_slide()
+        else:
+            layer.visible = True  # a hidden layer keeps a slice of its old data, and fails when that is recolored
+            layer.data, layer.metadata[KEYS] = values, settings["metadata"][KEYS]
+            if kind == "image":
+                layer.scale, layer.translate = settings["scale"], settings["translate"]
+            if "edge_color" in settings:
+                layer.edge_color = settings["edge_color"]
+        self._style(layer)
+        self.restyle()
+        return layer
+
+    def remove(self, *roles: Role) -> None:
+        for role in roles:
+            if (layer := self.get(role)) is not None:
+                self.viewer.layers.remove(layer.name)
+        self.restyle()
+
+    def select_slide(self) -> None:
+        """Clicks then pan the slide or go to the tool in hand, instead of editing an overlay."""
+        for role in (Role.SKETCH, Role.SLIDE):
+            if (layer := self.get(role)) is not None:
+                self.viewer.layers.selection.active = layer
+                return
+
+    def set_shapes(self, role: Role, shapes: Sequence[tuple[Vertices, Key]]) -> None:
+        layer = self.get(role)
+        shown = [vertices.tolist() for vertices in layer.data] if layer is not None else None
+        if shown != [vertices.astype(np.float32).tolist() for vertices, _ in shapes]:
+            self.put(layer_data.shapes_data(self.frame, role))
+            self.add_shapes(role, shapes)
+        elif shapes:
+            layer.edge_color = [rgba(key.color) for _, key in shapes]  # far quicker than laying them out again
+            layer.metadata[KEYS] = []
+            self.add_keys(layer, [key for _, key in shapes])
+
+    def add_shapes(self, role: Role, shapes: Sequence[tuple[Vertices, Key]]) -> None:
+        if shapes and (layer := self.get(role)) is not None:
+            layer.add(
+                [vertices for vertices, _ in shapes],
+                shape_type=["polygon" if len(vertices) > 2 else "line" for vertices, _ in shapes],
+                edge_color=[rgba(key.color) for _, key in shapes],
+                face_color="transparent",
+                edge_width=self._line_width(role),
+            )
+            self.add_keys(layer, [key for _, key in shapes])
+
+    def add_keys(self, layer: Any, keys: Sequence[Key]) -> None:
+        layer.metadata[KEYS] = list(dict.fromkeys([*layer.metadata[KEYS], *keys]))
+        self._changed()
+
+    def start_drawing(self, role: Role, mode: str, color: RGB) -> Any:
+        """Hand the mouse to a layer for the user to draw on."""
+        layer = self.get(role)
+        if layer is None and role in (Role.POSITIVE, Role.NEGATIVE):
+            layer = self.put(layer_data.marks_data(self.frame, role, color))
+            layer.current_face_color = layer.current_border_color = rgba(color)
+        elif layer is None:
+            layer = self.put(layer_data.shapes_data(self.frame, role))
+            layer.current_edge_color, layer.current_edge_width = rgba(color), self._line_width(role)
+        layer.visible = True
+        self.add_keys(layer, [Key(DRAWN_BY_USER[role], color, role.value.lower())])
+        self.viewer.layers.selection.active = layer
+        layer.mode = mode
+        return layer
+
+    def fit_slide(self) -> None:
+        self.viewer.fit_to_view(layers=[self.get(Role.SLIDE)])
+        self.fit_to_zoom()
+
+    def fit_to_zoom(self) -> None:
+        self.restyle(step=math.floor(math.log2(self.power / HIGH_POWER)))
+
+    def restyle(self, **changes: Any) -> None:
+        """Change some fields of the display, and bring the layers into line with it."""
+        has_heat, has_measurement = (self.get(role) is not None for role in (Role.HEAT, Role.MEASURED))
+        display = replace(self.display, has_heat=has_heat, has_measurement=has_measurement, **changes)
+        if (display := replace(display, is_traced=self._is_traced(display))) != self.display:
+            self.display = display
+            for role in Role:
+                if (layer := self.get(role)) is not None:
+                    self._style(layer)
+        self._changed()
+
+    def _is_traced(self, display: Display) -> bool:
+        raise NotImplementedError
+
+    def _line_width(self, role: Role) -> float:
+        zoom = HIGH_POWER * ZOOM_PER_POWER * 2 ** (self.display.step + 0.5)
+        return float(LINE_WIDTHS[role] / zoom / self.frame.scale.mean())
+
+    def _style(self, layer: Any) -> None:
+        if (role := role_of(layer)) is None or role in NO_OVERLAYS:
+            return
+        shown, opacity = self.display.shows(role), self.display.opacity_of(role)
+        if role in LINE_WIDTHS and shown and np.any(np.ravel(layer.edge_width) != (width := self._line_width(role))):
+            layer.edge_width = width
+            layer.events.edge_width()  # the setter does not tell the canvas
+        if layer.metadata.get(OPACITY) != opacity:  # until then, one chosen in napari's own controls stands
+            layer.opacity = layer.metadata[OPACITY] = opacity
+        if layer.visible != shown:
+            layer.visible = shown
+        layer.editable = role in DRAWN_BY_USER

@@ -1,0 +1,140 @@
+"""What floats on the canvas, and how little is drawn over the tissue, in the real window."""
+
+import threading
+
+import numpy as np
+import pytest
+import shapely
+from docks import LEFT
+from qtpy.QtCore import QPoint, Qt
+from qtpy.QtTest import QTest
+from qtpy.QtWidgets import QApplication, QInputDialog
+from shapes import middle_of
+
+from napari_slidebank import open_bank
+from napari_slidebank.ui import tracing
+from napari_slidebank.ui.sketching import Gesture
+
+
+def boxes_drawn(user):
+    user.settle()
+    return sum(len(one.data) for one in user.viewer.layers if one.visible and hasattr(one, "shape_type"))
+
+
+def test_boxes_show_from_afar_or_on_request_and_strokes_add_none(at_bank, sample_bank):
+    user, layers = at_bank, at_bank.workspace.layers
+    layers.zoom_to(2)
+    from_afar, anchors = boxes_drawn(user), len(user.workspace.view.anchors_shown())
+    user.dock.edit._paint(middle_of(sample_bank, "stroma", 200), "Necrosis")
+    user.wait()
+    assert len(user.workspace.view.anchors_shown()) > anchors and boxes_drawn(user) == from_afar > 0
+    layers.zoom_to(5)
+    assert boxes_drawn(user) == 0
+    user.click_signal("Stroma *")
+    layers.zoom_to(5)
+    assert boxes_drawn(user) == 2 and {"the place shown", "its anchor"} <= set(user.legend)
+    user.dock.view.boxes.setChecked(True)
+    assert boxes_drawn(user) > 2 * anchors and {"other evidence", "your edits"} <= set(user.legend)
+
+
+def test_the_inside_of_an_outline_is_tinted_and_the_slider_fades_it(at_bank, sample_bank, monkeypatch):
+    def tint():
+        user.settle()
+        shown = user.viewer.screenshot(flash=False).astype(int)
+        user.viewer.layers["Map up close"].visible = False
+        change = abs(shown - user.viewer.screenshot(flash=False)).max(axis=2)
+        return [change[round(y), round(x)] for x, y in map(layers.to_screen, (inside, outside))]
+
+    user, layers, threads, trace = at_bank, at_bank.workspace.layers, set(), tracing.map_outlines
+    monkeypatch.setattr(tracing, "map_outlines", lambda *given: threads.add(threading.get_ident()) or trace(*given))
+    square = middle_of(sample_bank, "stroma", 200)
+    inside = square.centroid.coords[0]
+    outside = inside[0] + 250, inside[1]
+    user.dock.edit._paint(square, "Tumor")
+    user.wait()
+    layers.center_on(inside)
+    layers.zoom_to(20)
+    assert "tumor" in user.legend and "stroma" not in user.legend
+    usual, beside = tint()
+    user.dock.view.opacity.setValue(100)
+    assert beside == 0 < usual <= 26 and tint()[0] > usual
+    assert threads and threading.get_ident() not in threads
+    layers.center_on((20, 20))
+    assert "tumor" not in user.legend
+    user.dock.view.opacity.setValue(0)
+    assert [layer.name for layer in user.viewer.layers if layer.visible] == ["skin.svs"]
+
+
+def test_the_overview_map_moves_the_view_takes_no_keys_and_goes_with_the_dock(at_bank):
+    user, view, question = at_bank, at_bank.dock.view, at_bank.dock.ask.box.text
+    window, overview, slide = user.dock.window(), view.overview, user.workspace.view.slide
+    window.activateWindow()
+    user.qtbot.waitUntil(window.isActiveWindow)
+    user.click(user.dock.edit.brush)
+    question.setFocus()
+    for widget in (view.zoom_buttons[20], view.power, overview):  # through the window, as a real mouse comes
+        place = widget.mapTo(window, widget.rect().center())
+        QTest.mouseMove(window.windowHandle(), place)
+        QTest.mouseClick(window.windowHandle(), LEFT, Qt.KeyboardModifier.NoModifier, place)
+    assert QApplication.focusWidget() is question and view.power.text() == "20x"
+    assert user.middle == pytest.approx(slide.box.center, abs=40)
+    user.qtbot.mousePress(overview, LEFT, pos=QPoint(10, 10))
+    user.qtbot.mouseRelease(overview, LEFT, pos=QPoint(overview.width() // 4, 900))
+    assert user.middle == pytest.approx((slide.width / 4, slide.height), abs=30)
+    assert overview.view_frame().center().x() == pytest.approx(overview.width() // 4, abs=1)
+    user.wait()
+    assert not user.workspace.view.work.steps
+
+    path = user.workspace.bank.path
+    user.workspace.close()
+    assert not any(one.isVisible() for one in (view, overview, view.legend))
+    user.open(path)
+    assert user.legend and all(one.isVisible() for one in (view, overview, view.legend))
+    user.viewer.window.remove_dock_widget(user.frame)
+    assert not any(one.isVisible() for one in (view, overview, view.legend))
+
+
+def test_a_note_is_drawn_edited_removed_and_brought_back(at_bank, sample_bank):
+    def write(text):
+        dialog = next(one for one in user.dock.window().findChildren(QInputDialog) if one.isVisible())
+        dialog.setTextValue(text)
+        dialog.accept()
+        user.wait()
+
+    user, notes = at_bank, at_bank.dock.view.notes
+    user.click(notes.button)
+    user.drag_slide((600, 1000), (900, 1400))
+    write("<b>Nerve</b>?")
+    (kept,) = open_bank(sample_bank.path).notes()
+    assert kept["tip"] == pytest.approx((900, 1400), abs=10) and not notes.button.isChecked()
+    (label,) = notes.labels
+    assert label.isVisible() and label.words.text() == "<b>Nerve</b>?"
+    assert label.words.textFormat() == Qt.TextFormat.PlainText
+    on_arrow = QPoint(*map(round, user.workspace.layers.to_screen((890, 1387))))
+    assert notes.parentWidget().grab().toImage().pixelColor(on_arrow).lightness() < 60
+    user.dock.view.overlays.toggle()
+    assert not label.isVisible() and not notes.isVisible()
+    user.dock.view.overlays.toggle()
+    label.menu.actions()[0].trigger()
+    write("Vessel")
+    notes.labels[0].menu.actions()[1].trigger()
+    user.wait()
+    assert not notes.labels
+    user.click(user.dock.undo.undo_button)
+    assert [one.words.text() for one in notes.labels] == ["Vessel"]
+
+
+def test_every_gesture_ends_at_the_release_though_its_last_moves_were_dropped(at_bank):
+    user, corners = at_bank, [(600, 1000), (1200, 1000), (1200, 1800)]
+    canvas, (first, second, last) = user.dock.view.parentWidget(), (user._on_canvas(one)[1] for one in corners)
+    for gesture in Gesture:
+        drawn = []
+        user.dock.tools.add("", "", gesture, drawn.append).click()
+        user.qtbot.mousePress(canvas, LEFT, pos=first)
+        if gesture == Gesture.POLYGON:
+            user.qtbot.wait(30)
+            user.qtbot.mouseMove(canvas, pos=second)
+            user.qtbot.wait(30)
+        user.qtbot.mouseRelease(canvas, LEFT, pos=last)
+        gaps = [shapely.distance(one, shapely.points(corners[::2])).max() for one in drawn]
+        assert np.less(gaps, 10).tolist() == ([] if gesture == Gesture.CLICK else [True])  # a drag is no click
