@@ -1,4 +1,4 @@
-"""Listing a study of 100 and of 1,000 copies of a bank.
+"""Listing a study of 100 and of 1,000 copies of a bank, which keeps its digest as after a build.
 
 python benchmarks/study.py BANK
 """
@@ -11,6 +11,8 @@ import time
 from pathlib import Path
 
 from napari_slidebank import open_bank, study
+from napari_slidebank.evidence.bank import Bank
+from napari_slidebank.studies.kept import keep_digest
 
 
 def seconds(folder):
@@ -27,15 +29,19 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["SLIDEBANK_HOME"] = scratch
         (folder := Path(scratch, "study")).mkdir()
+        bank = Bank(shutil.copy(args.bank, scratch))
+        started = time.perf_counter()
+        keep_digest(bank)
+        print(f"Making the digest: {time.perf_counter() - started:.2f} s")
         for start, count in ((0, args.banks), (args.banks, 10 * args.banks)):
             for number in range(start, count):
-                shutil.copy(args.bank, folder / f"{number}.slidebank")
+                shutil.copy(bank.path, folder / f"{number}.slidebank")
             first = seconds(folder) / (count - start)
             indexed.append(min(seconds(folder) for _ in range(3)))
             open_bank(folder / f"{start}.slidebank").set_has_tumor(False)
             changed = seconds(folder)
             print(
-                f"{count} banks: {first:.2f} s a new one; {indexed[-1]:.2f} s indexed; {changed:.2f} s after a change"
+                f"{count} banks: {first:.3f} s a new one; {indexed[-1]:.2f} s indexed; {changed:.2f} s after a change"
             )
     print(f"Ten times the banks take {indexed[1] / indexed[0]:.1f} times as long.")
 

@@ -39,9 +39,12 @@ from .measure.dissection import remove_dissection
 from .measure.worksheet import Scores
 from .models.vlm.trial import try_model
 from .slide import open_slide, open_where
+from .studies.asking import ask_study
 from .studies.digest import sign_off
+from .studies.kept import keep_digest
 from .studies.listing import list_study
-from .studies.table import study_rows, write_study
+from .studies.saving import write_plot, write_study
+from .studies.table import study_rows
 from .tissue.wand import nest_at
 from .vocabulary.stains import read_stain
 
@@ -355,10 +358,18 @@ def save_lesson(banks: Sequence[str | Path], out: str | Path) -> Json:
     return {"file": str(out), **counts, "classes": classes, "note": note}
 
 
-def study(folder: str | Path, out: str | Path | None = None, *, by: str = "slide") -> list[Json]:
-    """A row for each slide, region or case of the folder that a batch wrote. `out` is a .csv or an .xlsx file."""
+def study(folder: str | Path, out: str | Path | None = None, *, by: str = "slide", ask: str | None = None) -> Any:
+    """A row for each slide, region or case of the folder that a batch wrote. `out` is a .csv or an .xlsx file.
+
+    With `ask`, the answer to that question. `out` is then a .png, .pdf or .svg file for a comparison's plot.
+    """
     entries = list_study(Path(folder), Monitor())
-    return write_study(entries, by, Path(out)) if out else study_rows(entries, by)
+    if ask is None:
+        return write_study(entries, by, Path(out)) if out else study_rows(entries, by).rows
+    answer = ask_study(entries, ask, Monitor())
+    if out:
+        write_plot(entries, answer.comparison, Path(out))
+    return answer.model_dump(mode="json")
 
 
 def open_bank(path: str | Path) -> SlideBank:
@@ -439,4 +450,6 @@ def build_bank(
             trust_remote_code=trust_remote_code,
         )
         built, resumed = building.build_bank(opened, Path(bank) if bank else None, options, _monitor or Monitor())
+    if not resumed:
+        keep_digest(built)
     return SlideBank(built, resumed=resumed)

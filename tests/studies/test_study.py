@@ -10,22 +10,27 @@ import openpyxl
 import pytest
 import shapely
 from measure.drawn import drawn_bank, scatter, with_cells
+from measure.test_whole_cell_stains import SIDE, built, cells
 from shapes import middle_of, write_shapes
 from slides import tissue, write_svs
 
 from napari_slidebank import SlideBankError, build_bank, open_bank, study
 from napari_slidebank.answer.records import Answer
 from napari_slidebank.bank.files import find_bank
+from napari_slidebank.bank.store import DIGEST
+from napari_slidebank.bank.work import COMPARTMENTS, Region
 from napari_slidebank.core.progress import Monitor
 from napari_slidebank.evidence.bank import Bank
+from napari_slidebank.evidence.edit.regions import add_margins
 from napari_slidebank.slide import open_slide
-from napari_slidebank.studies import listing
+from napari_slidebank.studies import kept
 from napari_slidebank.studies.asking import ask_study
 from napari_slidebank.studies.listing import list_study
 from napari_slidebank.studies.members import Member
 from napari_slidebank.studies.roster import enroll, read_roster, write_roster
 from napari_slidebank.studies.similar import more_like_in_study
 from napari_slidebank.studies.working import analyze_study, teach_study
+from napari_slidebank.vocabulary import definitions
 
 MM = 1024
 SQUARE_MM2 = 1.024**2
@@ -49,8 +54,8 @@ def folder(tmp_path):
     for name, (_, _, shapes) in slides.items():
         bank = drawn_bank(folder / f"{name}.slidebank", (4400, 1280), **shapes)
         bank.set_has_tumor({"c": False, "d": None}.get(name, True))
-        cells = [scatter(shapes["stroma"], 500, "other", random)]
-        with_cells(bank, np.vstack([*cells, scatter(shapes.get("tumor", strip(0, 1)), 500, "epithelial", random)]))
+        others = [scatter(shapes["stroma"], 500, "other", random)]
+        with_cells(bank, np.vstack([*others, scatter(shapes.get("tumor", strip(0, 1)), 500, "epithelial", random)]))
     members = [
         Member(folder / f"{name}.svs", columns={"Case": case, "Block": block}, bank=f"{name}.slidebank")
         for name, (case, block, _) in slides.items()
@@ -101,13 +106,111 @@ def test_a_row_for_each_region(folder, tmp_path):
 
 def test_the_users_cells_stay_text(folder, tmp_path):
     rows = study(folder, tmp_path / "table.xlsx")
-    headings, first, *_ = openpyxl.load_workbook(tmp_path / "table.xlsx").active.rows
+    headings, first, *_ = openpyxl.load_workbook(tmp_path / "table.xlsx")["Study"].rows
     cells = {heading.value: (cell.value, cell.data_type) for heading, cell in zip(headings, first, strict=True)}
     assert (cells["Case"], cells["Block"]) == (("007", "s"), ("=A1", "s"))
     assert cells["tumor_area"] == (rows[0]["tumor_area"], "n")
     study(folder, tmp_path / "table.csv")
     first = next(csv.DictReader((tmp_path / "table.csv").read_text("utf-8-sig").splitlines()))
     assert (first["Case"], first["Block"], first["tumor_area_unit"]) == ("007", "'=A1", "mm²")
+
+
+def test_a_workbook_starts_with_the_results(folder, tmp_path):
+    rows = study(folder, tmp_path / "table.xlsx", by="case")
+    sheets = {sheet.title: list(sheet.values) for sheet in openpyxl.load_workbook(tmp_path / "table.xlsx")}
+    assert [name for name in sheets if name != "Intervals"] == ["Results", "Units and methods", "Notes", "Study"]
+    results = {heading: cells for heading, *cells in zip(*sheets["Results"], strict=True)}
+    assert list(results)[:3] == ["Case", "Block", "Slides"] and results["Block"][0] == "=A1; A2"
+    assert results["Tumor cell share (%)"] == [rows[0]["tumor_cell_share"], None]
+    assert results["Tumor"] == ["present", "suspected"] and not any("_" in name or "Ki-67" in name for name in results)
+    assert all(set(cells) != {None} for cells in results.values())
+    methods = {label: rest for label, *rest in sheets["Units and methods"]}
+    assert methods["Tumor area"][::2] == ["mm²", "Summed."] and "Weighted" in methods["Tumor cell share"][2]
+    assert any(row == "12" and "Tumor area" in about and "Nobody has" in note for row, about, note in sheets["Notes"])
+    assert list(sheets["Study"][0]) == list(rows[0])
+
+
+def test_cores_are_rows_that_add_up_by_their_own_case(folder):
+    cores = {"A-1": (strip(0, 1), "p", "x"), "A-2": (strip(1, 2), "p", "x"), "A-3": (strip(2, 3), "12", "y")}
+    for name, (shape, case, grade) in (cores | {"A-4": (strip(3, 4), None, "")}).items():
+        core = Region(name=name, geometry=shape.wkt, is_core=True, case=case, columns=(("Grade", grade),))
+        Bank(folder / "a.slidebank").store.add_step(core)
+    assert [(row["core"], row["Case"], row["Grade"]) for row in study(folder)[2:5]] == [
+        ("A-3", "12", "y"),
+        ("A-4", "", ""),
+        (None, "007", ""),
+    ]
+    assert [row["Case"] for row in study(folder, by="region")[:2]] == ["p", "p"]
+    cases = {row["Case"]: row for row in study(folder, by="case")}
+    areas = {name: round(row["tissue_area"] / SQUARE_MM2, 1) for name, row in cases.items()}
+    assert areas == {"p": 2, "12": 5, "": 1, "007": 2}
+    assert cases["p"]["tumor_share"] == pytest.approx(50, abs=1)
+    assert asked(folder, "Does case p have a tumor area over 0.5 mm2?") == {"p": "yes"}
+    x, y = study(folder, ask="Compare tissue area by grade")["comparison"]["groups"]
+    assert (x["n"], x["median"]) == (1, cases["p"]["tissue_area"])
+    assert [(one["name"], one["region"]) for one in y["points"][0]["slides"]] == [("a.svs A-3", "A-3")]
+
+
+def test_margins_are_rows_by_region_and_add_nothing_to_a_case(folder):
+    before = study(folder, by="case")[0]
+    for name in "ab":
+        add_margins(Bank(folder / f"{name}.slidebank"), 200)
+    after, regions = study(folder, by="case")[0], study(folder, by="region")
+    assert [after[name] for name in definitions()] == [before[name] for name in definitions()]
+    assert [row["region"] for row in regions[:4]] == [*COMPARTMENTS, COMPARTMENTS[0]]
+    center, inner, outer, without = study(folder, by="case,region")
+    assert (inner["Case"], inner["region"], without["tissue_area"]) == ("007", "inner margin", None)
+    assert inner["tissue_area"] == pytest.approx(regions[1]["tissue_area"] + regions[4]["tissue_area"])
+    found = study(folder, ask="Is the tissue area larger in the invasive front than in the centre?")["comparison"]
+    medians = [inner["tissue_area"] + outer["tissue_area"], center["tissue_area"]]
+    assert found["paired"] and [one["median"] for one in found["groups"]] == pytest.approx(medians, abs=0.001)
+    reply, _ = study(folder, ask="Which cases have a tissue area over 2 mm2 in the inner margin?")["replies"][::-1]
+    assert (reply["name"], reply["outcome"]) == ("007", "no")
+
+
+def test_stained_cells_add_up_by_case_and_marker(tmp_path):
+    """Case 1 has a large slide with a third of its cells positive, a small one with all, and another marker."""
+    slides = {"a": ("CD8", [0, 0, 0.7], SIDE), "b": ("cd-8", [0.7], SIDE // 2), "c": ("keratin", [0, 0.7], SIDE // 2)}
+    for name, (stain, levels, rows) in slides.items():
+        (own := tmp_path / name).mkdir()
+        bank = built(cells(levels, 1 if name != "c" else None)[0][:rows], own, stain)
+        shutil.copy(bank.path, tmp_path / f"{name}.slidebank")
+    write_roster(
+        tmp_path, [Member(Path(f"{one}.png"), columns={"case": "1"}, bank=f"{one}.slidebank") for one in slides]
+    )
+    (a, b, c), (case,) = study(tmp_path), study(tmp_path, by="case")
+    assert case["positive_share:CD8"] == pytest.approx(100 * (48 + 72) / (144 + 72), abs=3)
+    for name in ("positive_density", "positive_area"):
+        pooled = np.average([a[name], b[name]], weights=[a["tissue_area"], b["tissue_area"]])
+        assert (case[name], case[f"{name}:CD8"], case[f"{name}:keratin"]) == (
+            None,
+            pytest.approx(pooled, rel=0.02),
+            c[name],
+        )
+    assert case["tissue_area"] is None and "different markers" in case["notes"]
+    (reply,) = study(tmp_path, ask="Which cases have a CD8 H-score over 100?")["replies"]
+    assert reply["outcome"] == "yes" and reply["text"].startswith(f"CD8 H-score: {case['h_score:CD8']:.0f}")
+
+
+def test_a_kept_digest_is_never_stale(folder, monkeypatch):
+    read, digest_of = [], kept.digest_of
+    monkeypatch.setattr(kept, "digest_of", lambda bank: read.append(bank.path) or digest_of(bank))
+    bank = Bank(folder / "d.slidebank")
+
+    def after(change):
+        kept.keep_digest(bank)
+        stored = bank.store.get(DIGEST)
+        change()
+        is_removed = bank.store.find(DIGEST) is None
+        bank.store.put({DIGEST: stored}, evidence=False)  # as an earlier release would leave it
+        read.clear()
+        assert kept.read_digest(bank.path) == digest_of(Bank(bank.path))
+        return "removed" if is_removed else "void" if read else "used"
+
+    assert after(lambda: open_bank(bank.path).ask("How large is the tumor?")) == "used"
+    assert after(lambda: bank.set_has_tumor(True)) == after(bank.store.undo) == "removed"
+    assert after(open_bank(bank.path).sign_off) == "void"
+    assert after(lambda: monkeypatch.setattr(kept, "installed", lambda: "another release")) == "void"
 
 
 def test_a_question_counts_the_unknown_apart(folder):
@@ -137,8 +240,8 @@ def test_a_sign_off_lapses_with_its_evidence(folder, tmp_path):
 
 def test_only_changed_banks_are_read_again_and_a_bad_one_is_one_row(folder, monkeypatch):
     study(folder)
-    read, digest_of = [], listing.digest_of
-    monkeypatch.setattr(listing, "digest_of", lambda bank: read.append(bank.path.name) or digest_of(bank))
+    read, digest_of = [], kept.digest_of
+    monkeypatch.setattr(kept, "digest_of", lambda bank: read.append(bank.path.name) or digest_of(bank))
     open_bank(folder / "d.slidebank").set_has_tumor(True)
     (folder / "a.slidebank").write_bytes((folder / "a.slidebank").read_bytes()[:5000])
     (folder / "b.slidebank").unlink()

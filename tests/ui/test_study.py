@@ -4,8 +4,9 @@ import shutil
 
 import openpyxl
 from docks import LEFT
+from pypdf import PdfReader
 from qtpy.QtCore import QPoint
-from qtpy.QtWidgets import QFileDialog, QInputDialog, QMenu
+from qtpy.QtWidgets import QFileDialog, QMenu
 from slides import tissue, write_svs
 
 
@@ -26,7 +27,9 @@ def test_a_list_is_built_reviewed_asked_and_tabulated(user, sample, tmp_path, mo
     assert set(settle().values()) == {"waiting"}
     user.click(panel.build_button)
     assert settle() == {"skin": "built", "drawn": "built", "gone": "failed"}
-    assert {panel.sorted.index(row, 2).data() for row in (0, 1)} <= {"Suspected", "None seen"}
+    headings = [" ".join(one.split()) for one in panel.model.headings]
+    assert headings[:5] == ["Slide", "case", "arm", "State", "Tumor"] and "Tissue area (mm²)" in headings
+    assert {panel.sorted.index(row, 4).data() for row in (0, 1)} <= {"suspected", "none seen"}
 
     user.click(panel.next_button)
     first = user.workspace.bank.path.stem
@@ -38,15 +41,25 @@ def test_a_list_is_built_reviewed_asked_and_tabulated(user, sample, tmp_path, mo
     assert list(settle()) == ["skin"]
     panel.filter.clear()
 
-    panel.tabs.setCurrentWidget(compare := panel.compare)
-    compare.measurement.setCurrentIndex(compare.measurement.findData("tissue_area"))
-    plot = compare.plot
+    panel.tabs.setCurrentIndex(2)
+    user.enter(panel.questions.question, "Is the tissue area larger in arm a than in b?")
+    settle()
+    assert "too few cases" in panel.questions.results.toPlainText()
+    user.follow(panel.questions.results, "Show the plot")
+    settle()
+    compare, plot = panel.compare, panel.compare.plot
+    assert compare.isVisible() and compare.result.currentText() == "Tissue area (mm²)"
+    assert "Without a value, and left out (1): 9 in b." in compare.text.toPlainText()
     plot.draw()
-    place = plot.dots.get_offsets()[[entry.slide.stem for _, entry in plot.points].index(first)]
+    place = plot.dots.get_offsets()[[one.slides[0].name for one in plot.points].index(f"{first}.svs")]
     x, y = plot.axes.transData.transform(place) / plot.device_pixel_ratio
     user.qtbot.mouseClick(plot, LEFT, pos=QPoint(round(x), round(plot.height() - y)))
     settle()
     assert user.workspace.bank.path.stem == first and "Measurement" in user.viewer.layers
+    user.will_choose(tmp_path / "plot.pdf")
+    user.click(compare.save_button)
+    settle()
+    assert "too few cases" in PdfReader(tmp_path / "plot.pdf").pages[0].extract_text()
 
     user.enter(panel.questions.question, "Which slides have more than 0.5 mm2 of tissue?")
     settle()
@@ -54,13 +67,13 @@ def test_a_list_is_built_reviewed_asked_and_tabulated(user, sample, tmp_path, mo
     user.follow(panel.questions.results, "open")
     assert user.workspace.bank.path.stem == "skin"
 
-    monkeypatch.setattr(QInputDialog, "getItem", lambda *_, **__: ("case", True))
+    panel.rows.setCurrentText("By case")
     user.will_choose(tmp_path / "table.xlsx")
     user.click(panel.export_button)
     settle()
-    assert [row[1] for row in openpyxl.load_workbook(tmp_path / "table.xlsx").active.values] == [
+    assert next(openpyxl.load_workbook(tmp_path / "table.xlsx").active.iter_cols(values_only=True)) == (
         "case",
         "007",
         "8",
         "9",
-    ]
+    )

@@ -32,6 +32,7 @@ SCHEMA = f"""
     INSERT INTO revision VALUES (0);
     COMMIT;
 """
+DIGEST = "digest"  # the part that sums the evidence up for a study
 UNDONE = "undone "  # before the kind of a step that redo can bring back
 IS_STEP, IS_UNDONE = f"kind IN {(*STEPS, *migrations.OLD_STEPS)}", f"kind GLOB '{UNDONE}*'"
 REVIEWED = "SELECT coalesce(json_extract(record, '$.anchor'), '') FROM main.entries WHERE kind GLOB '*review'"
@@ -99,6 +100,7 @@ class Store:
             database.execute("BEGIN IMMEDIATE")
             if evidence:
                 database.execute("UPDATE revision SET number = number + 1")
+                database.execute("DELETE FROM parts WHERE name = ?", (DIGEST,))
             yield database
 
     def _parse(self, model: type[M], text: str | bytes) -> M:

@@ -1,32 +1,32 @@
 """The commands for a study."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..core.errors import SlideBankError
 from .app import AsJson, BankPath, app, open_bank, progress_monitor, show
 
-SHOWN = ("tissue_area", "tumor_area", "tumor_share", "tumor_cell_share", "ki67_index")
+if TYPE_CHECKING:
+    from ..studies.readable import Table
+
+SHOWN = 4  # results in a line
 
 
-def _describe(row: dict[str, Any]) -> str:
-    from ..evidence.amounts import quantity
-    from ..vocabulary import definitions
-
-    shown = {name: definitions()[name] for name in SHOWN if row[name] is not None}
-    numbers = (f"{one.label}: {quantity(row[name], one.unit)}." for name, one in shown.items())
-    name = ", ".join(filter(None, [row.get("slides") or row["slide"], row.get("region")]))
-    return " ".join([f"{name} ({row['state']}).", *numbers, row["reason"] or ""]).rstrip()
+def _describe(table: "Table", index: int) -> str:
+    known = [(one, own[index]) for one, own in table.numbers.items() if own[index].value is not None]
+    numbers = [f"{one.label}: {own.shown(one.unit).value_text}." for one, own in known if not one.is_finding]
+    row = table.rows[index]
+    return " ".join([f"{table.name_of(index)} ({row['state']}).", *numbers[:SHOWN], row["reason"] or ""]).rstrip()
 
 
 @app.command()
 def study(
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="The folder that `batch` wrote to.")],
-    out: Annotated[Path | None, typer.Option(help="Write the table as .csv or .xlsx.")] = None,
+    out: Annotated[Path | None, typer.Option(help="Write the table as .csv or .xlsx, or a comparison's plot.")] = None,
     by: Annotated[
-        str, typer.Option(help="A row for each slide, region, case, or value of one of your columns.")
+        str, typer.Option(help="A row for each slide, region, case, or value of a column; or case,region.")
     ] = "slide",
     ask: Annotated[str | None, typer.Option(help="Put a question to the study, in place of the table.")] = None,
     learn: Annotated[
@@ -40,11 +40,13 @@ def study(
 ) -> None:
     """Tabulate a study's measurements, or ask it a question."""
     from ..studies.listing import list_study
-    from ..studies.table import check_table_name, study_rows, write_study
+    from ..studies.readable import Table
+    from ..studies.saving import check_table_name, write_plot, write_study
+    from ..studies.table import study_rows
 
-    if (ask is not None and out) or (learn and lesson):
-        raise SlideBankError("Give either --ask or --out, and either --learn or --lesson.")
-    if out:
+    if learn and lesson:
+        raise SlideBankError("Give either --learn or --lesson.")
+    if out and ask is None:
         check_table_name(out)
     with progress_monitor() as monitor:
         entries, outcomes = list_study(folder, monitor), []
@@ -63,11 +65,16 @@ def study(
 
             answer = ask_study(entries, ask, monitor)
     if ask is not None:
-        lines = [f"Read as: {answer.read_as}", answer.answer, *(f"  {one.name}: {one.text}" for one in answer.replies)]
-        show(answer, as_json, "\n".join(lines))
+        if out:
+            write_plot(entries, answer.comparison, out)
+        replies = (f"  {one.name}: {one.text}" for one in answer.replies)
+        show(answer, as_json, "\n".join([f"Read as: {answer.read_as}", answer.answer, *answer.details, *replies]))
+    elif out:
+        rows = write_study(entries, by, out)
+        show(rows, as_json, f"Wrote {len(rows)} rows to {out}")
     else:
-        rows = write_study(entries, by, out) if out else study_rows(entries, by)
-        show(rows, as_json, f"Wrote {len(rows)} rows to {out}" if out else "\n".join(map(_describe, rows)))
+        table = Table(*study_rows(entries, by))
+        show(table.rows, as_json, "\n".join(_describe(table, index) for index in range(len(table.rows))))
     if any(outcome.error for outcome in outcomes):
         raise typer.Exit(1)
 

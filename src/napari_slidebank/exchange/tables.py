@@ -11,12 +11,14 @@ from datetime import datetime
 from itertools import islice, zip_longest
 from pathlib import Path
 from types import MappingProxyType
+from typing import NamedTuple
 
 from ..core.errors import SlideBankError
 from ..core.files import read_bytes, read_text, replacing, write_text
 
 LIMIT_MB = 50
 HEADER_WITHIN_ROWS = 50
+WIDEST_COLUMN = 70  # characters
 SEPARATORS = ",;\t"
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 _COULD_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
@@ -138,24 +140,42 @@ def write_table(
     write_text(Path(path), "\ufeff" + table_text(columns, rows))  # without that mark Excel does not read UTF-8
 
 
-def write_workbook(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
+class Sheet(NamedTuple):
+    name: str
+    headings: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    formats: Mapping[str, str] = MappingProxyType({})  # of numbers, by their column's heading
+    is_prose: bool = False  # its cells are wrapped; otherwise a row is one line
+
+
+def write_workbook(path: Path, sheets: Sequence[Sheet]) -> None:
     from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from openpyxl.styles import Alignment, Font, PatternFill
+    from openpyxl.utils import get_column_letter
 
-    book = Workbook(write_only=True)
-    sheet = book.create_sheet("Study")
-    sheet.freeze_panes = "B2"
+    def clean(text: str) -> str | None:
+        return ILLEGAL_CHARACTERS_RE.sub(" ", text.encode(errors="replace").decode()) or None
 
-    def cell(value: object) -> object:
-        if value is None or isinstance(value, int | float):
-            return value
-        made = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", str(value).encode(errors="replace").decode()))
-        made.data_type, made.number_format = "s", "@"  # never a formula, also once it has been edited
-        return made
-
-    for row in (columns, *([row.get(name) for name in columns] for row in rows)):
-        sheet.append(list(map(cell, row)))
+    book, wrapped = Workbook(), Alignment(wrap_text=True, vertical="top")
+    book.remove(book.worksheets[0])
+    for name, headings, rows, formats, is_prose in sheets:
+        sheet = book.create_sheet(name)
+        for row in (headings, *rows):
+            sheet.append([clean(value) if isinstance(value, str) else value for value in row])
+        for number, (head, *cells) in enumerate(sheet.columns if headings else (), 1):
+            for cell in (head, *cells):
+                if isinstance(cell.value, str):
+                    cell.data_type, cell.number_format = "s", "@"  # never a formula, also once it has been edited
+                elif head.value in formats:
+                    cell.number_format = formats[str(head.value)]
+            lengths = [len(cell.value) for cell in cells if isinstance(cell.value, str)]
+            width = max([9, len(str(head.value)) // 2 + 2, *map(len, str(head.value).split()), *lengths]) + 3
+            sheet.column_dimensions[get_column_letter(number)].width = min(width, WIDEST_COLUMN)
+            head.font, head.fill, head.alignment = Font(bold=True), PatternFill("solid", fgColor="DDE6F0"), wrapped
+            for cell in cells if is_prose else ():
+                cell.alignment = wrapped
+        sheet.freeze_panes = "B2"
     with replacing(path) as scratch:
         book.save(scratch)
 

@@ -1,6 +1,7 @@
 """Text to a typed question, by `parse_question`, or to typed claims, by `parse_claims`."""
 
 from .claim import AMOUNTS, RANKS, Alternative, Claim, claim_on, compatible, denial, entails
+from .comparisons import GroupQuestion, marker_in, parse_comparison
 from .forms import is_yes_no
 from .morphology import offers_choice
 from .options import is_reply, read_option, refers_to_others
@@ -18,6 +19,7 @@ __all__ = [
     "Alternative",
     "Claim",
     "Context",
+    "GroupQuestion",
     "Question",
     "answers_question",
     "claim_on",
@@ -28,10 +30,12 @@ __all__ = [
     "is_general",
     "is_reply",
     "is_yes_no",
+    "marker_in",
     "named_signals",
     "names_pathology",
     "offers_choice",
     "parse_claims",
+    "parse_comparison",
     "parse_description",
     "parse_question",
     "parse_sentences",

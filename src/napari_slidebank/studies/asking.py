@@ -1,5 +1,6 @@
 """One question put to every slide that it is about."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from typing import Literal
@@ -15,13 +16,30 @@ from ..core.errors import SlideBankError
 from ..core.files import path_text
 from ..core.progress import Monitor
 from ..evidence.bank import Bank
-from ..language import Question, parse_question, parse_study_question
+from ..language import (
+    Context,
+    GroupQuestion,
+    Question,
+    marker_in,
+    parse_comparison,
+    parse_question,
+    parse_study_question,
+)
+from ..language.regions import listed
 from ..vocabulary import definitions, load_ontology
-from .cases import added_up, column_called, grouped
+from ..vocabulary.stains import default_stain, marker_key, stains
+from .cases import case_column, cell_of, column_called, grouped
+from .comparing import Comparison, compare, group_columns, group_names
 from .listing import Entry, own_columns
+from .parts import REGION, in_region, region_names, with_cores
+from .results import Result, markers_of
 
 Outcome = Literal["yes", "no", "unknown", "answered"]
-LISTED = 12
+OUTCOMES: tuple[Outcome, ...] = ("yes", "answered", "unknown", "no")
+NOT_COMPARED = (
+    "The study has no measurement or finding called “{}”. It compares what its table holds, "
+    "such as the tumor cell share, or how often necrosis is present."
+)
 
 
 class Reply(Record):
@@ -29,6 +47,7 @@ class Reply(Record):
     outcome: Outcome
     text: str
     bank: str | None = None
+    region: str | None = None  # of its bank, where it stands for one
     answer: Answer | None = None  # with its trace
     slides: tuple["Reply", ...] = ()  # of a case
 
@@ -39,48 +58,95 @@ class StudyAnswer(Record):
     answer: str
     counts: dict[Outcome, int]
     replies: tuple[Reply, ...]  # yes, then unknown, then no
+    details: tuple[str, ...] = ()
+    comparison: Comparison | None = None  # where it compares groups
 
 
 def ask_study(entries: Sequence[Entry], typed: str, monitor: Monitor) -> StudyAnswer:
     check_question(typed.strip(), ())
+    entries = with_cores(entries)
+    kinds = {marker_key(one.marker): stains()[one.digest.kind] for one in entries if one.digest}
+    case, markers = case_column(entries), {one: kinds[marker_key(one)] for one in markers_of(entries)}
+    groups = {name: group_names(entries, name, with_unions=True) for name in group_columns(entries, is_few=False)}
+    if asked := parse_comparison(load_ontology(), typed, groups, markers):
+        return _compared(entries, typed, asked, marker_in(asked.subject, markers))
     columns = {name: {one.columns.get(name, "") for one in entries} for name in own_columns(entries)}
-    question, chosen, by_case = parse_study_question(typed, columns, _case_column(entries))
+    question, chosen, by_case = parse_study_question(typed, columns, case)
     entries = [entry for entry in entries if chosen.items() <= entry.columns.items()]
-    parsed, replies = parse_question(load_ontology(), question), {}
+    marker, regions = marker_in(question, markers), region_names(entries, with_unions=True)
+    context = Context(regions=regions, stain=markers[marker] if marker else default_stain(), marker=marker)
+    parsed, replies = parse_question(load_ontology(), question, context=context), {}
     for done, entry in enumerate(entries):
         monitor.step("Asking the banks", done, len(entries))
         replies[id(entry)] = _ask(entry, question)
     found = list(replies.values())
     if by_case:
         found = [
-            _of_case(name, group, [replies[id(one)] for one in group], parsed)
+            _of_case(name, group, [replies[id(one)] for one in group], parsed, marker)
             for name, group in grouped(entries, column_called(entries, "case"))
         ]
-    order: tuple[Outcome, ...] = ("yes", "answered", "unknown", "no")
-    found.sort(key=lambda reply: order.index(reply.outcome))
-    names = {outcome: [reply.name for reply in found if reply.outcome == outcome] for outcome in order}
+    found.sort(key=lambda reply: OUTCOMES.index(reply.outcome))
+    names = {outcome: [reply.name for reply in found if reply.outcome == outcome] for outcome in OUTCOMES}
     sentences = [_tally(outcome, own, len(found)) for outcome, own in names.items() if own]
-    read_as = question if any(parsed.place) else parsed.read_as
-    counts = {outcome: len(own) for outcome, own in names.items()}
     return StudyAnswer(
         question=typed,
-        read_as=read_as,
+        read_as=question if any(parsed.place) or marker else parsed.read_as,
         answer=". ".join(sentences) + ".",
-        counts=counts,
+        counts={outcome: len(own) for outcome, own in names.items()},
         replies=tuple(found),
     )
 
 
 def _tally(outcome: Outcome, names: Sequence[str], of: int) -> str:
-    listed = ", ".join([*names[:LISTED], "and more"] if len(names) > LISTED else names)
-    return f"{outcome.capitalize()}: {len(names)} of {of}" + ("" if outcome == "no" else f" ({listed})")
+    return f"{outcome.capitalize()}: {len(names)} of {of}" + ("" if outcome == "no" else f" ({listed(names)})")
 
 
-def _case_column(entries: Sequence[Entry]) -> str | None:
-    try:
-        return column_called(entries, "case")
-    except SlideBankError:
-        return None
+def _compared(entries: Sequence[Entry], typed: str, asked: GroupQuestion, marker: str | None) -> StudyAnswer:
+    """Yes or no only where the test shows a difference."""
+    made, counts = partial(StudyAnswer, question=typed), dict.fromkeys(OUTCOMES, 0)
+    if not (name := asked.measurement or asked.signal):
+        return made(read_as=typed, answer=NOT_COMPARED.format(asked.subject), counts=counts, replies=())
+    chosen = dict(asked.chosen)
+    region, names = chosen.pop(REGION, None), group_names(entries, asked.column)
+    result = _result(entries, name, marker) if asked.measurement else Result(name, is_finding=True)
+    entries = [one for one in entries if all(cell_of(one, c).casefold() == v.casefold() for c, v in chosen.items())]
+    names = list(asked.groups) if len(asked.groups) > 1 else list(dict.fromkeys([*asked.groups, *names]))
+    found = compare(entries, result, asked.column, names, region)
+    is_so = {
+        "higher": found.higher == names[0] if found.higher else None,
+        "lower": found.higher != names[0] if found.higher else None,
+        "differs": True if found.differs else None,
+        "same": False if found.differs else None,
+    }.get(asked.asks or "")
+    cases = [*(one for group in found.groups for one in group.points), *found.left_out]
+    replies = tuple(
+        Reply(
+            name=f"{one.name} ({one.group})" if one.group else one.name,
+            outcome="unknown" if one.left_out else "answered",
+            text=one.text,
+            bank=one.slides[0].bank,
+            region=one.slides[0].region,
+        )
+        for one in cases
+    )
+    among = "".join(f", where {column} is {value}" for column, value in chosen.items())
+    return made(
+        read_as=f"{found.label} by {asked.column}: {' against '.join(names)}{among}",
+        answer={True: "Yes. ", False: "No. ", None: ""}[is_so] + found.summary,
+        details=found.details,
+        counts=counts | Counter(one.outcome for one in replies),
+        replies=replies,
+        comparison=found,
+    )
+
+
+def _result(entries: Sequence[Entry], name: str, marker: str | None) -> Result:
+    if definitions()[name].is_for_he:
+        return Result(name)
+    markers = markers_of(entries, name)
+    if not marker and len(markers) > 1:
+        raise SlideBankError(f"Name the marker; the study has {', '.join(markers)}.")
+    return Result(name, marker or next(iter(markers), None))
 
 
 def _ask(entry: Entry, question: str) -> Reply:
@@ -98,7 +164,8 @@ def _ask(entry: Entry, question: str) -> Reply:
     if answer.scores and not answer.declined:
         outcome = "yes" if answer.answer.startswith("Yes") else "no"
     return Reply(
-        name=entry.slide.name,
+        name=entry.name,
+        region=entry.within,
         outcome=outcome,
         text=answer.answer,
         bank=entry.bank and path_text(entry.bank),
@@ -106,18 +173,23 @@ def _ask(entry: Entry, question: str) -> Reply:
     )
 
 
-def _of_case(name: str, entries: Sequence[Entry], replies: Sequence[Reply], question: Question) -> Reply:
+def _of_case(
+    name: str, entries: Sequence[Entry], replies: Sequence[Reply], question: Question, marker: str | None
+) -> Reply:
     """An amount is the case's own. A finding is there if any slide shows it, and lacking if every H&E one lacks it."""
-    made = partial(Reply, name=name or entries[0].slide.name, slides=tuple(replies))
-    asked, is_of_all = question.request, not any(question.place) and not question.unused
+    made = partial(Reply, name=name or entries[0].name, slides=tuple(replies))
+    asked, region = question.request, question.place.region
+    held = in_region(entries, region) if region else entries
+    is_of_all = held and not any(question.place._replace(region=None)) and not question.unused
     if asked and is_of_all and not (claim := asked.claims[0]).part and claim.measurement_name in definitions():
-        definition, number = definitions()[claim.measurement_name], added_up(entries)[claim.measurement_name]
-        text = f"{definition.label}: {number.shown(definition.unit).text}. {number.reason or 'Of the whole case.'}"
+        result = Result(claim.measurement_name, None if definitions()[claim.measurement_name].is_for_he else marker)
+        number = result.of(held)
+        text = f"{result.label}: {number.shown(result.unit).text}. {number.reason or 'Of the whole case.'}"
         if number.value is None or number.provisional:
             return made(outcome="unknown", text=text)
         if not asked.is_stated:
             return made(outcome="answered", text=text)
-        likely = as_stated(claim, number.shown(definition.unit))
+        likely = as_stated(claim, number.shown(result.unit))
         return made(outcome="unknown" if abs(likely - 0.5) < CLOSE_CALL else "yes" if likely > 0.5 else "no", text=text)
     own = [
         reply

@@ -1,63 +1,75 @@
 """Adding slides up: areas and counts are summed, shares are weighted, and of sizes the extreme is kept."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from ..core.errors import SlideBankError
 from ..exchange.tables import column_key
-from ..vocabulary import Definition, definitions
+from ..vocabulary import definitions
+from ..vocabulary.stains import marker_key
 from .digest import Number
-from .listing import Entry
+from .listing import Entry, own_columns
 
 CASE_COLUMNS = ("case", "case_id", "case_no", "case_number", "patient", "patient_id", "accession")
 EXTREMES = {"max": max, "min": min}
+SEVERAL_MARKERS = "Its slides are of different markers."
 
 
-def column_called(entries: Iterable[Entry], typed: str) -> str:
-    names = {column_key(name): name for entry in entries for name in entry.columns}
-    keys = CASE_COLUMNS if column_key(typed) == "case" else (column_key(typed),)
-    if found := next((names[key] for key in keys if key in names), None):
+def case_column(entries: Sequence[Entry]) -> str | None:
+    names = {column_key(name): name for name in own_columns(entries)}
+    return next((names[key] for key in CASE_COLUMNS if key in names), None)
+
+
+def column_called(entries: Sequence[Entry], typed: str) -> str:
+    names = {column_key(name): name for name in own_columns(entries)}
+    if found := case_column(entries) if column_key(typed) == "case" else names.get(column_key(typed)):
         return found
     has = f"it has {', '.join(names.values())}" if names else "give the study a slide list that has one"
     raise SlideBankError(f"The study has no column called {typed}; {has}.")
 
 
-def grouped(entries: Sequence[Entry], column: str) -> list[tuple[str, list[Entry]]]:
+def cell_of(entry: Entry, column: str) -> str:
+    """Two lists or maps may head one column "Arm" and "arm"."""
+    if column in entry.columns:
+        return entry.columns[column]
+    return next((cell for name, cell in entry.columns.items() if column_key(name) == column_key(column)), "")
+
+
+def grouped(entries: Sequence[Entry], column: str | None) -> list[tuple[str, list[Entry]]]:
     """A slide whose cell is empty belongs with no other."""
     groups = defaultdict[tuple[str, int], list[Entry]](list)
     for index, entry in enumerate(entries):
-        name = entry.columns.get(column, "")
+        name = cell_of(entry, column) if column else ""
         groups[name, 0 if name else index].append(entry)
     return [(name, own) for (name, _), own in groups.items()]
 
 
-def added_up(entries: Sequence[Entry]) -> dict[str, Number]:
-    return {name: _added(name, definition, entries) for name, definition in definitions().items()}
-
-
-def _added(name: str, definition: Definition, entries: Sequence[Entry]) -> Number:
+def added_up(entries: Sequence[Entry], name: str) -> Number:
     """A slide that should count and cannot leaves the whole unknown."""
     if lacking := next((entry for entry in entries if not entry.digest), None):
-        return Number(value=None, reason=f"{lacking.slide.name} has no usable bank.")
-    digests = list({entry.bank: (entry.slide.name, entry.digest) for entry in entries if entry.digest}.values())
+        return Number(value=None, reason=f"{lacking.name} has no usable bank.")
+    definition = definitions()[name]
+    digests = list({(one.bank, one.within): (one.name, one.digest) for one in entries if one.digest}.values())
     # An immunostain shows the same tissue again.
     if definition.is_for_he and any(digest.is_he for _, digest in digests):
         digests = [(slide, digest) for slide, digest in digests if digest.is_he]
-    if not any(digest.numbers[name].applies for _, digest in digests):
+    if len(entries) == 1 or not any(digest.numbers[name].applies for _, digest in digests):
         return digests[0][1].numbers[name]
     own = [
         (slide, digest.stain, digest.numbers[name])
         for slide, digest in digests
         # A slide that was never scanned may hold the case's hot spot.
         if digest.numbers[name].applies
-        or (definition.table and definition.across_slides == "max" and digest.tumor != "absent")
+        or (
+            definition.table and definition.is_for_he and definition.across_slides == "max" and digest.tumor != "absent"
+        )
     ]
+    if len({marker_key(stain) for _, stain, _ in own}) > 1:
+        return Number(value=None, reason=SEVERAL_MARKERS)
     if unknown := next(((slide, one) for slide, _, one in own if one.value is None), None):
-        return Number(value=None, reason=f"{unknown[0]}: {unknown[1].reason}")
-    if definition.table and len({stain.casefold() for _, stain, _ in own}) > 1:
-        return Number(value=None, reason="Its slides are of different markers.")
+        return Number(value=None, reason=f"{unknown[0]}: {unknown[1].reason}", provisional=unknown[1].provisional)
     numbers = [one for *_, one in own]
     if extreme := EXTREMES.get(definition.across_slides or ""):
         return extreme(numbers, key=lambda one: one.value or 0)

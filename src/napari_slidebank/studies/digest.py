@@ -10,10 +10,12 @@ import numpy as np
 from PIL import Image
 
 from ..analyzers.analyzer import analyzers
+from ..analyzers.indices import NO_TUMOR
+from ..analyzers.positivity import tumor_of
 from ..bank.arrays import pack_image, unpack_image
 from ..bank.migrations import THRESHOLD_SIGNALS
 from ..bank.records import JUDGED_FOR_ABSENT, Impression, Record, SignOff, Status
-from ..bank.work import KINDS, REMARKS
+from ..bank.work import KINDS, REMARKS, Region, name_key
 from ..evidence.amounts import Amount
 from ..evidence.bank import Bank
 from ..evidence.view import EvidenceView
@@ -40,24 +42,29 @@ class Number(Record):
 class Findings(Record):
     """Of a slide, or of one of its regions."""
 
-    tumor: Status
-    impression: Impression | None
+    tumor: Status = "unknown"
+    impression: Impression | None = None
     numbers: dict[str, Number]
-    mitotic_candidates: float | None
-    signals: dict[str, Status]  # those that are known
-    facts: dict[str, float | None]  # from the global record, by their column's name
+    mitotic_candidates: float | None = None
+    signals: dict[str, Status] = {}  # those that are known
+    suspected: tuple[str, ...] = ()
+    facts: dict[str, float | None] = {}  # from the global record, by their column's name
 
 
 class Digest(Findings):
     slide: str
     fingerprint: str
-    stain: str
+    stain: str  # its marker, where that is named
+    kind: str  # the name of its entry in stains.yaml
     is_he: bool
     tables: tuple[str, ...]  # that the analyzers of its stain can give
     regions: dict[str, Findings]
+    unions: tuple[str, ...] = ()  # of the regions, those that only join others; they get no row
+    cores: dict[str, dict[str, str]] = {}  # of the regions, a microarray's, each with its cells in the map
     warnings: tuple[str, ...]
     edited: str
     has_strokes: bool
+    has_marked_tumor: bool = False  # of an immunostain, whose scores are then of the tumor alone
     models: str
     signed_off: str  # by whom and when, while it stands
     was_signed: bool
@@ -66,9 +73,11 @@ class Digest(Findings):
     thumbnail: str  # a JPEG, in base 64
 
 
-def _number(measured: Measurement, awaits_decision: bool) -> Number:
+def _number(measured: Measurement, awaits_decision: bool, has_no_tumor: bool) -> Number:
     if measured.provisional or (awaits_decision and measured.value is not None):
         return Number(value=None, reason=UNDECIDED if awaits_decision else UNREVIEWED, provisional=True)
+    if (measured.reason or "").startswith(NO_TUMOR) and not has_no_tumor:  # so its case is not scored without it
+        return Number(value=None, reason=NO_TUMOR)
     return Number(**{name: getattr(measured, name) for name in Number.model_fields})
 
 
@@ -90,9 +99,10 @@ def _findings(view: EvidenceView, is_signed: bool) -> Findings:
     return Findings(
         tumor=tumor.status,
         impression=tumor.impression,
-        numbers={name: _number(one, name in undecided) for name, one in measured.items()},
+        numbers={name: _number(one, name in undecided, tumor.status == "absent") for name, one in measured.items()},
         mitotic_candidates=mitoses.value if mitoses.provisional and mitoses.name not in undecided else None,
         signals={one.signal: one.status for one in all_findings(view) if one.status != "unknown"},
+        suspected=tuple(name for name, one in view.findings.items() if one.impression == "suspected"),
         facts=facts,
     )
 
@@ -148,6 +158,10 @@ def _doubts(view: EvidenceView, found: Findings, is_outdated: bool) -> dict[str,
     return dict(sorted(((text, weight) for text, weight in weights.items() if weight), key=lambda item: -item[1]))
 
 
+def _cells(core: Region) -> dict[str, str]:
+    return ({"case": core.case} if core.case else {}) | dict(core.columns)
+
+
 def digest_of(bank: Bank) -> Digest:
     view, signed = bank.whole_view, [one for one in bank.store.entries("sign-off", SignOff, last=1) if one.evidence]
     as_signed = view.as_signed(signed[0].evidence) if signed else view
@@ -164,6 +178,7 @@ def digest_of(bank: Bank) -> Digest:
         **cards,
         "examiner": view.settings.vlm,
     }
+    regions = view.work.region_names.values()
     picture = Image.fromarray(unpack_image(view.store.get("thumbnail")))
     picture.thumbnail((THUMBNAIL_PX, THUMBNAIL_PX))
     return Digest(
@@ -171,12 +186,16 @@ def digest_of(bank: Bank) -> Digest:
         slide=view.slide.path,
         fingerprint=view.slide.fingerprint,
         stain=view.settings.stain_name,
+        kind=view.settings.stain.name,
         is_he=view.settings.stain.is_he,
         tables=tables,
-        regions={one.name: _findings(view.within(one), stands) for one in view.regions.values()},
+        regions={name: _findings(view.within(view.region_called(name)), stands) for name in regions},
+        unions=tuple(name for name in regions if name_key(name) not in view.regions),
+        cores={one.name: _cells(one) for one in view.work.regions.values() if one.is_core},
         warnings=view.warnings,
         edited="; ".join(f"{kind}: {kinds.count(kind)}" for kind in dict.fromkeys(kinds)),
         has_strokes=any(edit.strokes for edit in view.work.edits.values()),
+        has_marked_tumor=not view.settings.stain.is_he and bool(tumor_of(view.tissue_map).any()),
         models="; ".join(f"{name} {version}" for name, version in models.items() if version),
         signed_off=f"{signed[0].by}, {signed[0].time[:10]}" if stands else "",
         was_signed=bool(signed),

@@ -2,10 +2,10 @@
 
 import hashlib
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -15,9 +15,10 @@ from ..bank.study_folders import ROSTER, remember_study
 from ..core.errors import SlideBankError
 from ..core.files import user_folder, write_text
 from ..core.progress import Monitor
-from ..evidence.bank import Bank
 from ..slide.formats import WEB_ADDRESS, open_where
-from .digest import Digest, digest_of
+from ..vocabulary.stains import marker_key
+from .digest import Digest
+from .kept import installed, read_digest
 from .members import Member
 from .roster import read_roster
 
@@ -52,6 +53,15 @@ class Entry:
     source: Path | None = None  # the list that names it
     within: str | None = None  # the region of its bank that it stands for
     folders: tuple[Path, ...] = ()  # those that its texts may name
+    part: str | None = None  # the core or the named region, where it is one of several rows of its slide
+
+    @property
+    def name(self) -> str:
+        return f"{self.slide.name} {self.part}" if self.part else self.slide.name
+
+    @property
+    def marker(self) -> str | None:
+        return self.digest.stain if self.digest and not self.digest.is_he else None
 
     @property
     def urgency(self) -> float:
@@ -90,7 +100,18 @@ def list_entries(folder: Path, members: Sequence[Member], monitor: Monitor) -> l
             if own and not (member.bank or member.problem or member.region):  # built by hand after it had failed
                 member = replace(member, bank=own, failure=None)
             entries.append(_entry(folder, member, banks.get(member.bank or ""), index, monitor))
-    return entries
+    return _with_markers_told_apart(entries)
+
+
+def _with_markers_told_apart(entries: Sequence[Entry]) -> list[Entry]:
+    """β-catenin that is scored in nuclei on some slides and in membranes on others is two markers."""
+    kinds = Counter(key for key, _ in {(marker_key(one.marker), one.digest.kind) for one in entries if one.digest})
+    return [
+        replace(one, digest=one.digest.model_copy(update={"stain": f"{one.marker} ({one.digest.kind})"}))
+        if one.digest and one.marker and kinds[marker_key(one.marker)] > 1
+        else one
+        for one in entries
+    ]
 
 
 def _entry(folder: Path, member: Member, indexed: _Indexed | None, index: _Index, monitor: Monitor) -> Entry:
@@ -144,7 +165,7 @@ def _is_slide_of(digest: Digest, slide: Path, index: _Index, monitor: Monitor) -
 @contextmanager
 def _index_of(folder: Path) -> Iterator[_Index]:
     path = user_folder("studies") / f"{hashlib.sha256(os.fsencode(folder)).hexdigest()[:16]}.json"
-    index = _Index(made_by=_installed())
+    index = _Index(made_by=installed())
     with suppress(OSError, ValueError):
         index = saved if (saved := _Index.model_validate_json(path.read_bytes())).made_by == index.made_by else index
     before = dict(index.banks), dict(index.slides)
@@ -167,16 +188,10 @@ def _read_banks(folder: Path, index: _Index, monitor: Monitor) -> dict[str, _Ind
     for done, name in enumerate(stale):
         monitor.step("Measuring the banks", done, len(stale))
         try:
-            index.banks[name] = _Indexed(stamp=stamps[name], digest=digest_of(Bank(folder / name)))
+            index.banks[name] = _Indexed(stamp=stamps[name], digest=read_digest(folder / name))
         except SlideBankError as error:
             index.banks[name] = _Indexed(stamp=stamps[name], reason=str(error))
     return {name: index.banks[name] for name in stamps}
-
-
-@cache
-def _installed() -> str:
-    """Another release may measure otherwise, whatever its number."""
-    return str(max(file.stat().st_mtime_ns for file in Path(__file__).parents[1].rglob("*.py")))
 
 
 def _stamp(file: os.DirEntry[str]) -> tuple[int, int, int]:

@@ -1,40 +1,69 @@
-"""One row for each slide, region or case."""
+"""One row for each slide, region or case, with the columns that scripts read."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from ..core.errors import SlideBankError
-from ..core.files import guarding_inputs
-from ..exchange.slide_lists import COLUMNS, aliases
-from ..exchange.tables import column_key, read_table, write_table, write_workbook
+from ..exchange.slide_lists import COLUMNS
+from ..exchange.tables import column_key
 from ..vocabulary import definitions
 from .cases import added_up, column_called, grouped
 from .digest import Findings, Number
 from .listing import Entry, own_columns
+from .parts import REGION, in_region, region_names, region_rows, with_cores, without_region
 from .privacy import file_name, name_if_path, without_folders
+from .results import markers_of, results_of
 
 Row = dict[str, Any]
 REGION_HEADINGS = {column_key(name) for name in ("region", *COLUMNS["region"])}
 
 
-def study_rows(entries: Sequence[Entry], by: str = "slide") -> list[Row]:
-    """`by` is slide, region, case, or any column of the user's."""
-    own, unit = own_columns(entries), by.strip().lower()
+class Rows(NamedTuple):
+    groups: Sequence[Sequence[Entry]]  # the slides of each row
+    rows: list[Row]
+    keys: Sequence[str]  # the columns that tell the rows apart
+
+
+def study_rows(entries: Sequence[Entry], by: str = "slide") -> Rows:
+    """`by` is slide, region, case or any column of the user's; or one of the last two and ",region"."""
+    unit = by.strip().lower()
     if unit == "slide":
-        return slide_rows(entries, [{} for _ in entries])
-    if unit == "region":
-        return [row for entry in entries for row in _region_rows(own, entry)]
-    return [
+        entries = with_cores(entries)
+        has_cores = any(one.part for one in entries)
+        rows = slide_rows(entries, [{"core": one.part} if has_cores else {} for one in entries])
+        return Rows([[one] for one in entries], rows, ["slide", "core"] if has_cores else ["slide"])
+    if unit == REGION:
+        own = own_columns(entries := region_rows(entries))
+        rows = [_row(own, [one], {"slide": file_name(one.slide), REGION: one.part}, _of_one(one)) for one in entries]
+        return Rows([[one] for one in entries], rows, ["slide", REGION])
+    own, (first, _, last) = own_columns(entries := with_cores(entries)), by.rpartition(",")
+    by_region = bool(first) and last.strip().lower() == REGION
+    column = column_called(entries, first if by_region else by)
+    groups: list[tuple[Row, list[Entry]]] = [({}, group) for _, group in grouped(entries, column)]
+    if by_region:
+        groups = [one for _, group in groups for one in _regions_of(group)]
+    results = [one for one in results_of(entries) if one.marker and len(markers_of(entries, one.name)) > 1]
+    rows = [
         _row(
             own,
             group,
-            {"slides": _joined(file_name(one.slide) for one in group)},
-            _results(group, [one.digest for one in group if one.digest and one.digest.is_he], added_up(group)),
+            {
+                "slides": _joined(
+                    f"{file_name(one.slide)} {'' if by_region else one.part or ''}".strip() for one in group
+                )
+            }
+            | leading,
+            _results(group, {name: added_up(group, name) for name in definitions()})
+            | {f"{one.name}:{one.marker}": one.of(group).value for one in results},
         )
-        for _, group in grouped(entries, column_called(entries, by))
+        for leading, group in groups
     ]
+    key = f"{column} (list)" if rows and f"{column} (list)" in rows[0] else column
+    return Rows([group for _, group in groups], rows, [key, REGION] if by_region else [key])
+
+
+def _regions_of(group: Sequence[Entry]) -> list[tuple[Row, list[Entry]]]:
+    found: list[tuple[Row, list[Entry]]] = [({REGION: name}, in_region(group, name)) for name in region_names(group)]
+    return found or [({REGION: None}, list(map(without_region, group)))]
 
 
 def slide_rows(entries: Sequence[Entry], leading: Sequence[Row]) -> list[Row]:
@@ -43,8 +72,7 @@ def slide_rows(entries: Sequence[Entry], leading: Sequence[Row]) -> list[Row]:
     facts = dict.fromkeys(name for digest in digests for name in digest.facts)
     signals = sorted({name for digest in digests for name in digest.signals})
     for entry, first in zip(entries, leading, strict=True):
-        digest = entry.digest
-        results = _results([entry], [digest] if digest and digest.is_he else [], digest.numbers if digest else {})
+        digest, results = entry.digest, _of_one(entry)
         results["tumor_diameter_mm"] = results["tumor_diameter"]
         results |= {name: digest.facts.get(name) if digest else None for name in facts}
         results |= {f"signal:{name}": digest.signals.get(name, "unknown") if digest else None for name in signals}
@@ -52,16 +80,8 @@ def slide_rows(entries: Sequence[Entry], leading: Sequence[Row]) -> list[Row]:
     return rows
 
 
-def _region_rows(own: Sequence[str], entry: Entry) -> list[Row]:
-    slide, digest = {"slide": file_name(entry.slide)}, entry.digest
-    if not digest or not digest.regions:
-        results = _results([entry], [], {})
-        results["reason"] = _joined([entry.reason, "It has no named region." if digest else ""], " ") or None
-        return [_row(own, [entry], slide | {"region": None}, results)]
-    return [
-        _row(own, [entry], slide | {"region": name}, _results([entry], [found] if digest.is_he else [], found.numbers))
-        for name, found in digest.regions.items()
-    ]
+def _of_one(entry: Entry) -> Row:
+    return _results([entry], entry.digest.numbers if entry.digest else {})
 
 
 def _joined(texts: Iterable[str], separator: str = "; ") -> str:
@@ -83,9 +103,9 @@ def _row(own: Sequence[str], entries: Sequence[Entry], first: Row, results: Row)
     return private(first) | typed | private(results)
 
 
-def _results(entries: Sequence[Entry], he: Sequence[Findings], numbers: Mapping[str, Number]) -> Row:
-    """`he` are the findings on H&E, which alone tell whether there is tumor."""
+def _results(entries: Sequence[Entry], numbers: Mapping[str, Number]) -> Row:
     digests = [one.digest for one in entries if one.digest]
+    he = [one for one in digests if one.is_he]  # these alone tell whether there is tumor
     statuses = [one.tumor for one in he] + ["unknown" for one in entries if not one.digest]
     status = next((status for status in ("present", "unknown", "absent") if status in statuses), "unknown")
     row: Row = {
@@ -122,27 +142,3 @@ def _impression(entries: Sequence[Entry], he: Sequence[Findings]) -> str | None:
 
 def columns_of(rows: Sequence[Row]) -> list[str]:
     return list(dict.fromkeys(name for row in rows for name in row))
-
-
-def check_table_name(path: Path, entries: Sequence[Entry] = ()) -> None:
-    if path.suffix.lower() not in (".csv", ".xlsx"):
-        raise SlideBankError(f"A study's table is written as .csv or .xlsx, and {path.name} is neither.")
-    if path.is_file() and _is_slide_list(path, entries):
-        raise SlideBankError(f"{path.name} is a slide list, which is never written over; name another file.")
-
-
-def _is_slide_list(path: Path, entries: Sequence[Entry]) -> bool:
-    """The study's own list, or one that has moved since: a table of slides that is none of ours."""
-    if any(one.source and one.source.resolve() == path.resolve() for one in entries):
-        return True
-    with suppress(SlideBankError), guarding_inputs():  # this look must not make it an input of the command
-        rows = read_table(path, ["slide"], aliases(COLUMNS))
-        return bool(rows) and not {"bank", "tumor_area"} <= rows[0].cells.keys()
-    return False
-
-
-def write_study(entries: Sequence[Entry], by: str, path: Path) -> list[Row]:
-    check_table_name(path, entries)
-    rows = study_rows(entries, by)
-    (write_workbook if path.suffix.lower() == ".xlsx" else write_table)(path, columns_of(rows), rows)
-    return rows

@@ -25,6 +25,7 @@ from ..exchange.annotations import read_region
 from ..exchange.questions import Question
 from ..slide import Slide, open_slide
 from ..vocabulary.stains import read_stain
+from .kept import keep_digest
 from .members import Member
 
 
@@ -74,6 +75,8 @@ def examine_slide(member: Member, job: Job) -> Outcome:
     within = member.within if bank.unnamed and member.within else bank.region
     view, member = bank.view, replace(member, bank=bank.path.name, within=within, is_changed=False)
     outcome = Outcome(member, "built" if MapFinished in kinds else "skipped", has_new_word=has_new_word)
+    if outcome.status == "built" or has_new_word:
+        keep_digest(bank)
     # Each question stands alone and stays out of the bank's conversation, so that a second run gives the same table.
     judge = cache(lambda place: make_judge(place, Monitor()))
     try:

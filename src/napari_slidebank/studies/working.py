@@ -14,6 +14,7 @@ from ..evidence.bank import Bank
 from ..evidence.edit.instructions import apply_lesson
 from ..evidence.edit.lessons import gather_lesson
 from ..vocabulary.stains import stains
+from .kept import keep_digest
 from .listing import Entry, list_entries
 from .members import Member
 from .roster import read_roster
@@ -79,10 +80,12 @@ def _on_each(
 
 
 def _teach(saved: Lesson, member: Member) -> Outcome:
-    apply_lesson(Bank(Path(member.bank or "")), saved, "study")
+    apply_lesson(bank := Bank(Path(member.bank or "")), saved, "study")
+    keep_digest(bank)
     return Outcome(member, "built")
 
 
 def _analyze(name: str, member: Member) -> Outcome:
-    analyze(Bank(Path(member.bank or "")), name, Monitor())
+    analyze(bank := Bank(Path(member.bank or "")), name, Monitor())
+    keep_digest(bank)
     return Outcome(member, "built")

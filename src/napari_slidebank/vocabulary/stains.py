@@ -77,6 +77,12 @@ def _key(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold().replace("β", "beta").replace("\N{GREEK SMALL LETTER ALPHA}", "alpha"))
 
 
+def marker_key(marker: str | None) -> str:
+    """The same for all its names and spellings."""
+    key = _key(marker or "")
+    return next((names[0] for names in _file().same_markers if key in names), key)
+
+
 def marker_pattern(marker: str) -> str:
     """For a marker under any of its names, however it is hyphenated: "PD-L1" and "pdl1", "pan-CK" and "keratin"."""
     key = _key(marker)

@@ -41,6 +41,8 @@ class WordLists(BaseModel):
     compartments: dict[str, list[str]]
     replies: dict[str, list[str]]
     questions: dict[str, list[str]]
+    comparisons: dict[str, list[str]]
+    group_names: dict[str, list[str]]
     refusals: dict[str, Unanswerable]
 
 

@@ -1,78 +1,95 @@
-"""A study's slides as a Qt table."""
+"""A study's readable table as a Qt model."""
 
 import base64
-from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from qtpy.QtCore import QAbstractTableModel, QModelIndex, Qt
-from qtpy.QtGui import QPixmap
+from qtpy.QtGui import QColor, QPixmap
 
-from ...bank.records import IMPRESSIONS
-from ...studies.listing import Entry, own_columns
-from ...vocabulary import definitions
+from ...evidence.amounts import number
+from ...studies.listing import Entry
+from ...studies.readable import STATE, Table
+from ...studies.results import STATUSES, Result
 from ..controls import tip, without_flags
 
-SORTED_BY = Qt.ItemDataRole.UserRole
-FIRST, LOOK = ("Slide", "State", "Tumor"), "Needs a look"
+Role = Qt.ItemDataRole
+SORTED_BY = Role.UserRole
+LOOK, FAINT = "Needs a look", "#8a9099"
 MARKS = {"signed off": "✔ signed off", "changed": "changed since sign-off"}
 
 
+class Cell(NamedTuple):
+    text: str
+    key: str | float  # to sort by
+    more: str = ""
+
+
+def why_look(entry: Entry) -> str:
+    return without_flags(" ".join([*(entry.digest.doubts if entry.digest else ()), entry.reason]).strip())
+
+
+def _heading(result: Result) -> str:
+    """In two lines that are as even as can be."""
+    words = result.heading.split()
+    halves = ((" ".join(words[:end]), " ".join(words[end:])) for end in range(1, len(words) + 1))
+    return "\n".join(min(halves, key=lambda lines: max(map(len, lines)))).strip()
+
+
 class StudyModel(QAbstractTableModel):
+    """The texts, the results, and what needs a look."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.entries: Sequence[Entry] = ()
-        self.own, self.measured = list[str](), list[str]()
+        self.show(Table([], [], []))
 
-    def show(self, entries: Sequence[Entry], measured: Sequence[str]) -> None:
+    def show(self, table: Table) -> None:
         self.beginResetModel()
-        self.entries, self.measured = entries, list(measured)
-        self.own = own_columns(entries)
+        self.table, self._texts = table, list(table.texts.items())
+        self.results = dict(enumerate(table.numbers, len(self._texts)))  # by their columns
+        self.headings = [*table.texts, *map(_heading, table.numbers), LOOK]
         self.endResetModel()
 
-    @property
-    def headings(self) -> list[str]:
-        return [*FIRST, *self.own, *(definitions()[name].label for name in self.measured), LOOK]
-
     def rowCount(self, parent: Any = None) -> int:
-        return len(self.entries)
+        return len(self.table.rows)
 
     def columnCount(self, parent: Any = None) -> int:
-        return len(self.headings)
+        return len(self.headings) if self.table.rows else 0
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        is_shown = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        is_shown = orientation == Qt.Orientation.Horizontal and role == Role.DisplayRole
         return self.headings[section] if is_shown and section < len(self.headings) else None
 
-    def data(self, index: QModelIndex | Any, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        entry = self.entries[index.row()]
-        if role == Qt.ItemDataRole.DecorationRole and index.column() == 0 and entry.digest:
+    def data(self, index: QModelIndex | Any, role: int = Role.DisplayRole) -> Any:
+        row, column = index.row(), index.column()
+        if role == Role.DecorationRole and column == 0 and (digest := self.table.groups[row][0].digest):
             picture = QPixmap()
-            picture.loadFromData(base64.b64decode(entry.digest.thumbnail))
+            picture.loadFromData(base64.b64decode(digest.thumbnail))
             return picture.scaled(
-                36, 36, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
+                26, 26, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
             )
-        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole, SORTED_BY):
+        if role == Role.TextAlignmentRole and column in self.results:
+            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        if role == Role.ForegroundRole and column in self.results:
+            return QColor(FAINT) if self._cell(row, column).key == -1 else None
+        if role not in (Role.DisplayRole, Role.ToolTipRole, SORTED_BY):
             return None
-        text, key, more = self._cell(entry, index.column())
-        return text if role == Qt.ItemDataRole.DisplayRole else key if role == SORTED_BY else tip(more or text)
+        text, key, more = self._cell(row, column)
+        return text if role == Role.DisplayRole else key if role == SORTED_BY else tip(more or text)
 
-    def _cell(self, entry: Entry, column: int) -> tuple[str, str | float, str]:
-        """Its text, what it is sorted by, and its tooltip."""
-        digest, measured = entry.digest, column - len(FIRST) - len(self.own)
-        if measured < 0:
-            text = [
-                entry.slide.name,
-                MARKS.get(entry.state, entry.state),
-                IMPRESSIONS.get(digest.impression or "", digest.tumor) if digest and digest.is_he else "",
-                *(entry.columns.get(name, "") for name in self.own),
-            ][column]
-            signed = digest.signed_off if digest and column == 1 else ""
-            return text, text.zfill(12) if text.isdecimal() else text.casefold(), signed
-        if measured == len(self.measured):
-            doubts = " ".join([entry.reason, *(digest.doubts if digest else ())]).strip()
-            return without_flags(doubts), -float(entry.urgency), ""
-        if not digest:
-            return "", -1.0, ""
-        number, unit = digest.numbers[self.measured[measured]], definitions()[self.measured[measured]].unit
-        text = "" if number.value is None else number.shown(unit).value_text
-        return text, -1.0 if number.value is None else number.value, number.reason or number.shown(unit).text
+    def _cell(self, row: int, column: int) -> Cell:
+        entries = self.table.groups[row]
+        if column < len(self._texts):
+            heading, text = self._texts[column][0], self._texts[column][1][row]
+            if heading == STATE:
+                signed = "; ".join(one.digest.signed_off for one in entries if one.digest and one.digest.signed_off)
+                return Cell(MARKS.get(text, text), text, signed)
+            return Cell(text, text.zfill(12) if text.isdecimal() else text.casefold())
+        if column not in self.results:
+            entry = max(entries, key=lambda one: one.urgency)
+            return Cell(why_look(entry), -float(entry.urgency))
+        if (found := self.table.numbers[result := self.results[column]][row]).value is None:
+            return Cell("provisional" if found.provisional else "–", -1.0, found.reason or "")
+        if result.is_finding:
+            return Cell(STATUSES[found.value], found.value)
+        shown = number(found.value, result.unit, found.interval is not None)
+        return Cell(shown, found.value, found.shown(result.unit).text)

@@ -5,47 +5,82 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from qtpy.QtCore import QModelIndex, QSortFilterProxyModel, Qt, QTimer
+from qtpy.QtCore import QModelIndex, QSize, QSortFilterProxyModel, Qt, QTimer
 from qtpy.QtWidgets import (
     QAbstractItemView,
+    QComboBox,
     QFileDialog,
     QHBoxLayout,
-    QInputDialog,
     QShortcut,
+    QStackedWidget,
+    QTabBar,
     QTableView,
-    QTabWidget,
     QWidget,
 )
 
 from ...builder.options import BuildOptions
 from ...core.errors import SlideBankError
-from ...core.progress import Event, Notice, Progress
-from ...measure import measure
+from ...core.progress import Event, Monitor, Notice, Progress
+from ...studies.cases import case_column
+from ...studies.comparing import Comparison
 from ...studies.digest import sign_off
-from ...studies.listing import Entry, list_study
+from ...studies.listing import Entry, list_study, own_columns
+from ...studies.parts import REGION, region_names, with_cores
+from ...studies.readable import Table
+from ...studies.results import Result
 from ...studies.roster import enroll
-from ...studies.table import write_study
+from ...studies.saving import write_study
+from ...studies.table import study_rows
 from ...studies.task import Job, Outcome
 from ...studies.working import analyze_study, build_waiting, spare_workers, teach_study
-from ...vocabulary import definitions
-from ..controls import button, file_to_open, file_to_save, label, line_edit, menu_button, row, stack, without_flags
+from ..controls import (
+    button,
+    file_to_open,
+    file_to_save,
+    label,
+    line_edit,
+    menu_button,
+    row,
+    stack,
+    tip,
+    without_flags,
+)
 from ..jobs import Jobs, explain
-from ..selection import select_measured
 from ..workspace import Workspace
 from .compare import ComparePanel
-from .model import SORTED_BY, StudyModel
+from .model import LOOK, SORTED_BY, StudyModel, why_look
+from .opening import open_part
 from .questions import QuestionsPanel
 
-NEXT_KEY, SETTLE_MS = "J", 1500
+NEXT_KEY, SETTLE_MS, WIDEST_TEXT_PX = "J", 1500, 170
 TABLES = "Spreadsheet (*.xlsx);;Table (*.csv)"
 START = "Add a folder of slides or a slide list, or open a study."
+
+
+def _identity(entry: Entry) -> tuple[object, ...]:
+    """The same for a slide and its named regions, but not for its cores."""
+    is_core = entry.digest and entry.part in entry.digest.cores
+    return entry.slide, entry.bank, entry.part if is_core else None, *entry.columns.items()
+
+
+def _listing(folder: Path, by: str, monitor: Monitor) -> tuple[list[Entry], dict[str, str], Table]:
+    """The slides, what a row can be, and the table."""
+    rows = with_cores(entries := list_study(folder, monitor))
+    units, case = {"slide": "By slide or core" if any(one.part for one in rows) else "By slide"}, case_column(rows)
+    units |= {case: f"By {case}"} if case else {}
+    if region_names(rows):
+        units |= {REGION: "By region"} | ({f"{case},{REGION}": f"By {case} and region"} if case else {})
+    units |= {name: f"By {name}" for name in own_columns(rows) if name.lower() not in (*units, "mpp", REGION)}
+    table = Table(*study_rows(entries, by if by in units else "slide"))
+    _ = table.texts  # computed here, off the window's thread
+    return entries, units, table
 
 
 class StudyPanel(QWidget):
     def __init__(self, workspace: Workspace, options: Callable[[], tuple[BuildOptions, bool]]) -> None:
         """`options` gives the build's, and whether to apply color profiles."""
         super().__init__()
-        self._workspace, self._options, self._measured = workspace, options, ["tumor_share", "tumor_cell_share"]
+        self._workspace, self._options, self.entries = workspace, options, list[Entry]()
         self.folder: Path | None = None
         # Long work has a queue of its own, so that the list stays current and slides can be reviewed meanwhile.
         self.jobs, self.long_jobs, self.message = Jobs(self), Jobs(self), label(START)
@@ -60,17 +95,31 @@ class StudyPanel(QWidget):
         table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         table.setWordWrap(False)
         table.verticalHeader().hide()
-        table.verticalHeader().setDefaultSectionSize(38)
-        table.horizontalHeader().setStretchLastSection(True)
+        table.verticalHeader().setDefaultSectionSize(28)
+        table.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         table.horizontalHeader().setResizeContentsPrecision(50)
         table.clicked.connect(self._clicked)
         self.filter = line_edit("Filter")
         self.filter.textChanged.connect(self.sorted.setFilterFixedString)
-        self.compare, self.questions = ComparePanel(self._open_at), QuestionsPanel(workspace, self.jobs, self.shown)
-        self.tabs = QTabWidget()
-        for name, tab in (("Slides", table), ("Compare", self.compare), ("Ask", self.questions)):
-            self.tabs.addTab(tab, name)
-        stack(self, self._buttons(), self.tabs, self.message, stretch=self.tabs)
+        self.filter.textChanged.connect(self._follow_rows)
+        self.rows = QComboBox()
+        self.rows.setToolTip(tip("What the table has a row for, here and when it is saved"))
+        self.rows.setMinimumWidth(150)
+        self.rows.activated.connect(self.refresh)
+        self.compare = ComparePanel(self.jobs, self.chosen)
+        self.compare.opened.connect(partial(open_part, workspace))
+        self.compare.wrote.connect(lambda path: self._say(f"Wrote {path.name}."))
+        self.questions = QuestionsPanel(workspace, self.jobs, self.chosen)
+        self.questions.plotted.connect(self._plot)
+        self.tabs, self.pages = QTabBar(self), QStackedWidget(self)
+        for name, page in (("Table", table), ("Compare", self.compare), ("Ask", self.questions)):
+            self.tabs.addTab(name)
+            self.pages.addWidget(page)
+        self.tabs.setDrawBase(False)
+        self.tabs.currentChanged.connect(self.pages.setCurrentIndex)
+        self.tabs.currentChanged.connect(self._follow_rows)
+        self.message.setWordWrap(False)
+        stack(self, self._buttons(), row(self.tabs, self.message, stretch=self.message), self.pages, stretch=self.pages)
         self._soon = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._soon.timeout.connect(self.refresh)
         workspace.evidence_changed.connect(self._soon.start)
@@ -81,26 +130,28 @@ class StudyPanel(QWidget):
         self.jobs.reported.connect(self._report_if_long)
         QShortcut(NEXT_KEY, self).activated.connect(self.next_button.click)
 
+    def sizeHint(self) -> QSize:
+        return QSize(800, 280)
+
     def _buttons(self) -> QHBoxLayout:
         self.build_button = button("Build All", "Build what is new or has changed, while you review.", self._build)
         self.next_button = button(f"Next ({NEXT_KEY})", "Open the next slide that is not signed off.", self._next)
         self.sign_button = button(
             "Sign Off", "Say that you have checked the open slide. A change withdraws that.", self._sign
         )
-        self.export_button = button("Table…", "Save a row for each slide, region or case.", self._export)
+        self.export_button = button("Save Table…", "As a workbook to read, or as CSV for scripts.", self._export)
         more = menu_button(
-            "Add slides, choose measurements, and work on all",
+            "Add slides, and work on all",
             {
                 "Add a Folder of Slides…": lambda: self._add(self._choose_folder("A Folder of Slides")),
                 "Add a Slide List…": lambda: self._add(
                     file_to_open(self, "A Slide List", "Tables (*.xlsx *.csv *.tsv *.txt)")
                 ),
                 "Open a Study…": lambda: self.open(self._choose_folder("Open a Study")),
-                "Show or Hide a Measurement…": self._choose_measurement,
                 "Withdraw the Open Slide's Sign-Off": partial(self._sign, withdraw=True),
-                "Apply My Edits' Lesson to the Rest": lambda: self._work(partial(teach_study, self.model.entries)),
-                "Count All Cells on All": lambda: self._work(partial(analyze_study, self.model.entries, "cells")),
-                "Find Mitoses on All": lambda: self._work(partial(analyze_study, self.model.entries, "mitoses")),
+                "Apply My Edits' Lesson to the Rest": lambda: self._work(partial(teach_study, self.entries)),
+                "Count All Cells on All": lambda: self._work(partial(analyze_study, self.entries, "cells")),
+                "Find Mitoses on All": lambda: self._work(partial(analyze_study, self.entries, "mitoses")),
             },
         )
         more.setText("Study •••")
@@ -110,48 +161,81 @@ class StudyPanel(QWidget):
             self.build_button,
             self.next_button,
             self.sign_button,
+            self.rows,
             self.export_button,
             self.filter,
             stretch=self.filter,
         )
 
     def shown(self) -> list[Entry]:
-        """As sorted and filtered."""
+        """The slides of the rows, as sorted and filtered."""
+        return [entry for group in self._groups() for entry in group]
+
+    def _groups(self) -> list[Sequence[Entry]]:
         rows = (self.sorted.mapToSource(self.sorted.index(index, 0)).row() for index in range(self.sorted.rowCount()))
-        return [self.model.entries[index] for index in rows]
+        return [self.model.table.groups[index] for index in rows]
+
+    def chosen(self) -> list[Entry]:
+        """The slides and cores that the filter leaves, in the list's order. A slide's regions are not among them."""
+        shown = set(map(_identity, self.shown()))
+        return [entry for entry in with_cores(self.entries) if _identity(entry) in shown]
 
     def open(self, folder: Path | None) -> None:
         if folder:
             self.folder = folder.absolute()
-            self.model.show((), self._measured)
+            self.rows.clear()
+            self.compare.asked = None
             self.refresh()
 
     def refresh(self) -> None:
         if self.folder:
-            self.jobs.run("Listing", partial(list_study, self.folder), self._fill)
+            self.jobs.run("Listing", partial(_listing, self.folder, self.rows.currentData() or "slide"), self._fill)
 
-    def _fill(self, entries: Sequence[Entry]) -> None:
-        headings = self.model.entries and self.model.headings
-        self.model.show(entries, self._measured)
-        if headings != self.model.headings:
-            self.table.sortByColumn(self.model.columnCount() - 1, Qt.SortOrder.AscendingOrder)
+    def _fill(self, listing: tuple[list[Entry], dict[str, str], Table]) -> None:
+        (self.entries, units, table), by = listing, self.rows.currentData()
+        self.rows.clear()
+        for unit, text in units.items():
+            self.rows.addItem(text, unit)
+        self.rows.setCurrentIndex(max(self.rows.findData(by), 0))
+        headings = self.model.headings
+        sorted_by = headings[min(self.sorted.sortColumn(), len(headings) - 1)] if self.model.rowCount() else LOOK
+        order = self.sorted.sortOrder() if sorted_by != LOOK else Qt.SortOrder.AscendingOrder
+        self.model.show(table)
+        self.table.sortByColumn(
+            self.model.headings.index(sorted_by if sorted_by in self.model.headings else LOOK), order
+        )
         self.table.resizeColumnsToContents()
-        self.compare.show_entries(entries)
-        self._mark_open()
+        for column in range(len(table.texts)):
+            self.table.setColumnWidth(column, min(self.table.columnWidth(column), WIDEST_TEXT_PX))
+        self._follow_rows()
+        index = self._mark_open()
+        self._say_why(self._groups()[index][0] if index >= 0 else None)
+
+    def _say_why(self, entry: Entry | None) -> None:
+        """How the study stands, and why the open slide needs a look."""
+        states = ", ".join(f"{count} {state}" for state, count in Counter(one.state for one in self.entries).items())
+        why = f" This one: {why_look(entry)}" if entry and why_look(entry) else ""
         if not self.long_jobs.busy:
-            states = Counter(entry.state for entry in entries)
-            self.message.setText(
-                ", ".join(f"{count} {state}" for state, count in states.items()) + "." if entries else START
-            )
+            self._say(f"{states}.{why}" if states else START)
+
+    def _follow_rows(self) -> None:
+        if self.pages.currentWidget() is self.compare:
+            self.compare.refresh()
+
+    def _plot(self, asked: Callable[[Sequence[Entry]], Comparison | None]) -> None:
+        self.compare.asked = asked
+        self.tabs.setCurrentIndex(self.pages.indexOf(self.compare))
 
     def _mark_open(self) -> int:
-        bank = self._workspace.bank
-        index = next((index for index, entry in enumerate(self.shown()) if bank and entry.bank == bank.path), -1)
+        bank, region, groups = self._workspace.bank, self._workspace.region, self._groups()
+        own = [index for index, group in enumerate(groups) if bank and any(one.bank == bank.path for one in group)]
+        index = next((index for index in own if any(one.within == region for one in groups[index])), [*own, -1][0])
         self.table.selectRow(index)
         return index
 
     def _say(self, text: str) -> None:
         self.message.setText(without_flags(text))
+        self.message.setToolTip(tip(text))
 
     def _report(self, event: Event) -> None:
         if isinstance(event, Notice):
@@ -195,24 +279,26 @@ class StudyPanel(QWidget):
         self.long_jobs.run("Starting", lambda monitor: work(monitor, workers=spare_workers()), done, self.refresh)
 
     def _clicked(self, index: QModelIndex) -> None:
-        self._open(self.shown()[index.row()])
+        """A number leads to what it was measured on."""
+        group, result = self._groups()[index.row()], self.model.results.get(index.column())
+        self._open(next((one for one in group if result and result.of([one]).applies), group[0]), result)
 
-    def _open(self, entry: Entry) -> bool:
-        return self._workspace.go_to(entry.bank if entry.bank and entry.digest else entry.slide)
-
-    def _open_at(self, entry: Entry, name: str) -> None:
-        if self._open(entry):
-            self._workspace.run(
-                "Measuring",
-                lambda bank, _: measure(bank.view, name),
-                lambda found: self._workspace.selected.emit(select_measured(found.label, found, found.method)),
-            )
+    def _open(self, entry: Entry, result: Result | None = None) -> None:
+        if entry.bank and entry.digest:
+            open_part(self._workspace, entry.bank, entry.part or (entry.within if result else None), result)
+        else:
+            self._workspace.go_to(entry.slide)
+        self._say_why(entry)
 
     def _next(self) -> None:
-        shown, at = self.shown(), self._mark_open()
-        waiting = (entry for entry in shown[at + 1 :] + shown[: max(at, 0)] if entry.state in ("built", "changed"))
-        if entry := next(waiting, None):
-            self._open(entry)
+        """A sign-off is of a whole slide, so this passes over its other cores and regions."""
+        banks = {one.bank: one for one in self.shown() if one.bank}
+        order, bank = list(banks), self._workspace.bank
+        at = order.index(bank.path) if bank and bank.path in banks else -1
+        waiting = (path for path in order[at + 1 :] + order[: max(at, 0)] if banks[path].state in ("built", "changed"))
+        if path := next(waiting, None):
+            self._workspace.go_to(path)
+            self._say_why(banks[path])
             self._mark_open()
         else:
             self.message.setText("No other slide awaits a look.")
@@ -220,23 +306,12 @@ class StudyPanel(QWidget):
     def _sign(self, withdraw: bool = False) -> None:
         self._workspace.save(lambda bank: sign_off(bank, withdraw=withdraw), lambda _: self.refresh())
 
-    def _choose_measurement(self) -> None:
-        labels = {
-            one.label + (" (shown)" if name in self._measured else ""): name for name, one in definitions().items()
-        }
-        chosen, given = QInputDialog.getItem(self, "Measurements", "Show or hide", list(labels), editable=False)
-        if given:
-            self._measured = [name for name in definitions() if (name in self._measured) != (name == labels[chosen])]
-            self.refresh()
-
     def _export(self) -> None:
         if not (folder := self.folder):
             self.message.setText(START)
             return
-        by, given = QInputDialog.getItem(
-            self, "Table", "One row for each", ["slide", "region", *self.model.own], editable=False
-        )
-        if given and (path := file_to_save(self, "Save the Table", folder / "study.xlsx", TABLES)[0]):
+        by = self.rows.currentData() or "slide"
+        if path := file_to_save(self, "Save the Table", folder / "study.xlsx", TABLES)[0]:
             self.jobs.run(
                 "Saving",
                 lambda monitor: write_study(list_study(folder, monitor), by, path),

@@ -213,6 +213,48 @@ refusals:
     is_elsewhere: true
 
 # Short options. yes and no follow the question's polarity; present and absent do not.
+# The words of a question that compares a study's groups. What is in no list, and names no group, says what is compared.
+comparisons:
+  higher: [higher, greater, increased, increase, elevated, raised, rise, rose, "(go|goes|went) up", enriched, richer, exceed, above, denser, longer, stronger, ">"]
+  lower: [lower, decreased, decrease, reduced, reduction, fall, fell, drop, decline, "(go|goes|went) down", depleted, poorer, below, sparser, shorter, weaker, "<"]
+  more: [more, "more (abundant|extensive|numerous)"]
+  less: [less, fewer, "less (abundant|extensive|numerous)"]
+  larger: [larger, bigger, grow]
+  smaller: [smaller, shrink]
+  strength: [stronger, weaker]
+  density: [denser, sparser]
+  oftener: ["more (often|common|commonly|frequent|frequently|prevalent|likely)", commoner, more cases]
+  rarer: ["less (often|common|commonly|frequent|frequently|prevalent|likely)", rarer, fewer cases]
+  often: [frequency, prevalence, incidence, presence, present, how often, "rate of", "(common|frequent)", "(proportion|share|percentage|fraction) of (cases|patients)"]
+  differs: [differ, different, differently, difference, vary, change, "depend [on]", associated, association, related, "(effect|influence|affect)"]
+  same: [same, similar, equal, equally, alike, comparable]
+  compare: [compare, comparison, contrast, plot, test]
+  most: [highest, lowest, most, least, largest, biggest, smallest, greatest, fewest, "as (high|low|large|much|many|common|often) [as]"]
+  # Before the group that another is held against.
+  than: [than, vs, versus, v, against, "(compared|relative|as opposed) (to|with)", "(in|by) (comparison|contrast) (to|with)", over, exceed, above, below, ">", "<"]
+  not: [not, "no", never, nor]
+  open: [which, what, how, where, who]
+  listing: ["(which|what|how many|list|show|find|any|all) [me] [of] [the|all] (slide|case|patient|sample|section|bank)"]
+  by: [by, between, across, among, per, each, which, what, with, "on", both, compare, "depend [on]"]
+  group: [group, arm, cohort, case, patient, slide, sample, section, one, subject]
+  noun: [tumor, tissue, cancer, carcinoma, biopsy, specimen]  # as in "treated tumors"
+  article: [the, two, three, four, my, our, all]
+  # These can stand before and after a group's name.
+  before: [in, and, or, with, to, between, for, from, of, the, do, did, is, are, was, were, has, have, among, at, "on", by, as, that, those, ",", ":", "."]
+  after: [in, and, or, with, to, for, the, do, is, are, has, have, had, show, contain, tend, when, "on", by, as, significantly, ",", ":", ".", "?", "!", ";"]
+  # These are a part of what is compared where they stand within it.
+  inner: [of, to, per, the, in, and, from, at]
+  plain: [a, an, other, rest, remaining, there, any, it, they, their, its, this, these, we, i, you, me, us, be, been, can, could, will, would, please, tell, see, seen, found, observed, occur, get, say, know, want, whether, if,
+    significant, statistically, really, actually, generally, typically, overall, usually, also, "on average", average, mean, median, level, value, terms, regarding, evidence, study, data, "p value", so, about, "(a|any) [lot|bit]"]
+# A group with one of these names is known by the others too.
+group_names:
+  "yes": ["yes", y, "true"]
+  "no": ["no", n, "false"]
+  before: [pre, before, baseline, pre treatment, pretreatment, before treatment, before therapy]
+  after: [post, after, post treatment, posttreatment, after treatment, after therapy]
+  female: [f, female, women, woman]
+  male: [m, male, men, man]
+
 replies:
   abstain: ["not (mentioned|specified|stated|provided|reported|given|available|applicable|known|assessed|sure|determined)",
     "(cannot|can not|could not|unable to|impossible to) [be] (determined|determine|assessed|assess|tell|say|evaluated)",

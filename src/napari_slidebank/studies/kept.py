@@ -1,0 +1,52 @@
+"""The digest that a bank keeps of itself, so that a study need not measure a new bank again.
+
+It counts only for the very evidence, sign-off and code that it was made from.
+"""
+
+import hashlib
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from ..bank.records import Record, SignOff
+from ..bank.store import DIGEST, Store
+from ..core.errors import SlideBankError
+from ..evidence.bank import Bank
+from ..vocabulary import definitions
+from .digest import Digest, digest_of
+
+
+class _Kept(Record):
+    made_from: str
+    digest: Digest
+
+
+@cache
+def installed() -> str:
+    """A checksum of the code, its vocabulary and its weights. Another release may measure otherwise."""
+    package, checksum = Path(__file__).parents[1], hashlib.sha256()
+    for file in sorted(package.rglob("*")):
+        if file.suffix in (".py", ".yaml", ".onnx", ".safetensors"):
+            checksum.update(file.read_bytes())
+    return checksum.hexdigest()[:24]
+
+
+def _state(store: Store) -> str:
+    signed = [one.model_dump_json() for one in store.entries("sign-off", SignOff, last=1)]
+    return hashlib.sha256(repr([installed(), list(definitions()), store.revision(), signed]).encode()).hexdigest()
+
+
+def keep_digest(bank: Bank) -> None:
+    """For the end of slow work, beside which it costs little. Any change to the evidence removes it."""
+    with suppress(SlideBankError):  # it only saves time
+        if bank.writable:
+            state = _state(bank.store)  # first, so that a change meanwhile leaves it void
+            bank.store.put({DIGEST: _Kept(made_from=state, digest=digest_of(bank))}, evidence=False)
+
+
+def read_digest(path: Path) -> Digest:
+    store = Store(path)
+    with suppress(SlideBankError):
+        if (kept := store.record(DIGEST, _Kept)).made_from == _state(store):
+            return kept.digest
+    return digest_of(Bank(path))
