@@ -130,7 +130,7 @@ def test_without_its_slide_a_rebuilt_bank_still_shows_its_stars(sample, tmp_path
 
 def test_an_immunostain_shows_its_cells(test_data, tmp_path):
     bank = build_bank(test_data / "slides/OS-2-ndpi.ome.tif", tmp_path / "a.slidebank", stain="ki67")
-    assert {"Positive cell", "Negative cell"} <= set(bank.figure(tmp_path / "a.png", width=900)["legend"])
+    assert {"Ki-67: positive cell", "Ki-67: negative cell"} <= set(bank.figure(tmp_path / "a.png", width=900)["legend"])
     assert in_color(tmp_path / "a.png", (0, 90, 255)).sum() > 500
 
 

@@ -109,7 +109,7 @@ def draw_figure(view: EvidenceView, slide: Slide | None, plan: Plan = Plan()) ->
             for label, outline in zip(overlay.labels, overlay.shapes, strict=False):
                 panel.label(label, outline)
     for key, place in zip(keys, places, strict=True):
-        page.key(*place, key)
+        page.key(*place, key, is_close=box.width * view.grid.mpp[0] <= CLOSE_UM)
     page.captions(lines, top)
     return Drawing(page, box, bar_um, [key.name for key in keys], stars)
 
@@ -194,12 +194,9 @@ def _not_drawn(view: EvidenceView, names: Collection[str], asked: Collection[str
 
 
 def _stars_shown(view: EvidenceView, plan: Plan) -> list[Star]:
-    def lies_in(star: Star, box: Box) -> bool:
-        return box.contains(*star.box.center) and star.box.width * star.box.height < 0.8 * box.width * box.height
-
     if plan.stars is not None:
         return [numbered_star(view, number) for number in dict.fromkeys(plan.stars)]
-    return [star for star in stars_in(view) if not plan.box or lies_in(star, plan.box)]
+    return stars_in(view, plan.box)
 
 
 def _overview_box(view: EvidenceView, stars: Collection[Star], notes: Collection[Note]) -> Box:

@@ -32,7 +32,7 @@ OVERLAYS = {
 }
 LINE_COLORS: tuple[RGB, ...] = (REGION_COLOR, (0, 160, 190), (200, 170, 0), (120, 60, 220), (0, 170, 70))
 SPECK_MM, NUCLEUS_UM, LEAST_NUCLEUS_MM = 1.0, 8, 0.45  # the millimeters are on paper
-MOST_SPECK_UM = 100
+SPECKS_UM = 20, 100  # the least and the most
 
 Style = Literal["fill", "outline", "suspected", "dashed", "line", "cells"]
 
@@ -54,7 +54,7 @@ def usual_overlays(view: EvidenceView) -> frozenset[str]:
 
 def overlays_in(view: EvidenceView, names: Collection[str], box: Box, um_per_mm: float) -> list[Overlay]:
     """Those with something to see in a box that is printed at this scale, the lowest first."""
-    found = list(_areas(view, names, box, min(SPECK_MM * um_per_mm, MOST_SPECK_UM)))
+    found = list(_areas(view, names, box, float(np.clip(SPECK_MM * um_per_mm, *SPECKS_UM))))
     if "cells" in names and view.table("cells") and NUCLEUS_UM / um_per_mm >= LEAST_NUCLEUS_MM:
         found += _cells(view, box)
     if "anchors" in names:
@@ -66,11 +66,11 @@ def overlays_in(view: EvidenceView, names: Collection[str], box: Box, um_per_mm:
 
 
 def _in_sight(overlay: Overlay, frame: shapely.Geometry) -> Overlay | None:
-    """An outline that lies around the whole frame shows nothing in it."""
+    """An outline that lies around the whole frame shows nothing in it, and a part of a line belies its length."""
     shapes = np.array(overlay.shapes, object)
     seen = shapely.intersects(frame, shapes)
     if overlay.style in ("line", "dashed"):
-        seen &= ~shapely.covers(shapes, frame)
+        seen &= np.where(shapely.area(shapes) > 0, ~shapely.covers(shapes, frame), shapely.covers(frame, shapes))
     labels = tuple(label for label, is_seen in zip(overlay.labels, seen, strict=False) if is_seen)
     return (
         overlay._replace(shapes=tuple(shapes[seen]), labels=labels) if seen.any() or overlay.style == "cells" else None
@@ -119,6 +119,8 @@ def _cells(view: EvidenceView, box: Box) -> Iterator[Overlay]:
     for index, kind in enumerate(objects.type_names):
         if len(own := rows[objects.types[rows] == index]):
             name = {"lymphocyte": "Lymphocyte", "unknown": "Cell"}.get(kind, f"{kind.capitalize()} cell")
+            if kind in ("positive", "negative"):
+                name = f"{view.settings.stain_name}: {name.lower()}"
             cells = np.column_stack([table.points[own], 2 * np.sqrt(table.areas[own] / np.pi)])
             yield Overlay(name + sampled, cell_color(kind), "cells", cells=cells)
 
@@ -146,4 +148,6 @@ def _measured(view: EvidenceView, found: Measurement, color: RGB) -> Overlay:
     shown = [(one, shown_part(view, found, one)) for one in found.evidence]
     labels = tuple("" if not part else one.label if one.kind == "hot spot" else part.value_text for one, part in shown)
     style: Style = "dashed" if found.provisional else "line"
-    return Overlay(f"{found.label}: {found.value_text}", color, style, tuple(one.shape for one, _ in shown), labels)
+    is_hot_spot = any(one.kind == "hot spot" for one in found.evidence)
+    name = f"{found.label}, hot spot" if is_hot_spot else f"{found.label}: {found.value_text}"
+    return Overlay(name, color, style, tuple(one.shape for one, _ in shown), labels)

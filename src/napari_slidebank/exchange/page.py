@@ -28,7 +28,7 @@ from .overlays import Overlay
 
 MM_PER_INCH, MM_PER_POINT = 25.4, 25.4 / 72
 TEXT_PT, LETTER_PT, LINE_MM, PAD_MM = 7, 10, 3.4, 0.7
-SWATCH_MM, ARROW_MM, NOTE_MM = 6, 7, 32
+SWATCH_MM, ARROW_MM, NOTE_MM, JAW_MM = 6, 7, 32, 0.9
 # The first that has a letter draws it.
 FONTS = (
     "Arial",
@@ -118,8 +118,11 @@ class Page:
             with rc_context(SETTINGS):
                 self.add(PathCollection(curves, **plain | look), to_paper + self.paper, clip)
 
+        for ends in (curve.vertices for curve in list(curves) if style == "line" and clip and len(curve) == 2):
+            jaw = (ends[1] - ends[0])[::-1] * (1, -1) / math.dist(*ends) * JAW_MM / scale  # a ruler's or a caliper's
+            curves += [Curve([end - jaw, end + jaw]) for end in ends]
         if style == "fill" or (style == "outline" and not is_close):
-            draw(facecolors=[(*color, 0.6 if style == "fill" else 0.2)])
+            draw(facecolors=[(*color, 0.5 if style == "fill" else 0.2)])
         if style == "suspected" and not is_close:
             draw(edgecolors=[color], hatch="//////")
         if style != "fill":
@@ -141,14 +144,15 @@ class Page:
         rings.axes = self.figure.add_axes((0, 0, 1, 1), visible=False)  # which it insists on
         self.add(rings, Affine2D(), clip)
 
-    def key(self, x: float, y: float, overlay: Overlay) -> None:
+    def key(self, x: float, y: float, overlay: Overlay, *, is_close: bool) -> None:
         """An entry of the legend, drawn as the overlay is."""
         if overlay.style == "cells":
             self.rings(overlay, [(x + SWATCH_MM / 2, y)], [2.2], None)
         else:
             swatch = shapely.box(x + 0.5, y - 1.2, x + SWATCH_MM - 0.5, y + 1.2)
             line = shapely.LineString([(x + 0.5, y), (x + SWATCH_MM - 0.5, y)])
-            self.overlay(overlay._replace(shapes=(line if overlay.style == "line" else swatch,)), Affine2D(), None)
+            shape = line if overlay.style == "line" else swatch
+            self.overlay(overlay._replace(shapes=(shape,)), Affine2D(), None, is_close=is_close)
         self.text(x + SWATCH_MM + 1, y, overlay.name)
 
     def captions(self, lines: Iterable[tuple[str, str]], top: float) -> None:
@@ -259,7 +263,7 @@ class Panel:
         for edge, width in (("white", 1.1), ("none", 0)):
             look = {"facecolor": "black", "edgecolor": edge, "linewidth": width, "joinstyle": "round"}
             self.page.add(FancyArrow(*(tip + length * way), *(-length * way), **shape, **look), clip=self.rect)
-        self._taken.append(Rect(*(tip - 1.5), 3, 3))
+        self._taken += [Rect(*(tip + along * way - 1.5), 3, 3) for along in np.arange(0, length, 3)]
 
     def _tag(self, lines: Sequence[str], places: Sequence[Rect], bold: bool = False) -> int:
         """Write in the first of the freest places. Returns which that is."""

@@ -10,6 +10,7 @@ MIDDLE_FILL, EDITED_FILL, FAINT_FILL, FAINT_LINES = 0.25, 0.15, 0.1, 0.5
 # In screen pixels. Layers measure their lines in data, so these are set again as the zoom changes.
 LINE_WIDTHS = {Role.OUTLINES: 1.8, Role.CELLS: 1.2, Role.ANCHORS: 1.2, Role.PATCHES: 1.2, Role.HIGHLIGHT: 2}
 LINE_WIDTHS |= {Role.REGION: 3, Role.NEW_ANCHOR: 2, Role.EDITS: 1.5, Role.REGIONS: 2, Role.SKETCH: 2, Role.MEASURED: 2}
+LINE_WIDTHS[Role.DISSECTION] = 2.5
 
 
 @dataclass(frozen=True)

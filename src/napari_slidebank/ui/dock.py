@@ -10,12 +10,15 @@ from qtpy.QtWidgets import QShortcut, QSplitter, QStackedWidget, QTabWidget, QWi
 
 from ..bank.work import Region
 from .controls import heading, row, stack
+from .dissection import DissectionLayer
 from .layer_data import Role, role_of
 from .pages import Pages, Refresher, scrolling
 from .panels.ask import AskPanel
 from .panels.build import BuildPanel
 from .panels.edit import EditPanel
 from .panels.evidence import EvidencePanel
+from .panels.export import ExportPanel
+from .panels.figure import FigurePanel, StarButton
 from .panels.grade import GradePanel
 from .panels.immunostain import ImmunostainPanel
 from .panels.look import LookPanel
@@ -37,7 +40,7 @@ from .study.panel import StudyPanel
 from .toolbox import Toolbox
 from .workspace import Workspace
 
-HIDE_KEY = "H"
+HIDE_KEY, STAR_KEY = "H", "S"
 
 
 class SlideBankDock(QWidget):
@@ -50,7 +53,13 @@ class SlideBankDock(QWidget):
         self.models, self.vlm = ModelsDialog(self), VlmDialog(self, workspace)
         self.tools = Toolbox(workspace, self)
         self.view = ViewPanel(workspace, self.tools)
-        self.build = BuildPanel(workspace, self.models, self.vlm, self.show_study)
+        self.star, self.dissection, self.export = (
+            StarButton(workspace),
+            DissectionLayer(workspace),
+            ExportPanel(workspace),
+        )
+        self.view.add(self.star)
+        self.build = BuildPanel(workspace, self.models, self.vlm, self.show_study, self.export.export)
         self.status, self.footer, self.within = StatusPanel(workspace), Footer(workspace), RegionPicker(workspace)
         self.evidence, self.undo = EvidencePanel(workspace), UndoBar(workspace)
         self.tabs = QTabWidget()
@@ -74,10 +83,11 @@ class SlideBankDock(QWidget):
         self.ask.worksheet_wanted.connect(lambda: self.show_page(self.grade))
         workspace.look_wanted.connect(self.look_for)
 
-        key = QShortcut(HIDE_KEY, self)
-        key.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-        key.activated.connect(self.view.overlays.toggle)
-        viewer.bind_key(HIDE_KEY, lambda _: self.view.overlays.toggle(), overwrite=True)
+        for name, act in ((HIDE_KEY, self.view.overlays.toggle), (STAR_KEY, self.star.click)):
+            key = QShortcut(name, self)
+            key.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+            key.activated.connect(act)
+            viewer.bind_key(name, lambda _, act=act: act(), overwrite=True)
         self._pick_up_soon = QTimer(self, singleShot=True, interval=0)
         self._pick_up_soon.timeout.connect(workspace.pick_up)
         self._listeners = {
@@ -146,7 +156,8 @@ class SlideBankDock(QWidget):
 
     def _report_tab(self) -> QWidget:
         self.report = ReportPanel(self.workspace, self.models)
-        return Pages({"Report": self.report})
+        self.figure = FigurePanel(self.workspace, self.star)
+        return Pages({"Report": self.report, "Figure": self.figure, "Export": self.export})
 
     def show_page(self, page: QWidget) -> None:
         """Bring a part of any tab to the front."""
@@ -193,6 +204,7 @@ class SlideBankDock(QWidget):
         self.view.let_go()
         for jobs in (
             self.workspace.jobs,
+            self.dissection,
             self.vlm.jobs,
             *([self.study.jobs, self.study.long_jobs] if self.study else []),
         ):
@@ -203,7 +215,8 @@ class SlideBankDock(QWidget):
             emitter.disconnect(listener)
         if self._mouse_pressed in self._viewer.mouse_drag_callbacks:
             self._viewer.mouse_drag_callbacks.remove(self._mouse_pressed)
-            self._viewer.bind_key(HIDE_KEY, None, overwrite=True)
+            for name in (HIDE_KEY, STAR_KEY):
+                self._viewer.bind_key(name, None, overwrite=True)
 
     def _layer_inserted(self, event: Any) -> None:
         if role_of(event.value) == Role.SLIDE:

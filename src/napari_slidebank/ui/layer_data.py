@@ -60,6 +60,7 @@ class Role(StrEnum):
     EDITS = "Your edits"
     REGIONS = "Regions and rulers"
     NAMES = "Their names"
+    DISSECTION = "To macrodissect"
     ANCHORS = "Anchors"
     PATCHES = "Patches"
     HIGHLIGHT = "Highlight"

@@ -48,14 +48,18 @@ def numbered_star(view: EvidenceView, number: int) -> Star:
     return view.work.stars[number]
 
 
-def stars_in(view: EvidenceView) -> list[Star]:
-    """Of a region, those whose middles lie in it or that hold much of it."""
+def stars_in(view: EvidenceView, box: Box | None = None) -> list[Star]:
+    """Of a region, those whose middles lie in it or that hold much of it. Of a box, those that are a detail of it."""
+    stars = list(view.work.stars.values())
+    if box:
+        most = 0.8 * box.width * box.height
+        stars = [one for one in stars if box.contains(*one.box.center) and one.box.width * one.box.height < most]
     if not view.region:
-        return list(view.work.stars.values())
+        return stars
     region = shapely.from_wkt(view.region.geometry)
     return [
         star
-        for star in view.work.stars.values()
+        for star in stars
         if shapely.intersects_xy(region, *star.box.center)
         or shapely.box(*star.box.edges).intersection(region).area > region.area / 2
     ]

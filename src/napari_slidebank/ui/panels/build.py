@@ -18,14 +18,12 @@ from ...core.files import SLIDE_SUFFIXES
 from ...core.progress import Event, Monitor
 from ...evidence.bank import Bank
 from ...evidence.colors import HIGHLIGHT
-from ...exchange.geojson import bank_features
 from ...slide import LUNG_CREDIT, lung_sample, open_slide, sample_slide, slide_path
 from ...tissue.wsinfer_files import is_wsinfer
 from ...vocabulary.stains import stains
 from ..controls import button, confirm, file_to_open, line_edit, menu_button, row, stack
 from ..layer_data import Role, drawn_geometry
 from ..workspace import Workspace, prepared
-from .export import export_geojson
 from .models import ModelsDialog
 from .options import OptionsDialog
 from .scenes import ScenePicker
@@ -40,7 +38,12 @@ NEXT_STEP = "QPushButton:enabled { background: #2b6cb0; color: white }"
 
 class BuildPanel(QWidget):
     def __init__(
-        self, workspace: Workspace, models: ModelsDialog, vlm: VlmDialog, show_study: Callable[[], object]
+        self,
+        workspace: Workspace,
+        models: ModelsDialog,
+        vlm: VlmDialog,
+        show_study: Callable[[], object],
+        export: Callable[[], object],
     ) -> None:
         super().__init__()
         self._workspace, self._found = workspace, list[Event]()
@@ -53,8 +56,8 @@ class BuildPanel(QWidget):
         self.build_button = button("Build Bank", "Examine all the tissue and keep the evidence.", self._build)
         self.export_button = button(
             "Export GeoJSON…",
-            "Save the regions, anchors and patches for QuPath.",
-            partial(export_geojson, self, workspace, bank_features),
+            "Save the classes and the evidence for QuPath. Choose what goes in under Report > Export.",
+            export,
         )
         more = menu_button(
             "Studies, build options, regions, web addresses and samples",

@@ -24,9 +24,10 @@ from ...core.progress import Monitor
 from ...evidence.amounts import Amount, Part, quantity
 from ...evidence.bank import Bank
 from ...exchange.cells import cell_warnings, check_cell_file, write_cells
-from ...exchange.geojson import measurement_features
+from ...exchange.geojson import bank_features
 from ...exchange.tables import table_text
-from ...measure import Measurement, macrodissect, measure, measure_all
+from ...measure import Measurement, keep_dissection, measure, measure_all
+from ...measure.dissection import remove_dissection, wanted_dissection
 from ...measure.heat import heat_map
 from ...measure.measuring import LEAST_TUMOR_CELLS
 from ...vocabulary import definitions
@@ -45,7 +46,6 @@ class MeasurePanel(QWidget):
         super().__init__()
         self._workspace, self._show_cells, self._least_share = workspace, show_cells, LEAST_TUMOR_CELLS
         self.measured: list[Measurement] = []
-        self._dissection = list[Measurement]()
         table = self.table = QTreeWidget()
         table.setHeaderLabels(["Measurement", "Value", "Interval"])
         table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
@@ -70,15 +70,18 @@ class MeasurePanel(QWidget):
         }
         more = menu_button(
             "Heat maps and exports",
-            heats | {"Export Cells…": self._export, "Export the Area to Macrodissect…": self._export_dissection},
+            heats
+            | {
+                "Export Cells…": self._export,
+                "Export the Area to Macrodissect…": self._export_dissection,
+                "Remove the Area to Macrodissect": lambda: workspace.save(
+                    remove_dissection, lambda _: workspace.deselect()
+                ),
+            },
         )
         stack(self, row(self.count_button, self.dissect_button, self.copy_button, more), table)
-        workspace.evidence_changed.connect(self._forget)
+        workspace.evidence_changed.connect(lambda: self._fill([]))
         Refresher(workspace, self, self._refresh)
-
-    def _forget(self) -> None:
-        self._dissection = []
-        self._fill([])
 
     def _refresh(self) -> None:
         self._workspace.run("Measuring", lambda bank, _: measure_all(bank.view), self._fill, limited=True)
@@ -126,7 +129,6 @@ class MeasurePanel(QWidget):
 
     def _dissect(self) -> None:
         def show(found: Measurement) -> None:
-            self._dissection = [found] if found.evidence else []
             self._show(found)
             self._workspace.said.emit(found.sentence)
 
@@ -136,13 +138,11 @@ class MeasurePanel(QWidget):
             )
             if given:
                 self._least_share = share
-                self._workspace.run("Measuring", lambda bank, _: macrodissect(bank.view, share), show, limited=True)
+                self._workspace.run("Measuring", lambda bank, _: keep_dissection(bank, share), show, limited=True)
 
     def _export_dissection(self) -> None:
-        if self._dissection:
-            export_geojson(
-                self, self._workspace, partial(measurement_features, measured=self._dissection), "-macrodissect"
-            )
+        if self._workspace.view and wanted_dissection(self._workspace.view):
+            export_geojson(self, self._workspace, partial(bank_features, only="dissection"), "-macrodissect")
         else:
             self._workspace.failed.emit("Press Macrodissect first.")
 
