@@ -3,8 +3,9 @@
 python benchmarks/microarrays.py CHECKOUT [--pictures FOLDER]
 
 CHECKOUT is github.com/aaronge-2020/Microarray-Dearraying at d607a8979e12. Its labels give each core's center and
-radius, but no row or column. The reference places are worked out here from those centers alone, by straight lines and
-without the product's code. A labelled core is right if a found core lies within its radius and has its row and column.
+radius, but no row or column. The reference places are worked out here from those centers alone, as gently bent lines
+(and, to compare, as straight ones), without the product's code. A labelled core is right if a found core lies within its radius and has its row and column.
+Nothing says whether the gap between two blocks counts as a column, so lines without any core are skipped on both sides.
 """
 
 import argparse
@@ -15,35 +16,36 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw
+from scipy.optimize import minimize
 from scipy.spatial import KDTree
 
 from napari_slidebank import SlideBankError
 from napari_slidebank.tissue.microarray import find_cores, stained
 
 
-def line_numbers(centers, pitch):
-    """Of the upright lines, at the slant at which the centers lie closest to them. A gap may hold empty lines."""
+def line_numbers(centers, pitch, is_straight):
+    """Of the upright lines, with the slant and the bend at which the centers lie closest to them."""
+    x, y = (centers - centers.mean(axis=0)).T
+    terms = np.column_stack([y, y * y / np.ptp(y), x * y / np.ptp(x), y**3 / np.ptp(y) ** 2])
 
-    def crowding(slant):
-        across = centers @ (1, slant)
-        return np.exp(-(((across[:, None] - across) / (pitch / 6)) ** 2)).sum()
+    def scatter(shape):
+        across = x + terms @ shape
+        return -np.exp(-(((across[:, None] - across) / (pitch / 6)) ** 2)).sum()
 
-    across = centers @ (1, max(np.linspace(-0.3, 0.3, 121), key=crowding))
-    lines = across
+    shape = min(np.outer(np.linspace(-0.3, 0.3, 121), (1, 0, 0, 0)), key=scatter)
+    lines = across = x + terms @ (shape if is_straight else minimize(scatter, shape).x)
     for _ in range(50):  # each center moves to the middle of its line
         weights = np.exp(-(((lines[:, None] - across) / (pitch / 3)) ** 2))
         lines = weights @ across / weights.sum(axis=1)
     order = np.argsort(lines)
-    gaps = np.diff(lines[order])
-    step = np.median(gaps[gaps > pitch / 2])
     numbers = np.zeros(len(centers), int)
-    numbers[order[1:]] = np.where(gaps > pitch / 2, np.maximum(np.floor(gaps / step + 0.3), 1), 0).cumsum()
+    numbers[order[1:]] = (np.diff(lines[order]) > pitch / 2).cumsum()
     return numbers
 
 
-def reference_places(centers):
+def reference_places(centers, is_straight=False):
     pitch = np.median(KDTree(centers).query(centers, 2)[0][:, 1])
-    return np.column_stack([line_numbers(centers, pitch), line_numbers(centers[:, ::-1], pitch)])
+    return np.column_stack([line_numbers(one, pitch, is_straight) for one in (centers, centers[:, ::-1])])
 
 
 def draw(image, found, centers, places, is_right, path):
@@ -72,10 +74,13 @@ def main():
         except SlideBankError:
             print(f"{file.stem}: refused, with {len(labels)} labelled")
             continue
+        found = found._replace(places=np.column_stack([np.unique(one, return_inverse=True)[1] for one in found.places.T]))
         distances, nearest = KDTree(found.centers).query(centers)
         is_right = (distances <= radii) & (found.places[nearest] == places).all(axis=1)
         extra = len(found.centers) - len(set(nearest[distances <= radii]))
         counts = {"right": int(is_right.sum()), "found": int((distances <= radii).sum()), "unlabelled": extra}
+        by_straight = (distances <= radii) & (found.places[nearest] == reference_places(centers, True)).all(axis=1)
+        counts["right by straight lines"] = int(by_straight.sum())
         totals.update(counts)
         print(f"{file.stem}: {len(labels)} labelled, {counts}, {time.process_time() - start:.1f} CPU s")
         if arguments.pictures:

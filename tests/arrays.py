@@ -24,14 +24,14 @@ def drawn_array(seed, rows=8, cols=11, *, turn=0, pitch=2.7, gap=0, missing=0.12
     for (row, col), middle in zip(places.tolist(), middles, strict=True):
         if random.random() < missing:
             continue
-        x, y = truth[row, col + int(gap) * (col > 3)] = middle.real, middle.imag
+        x, y = truth[row, col + (gap == 1) * (col > 3)] = middle.real, middle.imag
         box, color = (x - radius, y - radius, x + radius, y + radius), STAINS[random.integers(len(STAINS))]
         start, kept = random.uniform(0, 360), random.uniform(70, 250) if random.random() < torn else 360
         pen.pieslice(box, start, start + kept, color)
         for dx, dy in random.uniform(-0.6, 0.6, (random.integers(6), 2)) * radius:
             pen.circle((x + dx, y + dy), radius / 5, glass)
-    for x, y in random.uniform(0, image.size, (40, 2)):
+    for x, y in random.uniform(0, image.size, (150, 2)):
         pen.circle((x, y), random.uniform(0.03, 0.1) * radius, (120, 110, 120))
-    pen.line((step / 2, 0, step / 2, image.height), (160, 160, 160), 2)  # the coverslip's edge
+    pen.line((step / 2, 0, step / 2, image.height), (160, 160, 160), radius)  # the coverslip's edge
     pixels = np.asarray(image.filter(ImageFilter.GaussianBlur(0.7))) + random.normal(0, 1.5, (*image.size[::-1], 1))
     return (pixels - np.linspace(0, 8, image.width)[:, None]).clip(0, 255).astype(np.uint8), truth

@@ -1,5 +1,7 @@
 """Rows and columns for points that lie roughly on a grid, which may be turned, sheared, bent and have gaps."""
 
+from itertools import pairwise
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
@@ -7,6 +9,7 @@ from scipy.spatial import KDTree
 Points = NDArray[np.float64]  # x then y
 Places = NDArray[np.int64]  # column then row
 REACH = 4.5  # steps of the grid; a point that is further from all others is no part of it
+WHOLE_WITHIN = 0.12  # of a step
 
 
 def squareness(points: Points) -> complex:
@@ -68,3 +71,17 @@ def expected_at(wanted: Places, places: Places, points: Points, steps: Points) -
     apart = wanted[:, None] - places
     pull = apart.any(axis=2) / np.maximum(np.linalg.norm(apart, axis=2), 1) ** 4
     return np.asarray((pull[..., None] * (points + apart @ steps)).sum(axis=1) / pull.sum(axis=1, keepdims=True))
+
+
+def without_spacing(places: Places, points: Points, steps: Points) -> Places:
+    """From 0. A gap holds empty rows or columns only if it is a whole number of steps wide; else it parts two blocks."""
+    at, places = points @ np.linalg.inv(steps), places - places.min(axis=0)
+    for axis, own in enumerate(places.T):
+        lines = np.unique(own)
+        for before, after in reversed(list(pairwise(lines.tolist()))):
+            if after - before > 1:
+                these, those = at[own == before], at[own == after]
+                facing = KDTree(those[:, [1 - axis]]).query(these[:, [1 - axis]])[1]
+                width = np.median(those[facing, axis] - these[:, axis])
+                own[own >= after] -= after - before - 1 if abs(width - (after - before)) > WHOLE_WITHIN else 0
+    return places

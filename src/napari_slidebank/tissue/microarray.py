@@ -11,7 +11,7 @@ from ..bank.grid import Mask, Values
 from ..bank.planes import window_of
 from ..core.boxes import Pixels
 from ..core.errors import SlideBankError
-from .lattice import Places, Points, expected_at, number_points, squareness, steps_of
+from .lattice import Places, Points, expected_at, number_points, squareness, steps_of, without_spacing
 
 WORKING_PX, SMALLEST_RADIUS_PX = 640, 3
 LEAST_CONTRAST, INK_UNDER = 8, 70  # grey levels: under the glass; in the brightest channel
@@ -63,14 +63,15 @@ def find_cores(tissue: Mask) -> FoundCores:
 
 def _find(tissue: Values) -> FoundCores:
     radius = _radius(tissue)
-    tissue = tissue * ~_large_pieces(tissue > 0.5, radius)
+    tissue = tissue * ~(_large_pieces(tissue > 0.5, radius) | _lines(tissue > 0.3, radius))
+    solid = np.argwhere((tissue > 0.3) & (ndimage.gaussian_filter(tissue, radius / 5) > 0.25))[:, ::-1]  # no dust
     points, scores = _discs(tissue, radius)
     if len(points) < FEWEST_CORES:
         raise SlideBankError(NO_ARRAY)
     is_whole = scores >= 0.7 * np.median(scores)
     steps = steps_of(points[is_whole] if is_whole.sum() >= FEWEST_CORES else points)
     places, is_placed = number_points(points, scores, steps)
-    if is_placed.sum() < FEWEST_CORES:
+    if is_placed.sum() < FEWEST_CORES or not len(solid):
         raise SlideBankError(NO_ARRAY)
     expected = expected_at(places, places[is_placed], points[is_placed], steps)
     shifts = np.linalg.norm((points - expected) @ np.linalg.inv(steps), axis=1)
@@ -79,12 +80,12 @@ def _find(tissue: Values) -> FoundCores:
         raise SlideBankError(NO_ARRAY)
     shift, fit = np.median(shifts[is_placed]), np.median(scores[is_placed])
     least_fit, least_held = LEAST_OF_MANY if is_placed.sum() >= MANY_CORES else LEAST_OF_FEW
-    places, centers = _with_remnants(tissue, places[is_placed], points[is_placed], steps, radius)
-    reaches, held = _reaches(tissue, centers, radius)
+    places, centers = _with_remnants(solid, places[is_placed], points[is_placed], steps, radius)
+    reaches, held = _reaches(solid, centers, radius)
     if shift > MOST_TYPICAL_SHIFT or fit < least_fit or held < least_held:
         raise SlideBankError(NO_ARRAY)
     strays = int((KDTree(centers).query(points[is_whole])[0] > 1.5 * radius).sum())
-    return FoundCores(places - places.min(axis=0), centers, reaches, radius, strays)
+    return FoundCores(without_spacing(places, centers, steps), centers, reaches, radius, strays)
 
 
 def _disc(radius: float, within: float) -> Values:
@@ -128,6 +129,15 @@ def _large_pieces(tissue: Mask, radius: float) -> Mask:
     return np.asarray(tissue & (ndimage.distance_transform_edt(~inner) < 3 * radius) if inner.any() else inner)
 
 
+def _lines(tissue: Mask, radius: float) -> Mask:
+    """The edges of the coverslip and the glass. A row of touching cores is as long, but wider."""
+    lines, long, wide = np.zeros_like(tissue), int(10 * radius), int(1.5 * radius)
+    for along, across in (((long, 1), (1, wide)), ((1, long), (wide, 1))):
+        near_wide = ndimage.maximum_filter(ndimage.grey_opening(tissue, across), 2 * wide)
+        lines |= ndimage.grey_opening(tissue, along) & ~near_wide
+    return np.asarray(ndimage.maximum_filter(lines, int(radius)))
+
+
 def _in_main_grid(places: Places, is_core: Mask) -> Mask:
     """Debris adds no outer row or column, nor do one or two cores that stand apart to mark a corner."""
     inside = np.ones(len(places), bool)
@@ -139,11 +149,10 @@ def _in_main_grid(places: Places, is_core: Mask) -> Mask:
     return inside
 
 
-def _with_remnants(tissue: Values, places: Places, points: Points, steps: Points, radius: float) -> tuple[Places, Points]:
+def _with_remnants(pixels: Places, places: Places, points: Points, steps: Points, radius: float) -> tuple[Places, Points]:
     """Tissue that belongs to no core, near an empty place of the grid, is what is left of that place's core."""
     every = np.argwhere(np.ones(np.ptp(places, axis=0) + 1)) + places.min(axis=0)
     empty = every[KDTree(places).query(every)[0] > 0]
-    pixels = np.argwhere(tissue > 0.3)[:, ::-1]
     pixels = pixels[KDTree(points).query(pixels)[0] > 1.25 * radius]
     if not (len(empty) and len(pixels)):
         return places, points
@@ -151,15 +160,14 @@ def _with_remnants(tissue: Values, places: Places, points: Points, steps: Points
     distances, nearest = KDTree(np.concatenate([expected, points])).query(pixels)
     for index, place in enumerate(empty):
         own = pixels[(nearest == index) & (distances < 1.3 * radius)]
-        if tissue[*own.T[::-1]].sum() >= LEAST_FILLED * np.pi * radius**2:
+        if len(own) >= LEAST_FILLED * np.pi * radius**2:
             places, points = np.vstack([places, place]), np.vstack([points, (own.mean(axis=0) + expected[index]) / 2])
     return places, points
 
 
-def _reaches(tissue: Values, centers: Points, radius: float) -> tuple[Points, float]:
+def _reaches(pixels: Places, centers: Points, radius: float) -> tuple[Points, float]:
     """How far each core's tissue goes, torn-off parts included; and the share of all tissue that the cores hold."""
-    pixels = np.argwhere(tissue > 0.3)[:, ::-1]
     distances, nearest = KDTree(centers).query(pixels)
-    is_held, reaches = distances < 1.7 * radius, np.full(len(centers), 1.1 * radius)
+    is_held, reaches = distances < 1.7 * radius, np.full(len(centers), radius)
     np.maximum.at(reaches, nearest[is_held], distances[is_held])
     return reaches + 1.5, float((distances < 1.2 * radius).mean())
