@@ -74,7 +74,9 @@ def main():
         except SlideBankError:
             print(f"{file.stem}: refused, with {len(labels)} labelled")
             continue
-        found = found._replace(places=np.column_stack([np.unique(one, return_inverse=True)[1] for one in found.places.T]))
+        found = found._replace(
+            places=np.column_stack([np.unique(one, return_inverse=True)[1] for one in found.places.T])
+        )
         distances, nearest = KDTree(found.centers).query(centers)
         is_right = (distances <= radii) & (found.places[nearest] == places).all(axis=1)
         extra = len(found.centers) - len(set(nearest[distances <= radii]))

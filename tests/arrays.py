@@ -1,7 +1,11 @@
 """Drawn overviews of tissue microarrays, whose cores have known places."""
 
 import numpy as np
+import shapely
+from measure.drawn import drawn_bank
 from PIL import Image, ImageDraw, ImageFilter
+
+from napari_slidebank.bank.arrays import pack_image
 
 STAINS = (215, 140, 190), (150, 90, 170), (205, 210, 228), (170, 130, 100)
 
@@ -35,3 +39,17 @@ def drawn_array(seed, rows=8, cols=11, *, turn=0, pitch=2.7, gap=0, missing=0.12
     pen.line((step / 2, 0, step / 2, image.height), (160, 160, 160), radius)  # the coverslip's edge
     pixels = np.asarray(image.filter(ImageFilter.GaussianBlur(0.7))) + random.normal(0, 1.5, (*image.size[::-1], 1))
     return (pixels - np.linspace(0, 8, image.width)[:, None]).clip(0, 255).astype(np.uint8), truth
+
+
+def array_bank(path, rows, cols, missing=()):
+    """Cores of 0.7 mm, at whole millimeters from x = y = 1 mm. The left half of each is tumor."""
+    size = 1000 * cols + 1000, 1000 * rows + 1000
+    centers = [
+        (1000 * col + 1000, 1000 * row + 1000) for row, col in np.ndindex(rows, cols) if (row, col) not in missing
+    ]
+    tissue = shapely.MultiPoint(centers).buffer(350)
+    tumor = tissue & shapely.MultiPolygon([shapely.box(x - 400, y - 400, x, y + 400) for x, y in centers])
+    bank = drawn_bank(path, size, stroma=tissue, tumor=tumor)
+    is_tissue = bank.view.tissue_map.tissue[bank.view.grid.squares(bank.view.grid.bounds)][::2, ::2, None]
+    bank.store.put({"thumbnail": pack_image(np.where(is_tissue, STAINS[0], 243).astype(np.uint8))})
+    return bank

@@ -22,13 +22,14 @@ from .builder import building
 from .builder.options import BuildOptions
 from .core.boxes import Box
 from .core.errors import SlideBankError
-from .core.progress import Monitor
+from .core.progress import Monitor, Notice
 from .evidence import looks
 from .evidence.bank import Bank
 from .evidence.consultations import model_findings
-from .evidence.edit import editing, lessons, notes, regions, stars, teaching
+from .evidence.edit import editing, lessons, microarray, notes, regions, stars, teaching
 from .evidence.findings import NOT_ASSESSED, SlideFinding, in_reading_order
 from .exchange.annotations import read_region
+from .exchange.case_maps import read_case_map
 from .exchange.cells import cell_warnings, cells_in_view, check_cell_file, write_cells
 from .exchange.choices import Names
 from .exchange.edits import read_marks, read_shapes
@@ -238,6 +239,16 @@ class SlideBank:
         """Add `tumor center`, `inner margin` and `outer margin`, which follow later edits. Returns all regions."""
         regions.add_margins(self._bank, width_um)
         return self.regions()
+
+    def cores(self, case_map: str | Path | None = None, **mending: Any) -> list[Json]:
+        """Add a region for each core of a tissue microarray, with the options of `region --cores`. Returns all regions."""
+        found = read_case_map(Path(case_map)) if case_map else None
+        for note in microarray.set_cores(self._bank, microarray.Mending(**mending), found):
+            self._monitor.emit(Notice(note))
+        return self.regions()
+
+    def remove_cores(self) -> None:
+        microarray.remove_cores(self._bank)
 
     def regions(self) -> list[Json]:
         view = self._bank.whole_view

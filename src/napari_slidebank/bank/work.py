@@ -1,7 +1,7 @@
 """The user's work: one ordered log, in level-0 pixels, so that it outlives any model. Undo is a step back in it."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pydantic import ConfigDict, Field
 
 from ..core.boxes import Box
+from .microarray import Cores
 from .records import Point, Record, Status, now
 
 # `paint` gives tissue a class, `overlay` shows a signal within any class, and `deny` says only what it is not.
@@ -189,12 +190,13 @@ class Grading(Record):
     time: str = Field(default_factory=now)
 
 
-Step = Review | Edit | Region | Margins | Ruler | Note | Star | Call | Counting | Grading
+Step = Review | Edit | Region | Margins | Cores | Ruler | Note | Star | Call | Counting | Grading
 STEPS: dict[str, type[Step]] = {
     "review": Review,
     "edit": Edit,
     "region": Region,
     "margins": Margins,
+    "cores": Cores,
     "ruler": Ruler,
     "note": Note,
     "star": Star,
@@ -211,6 +213,13 @@ def name_key(name: str) -> str:
     return "".join(name.casefold().replace("_", " ").split())
 
 
+def regions_of(array: Cores) -> Iterator[Region]:
+    for core in (one for one in array.cores if not one.rejected):
+        geometry, mapped = shapely.to_wkt(array.outlines[core.place], rounding_precision=2), array.cases.get(core.place)
+        case, columns = (mapped.case or None, mapped.columns) if mapped else (None, ())
+        yield Region(name=core.name, geometry=geometry, is_core=True, case=case, columns=columns)
+
+
 def describe(step: Step) -> str:
     """What undo would take back."""
     match step:
@@ -224,6 +233,8 @@ def describe(step: Step) -> str:
             return "the edit"
         case Note():
             return f"the removal of note {step.number}" if step.removed else f"note {step.number}"
+        case Cores():
+            return "the change to the cores"
         case Margins():
             return "the change to the margins"
         case Star():
@@ -299,7 +310,14 @@ class Work:
             elif isinstance(step, Margins):
                 keys = [key for key in map(name_key, COMPARTMENTS) if step.width_um or type(latest.get(key)) is Margins]
                 latest |= dict.fromkeys(keys, step)
+            elif step is self.microarray:
+                latest = {key: one for key, one in latest.items() if not (isinstance(one, Region) and one.is_core)}
+                latest |= {name_key(one.name): one for one in regions_of(self.microarray)}
         return latest
+
+    @cached_property
+    def microarray(self) -> Cores:
+        return next((step for step in reversed(self.steps) if isinstance(step, Cores)), Cores())
 
     @cached_property
     def regions(self) -> dict[str, Region]:

@@ -18,6 +18,7 @@ from . import (  # noqa: F401 - each registers its commands
     fitting,
     measuring,
     models,
+    regions,
     reporting,
     studying,
     verifying,

@@ -48,36 +48,6 @@ def edit(
 
 
 @app.command()
-def region(
-    bank: BankPath,
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Without it, the regions are listed.")] = None,
-    shapes: Shapes = None,
-    remove: Annotated[bool, typer.Option("--remove", help="Remove the region.")] = False,
-    margin: Annotated[
-        float | None, typer.Option(metavar="MICRONS", help="Add the tumor's center, and margins that are each so wide.")
-    ] = None,
-    from_bounds: FromBounds = False,
-    as_json: AsJson = False,
-) -> None:
-    """Name a region, which signals, questions and exports can be limited to."""
-    opened = open_bank(bank)
-    if margin is not None and (name or shapes or remove):
-        raise SlideBankError("Give --margin alone; it names its own regions.")
-    if name is None and not (shapes or remove):
-        regions = opened.regions() if margin is None else opened.margins(margin)
-        rows = [(one["name"], f"{one['tissue_mm2']:.2f}", one.get("note", "")) for one in regions]
-        show(regions, as_json, table(["Region", "Tissue, mm²", ""], rows))
-    elif name is None or bool(shapes) == remove:
-        raise SlideBankError("Give a name, with either --shapes FILE or --remove.")
-    elif shapes:
-        named = opened.region(name, shapes, from_bounds=from_bounds)
-        show(named, as_json, f"{named['name']}: {named['tissue_mm2']:.2f} mm² of tissue.")
-    else:
-        opened.remove_region(name)
-        show({"name": name, "removed": True}, as_json, f"Removed {name}.")
-
-
-@app.command()
 def rulers(bank: BankPath, as_json: AsJson = False) -> None:
     """List the lengths that were measured in the dock."""
     found = open_bank(bank).rulers()

@@ -79,7 +79,7 @@ class Bank:
 
     def _region_of(self, view: EvidenceView, name: str) -> Region:
         names = list(view.work.region_names.values())
-        if region := view.region_called(name) or view.region_called(region_meant(name, names)):
+        if region := view.region_called(name) or view.region_called(region_meant(name)):
             return region
         raise SlideBankError(no_region(name, names))
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice, zip_longest
 from pathlib import Path
+from statistics import median
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -80,7 +81,18 @@ def read_table(
     raise errors[0] if errors else SlideBankError(f"{path.name} is empty.")
 
 
-def _sheets(path: Path) -> Iterator[str]:
+def read_sheets(path: Path) -> list[dict[int, list[str]]]:
+    """For a file that need have no header: the cells of each sheet's rows that are not empty, by their line."""
+    sheets = []
+    for text in _sheets(path, fills_across=True) if path.suffix.lower() == ".xlsx" else [read_text(path, LIMIT_MB)]:
+        text = re.sub(r'\A"?sep=."?[,;\t]*(?=[\r\n])', "", text.replace("\N{NO-BREAK SPACE}", " "), flags=re.I)
+        widths = {one: [len(cells) for _, cells in _records(path, text, one)] or [0] for one in SEPARATORS}
+        separator = max(SEPARATORS, key=lambda one: (median(widths[one]), max(widths[one])))
+        sheets.append(dict(_records(path, text, separator, strict=True)))
+    return sheets
+
+
+def _sheets(path: Path, fills_across: bool = False) -> Iterator[str]:
     """Each visible sheet as CSV, with a line for each of its rows."""
     from openpyxl import load_workbook
 
@@ -95,8 +107,10 @@ def _sheets(path: Path) -> Iterator[str]:
             continue
         rows = [[_cell_text(cell.value, cell.number_format) for cell in row] for row in sheet.iter_rows()]
         for merged in sheet.merged_cells.ranges:  # such as a case's number beside its slides
-            for row in rows[merged.min_row : merged.max_row]:
-                row[merged.min_col - 1] = rows[merged.min_row - 1][merged.min_col - 1]
+            left, width = merged.min_col - 1, merged.size["columns"]
+            width = width if fills_across and width < sheet.max_column - 1 else 1  # one that wide is a title
+            for row in rows[merged.min_row - 1 : merged.max_row]:
+                row[left : left + width] = [rows[merged.min_row - 1][left]] * width
         text = io.StringIO()
         csv.writer(text, quoting=csv.QUOTE_ALL).writerows(rows)
         yield text.getvalue()

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from ..vocabulary.ontology import Ontology
 from .morphology import topic_of
-from .regions import no_region, with_compartments
+from .regions import listed, no_region, with_compartments, with_cores
 from .subjects import requested
 
 IN = r"(?:in|within|inside|of|for|on|from)"
@@ -72,9 +72,10 @@ class Place(NamedTuple):
 def read_regions(ontology: Ontology, text: str, regions: Sequence[str]) -> tuple[str, Place]:
     """The text without the region that it names, and that region."""
     place, typed = Place(), text
-    text, missing_compartment = with_compartments(text, regions)
-    if missing_compartment:
-        return typed, Place(obstacle=no_region(missing_compartment, regions))
+    for with_names in (with_compartments, with_cores):
+        text, lacking = with_names(text, regions)
+        if lacking:
+            return typed, Place(obstacle=no_region(lacking, regions))
     for name in sorted(regions, key=len, reverse=True):
         spelled = r"\s*".join(map(re.escape, re.findall(r"\d+|[^\s\d]+", name)))
         if ontology.signal_named(name):  # or "the size of the tumor" would be asked of a region called so
@@ -139,7 +140,7 @@ def read_pieces(text: str, place: Place) -> tuple[str, Place]:
 
 
 def _offer(regions: Sequence[str]) -> str:
-    return f"This bank has {', '.join(regions)}." if regions else "Name one first."
+    return f"This bank has {listed(regions)}." if regions else "Name one first."
 
 
 def _is_left_out(spelled: str, text: str) -> bool:

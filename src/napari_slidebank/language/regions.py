@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
+from ..core.grid_names import core_name, read_core
 from ..vocabulary.word_lists import word_lists
 
 ANY_TUMOR = r"(?:tumou?r(?:'s|al)?|cancer|carcinoma)"
@@ -31,9 +32,9 @@ def _compartment_called(typed: str) -> str | None:
     return next((name for name, spelled in _spellings().items() if re.fullmatch(spelled, typed, re.IGNORECASE)), None)
 
 
-def region_meant(typed: str, regions: Sequence[str]) -> str:
+def region_meant(typed: str) -> str:
     """ "Centre" is the tumor center, and "a1" the core A-1."""
-    return _compartment_called(typed) or typed
+    return _compartment_called(typed) or (core_name(place) if (place := read_core(typed)) else typed)
 
 
 def with_compartments(text: str, regions: Sequence[str]) -> tuple[str, str]:
@@ -82,3 +83,22 @@ def no_region(typed: str, regions: Sequence[str]) -> str:
 
 def listed(names: Sequence[str]) -> str:
     return ", ".join(names[:LISTED]) + (f" and {len(names) - LISTED} more" if len(names) > LISTED else "")
+
+
+def with_cores(text: str, regions: Sequence[str]) -> tuple[str, str]:
+    """The text with each core of a microarray as its name, and the first of those that the bank lacks."""
+    names, missing = {name.upper(): name for name in regions if read_core(name)}, list[str]()
+
+    def rename(found: re.Match[str]) -> str:
+        place, is_sure = read_core(found["name"]), bool(found["core"])
+        # "In a 1 mm field", "is it G2" and "positive for D2-40" name no core.
+        if not place or not (is_sure or (found["word"] and not found["name"].startswith("a "))):
+            return found[0]
+        if core_name(place) not in names:
+            missing.extend([core_name(place)] if is_sure else [])
+            return found[0]
+        return f"{found['word'] or ''}{names[core_name(place)]}"
+
+    name = r"(?P<name>[a-z]{1,2}[ -]?\d{1,3})\b(?![.,-]\d|\s*(?:%|[cmuµ]m))"
+    pattern = rf"\b(?P<word>{PLACING}\s+)?(?P<core>(?:the\s+)?(?:tma\s+)?core\s+)?{name}"
+    return re.sub(pattern, rename, text, flags=re.I) if names else text, next(iter(missing), "")

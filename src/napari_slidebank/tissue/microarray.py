@@ -19,7 +19,7 @@ RING = 1.3  # the glass around a core is looked for out to this many radii
 ROUND_FROM = 0.25  # the share of a disc that is tissue, less that of its ring
 LEAST_FILLED = 0.04  # of a disc, for what is left of a core
 SHIFTED, MOST_TYPICAL_SHIFT = 0.25, 0.17  # of a step of the grid
-FEWEST_CORES, MANY_CORES, LEAST_SQUARENESS = 4, 12, 0.5
+FEWEST_CORES, MANY_CORES, LONG_LINE, LEAST_SQUARENESS = 4, 12, 8, 0.5
 # The typical core's fit to a disc, and the share of the tissue in cores. A few pieces may stand in rows by chance.
 LEAST_OF_MANY, LEAST_OF_FEW = (0.36, 0.5), (0.55, 0.7)
 NO_ARRAY = (
@@ -141,15 +141,19 @@ def _lines(tissue: Mask, radius: float) -> Mask:
 def _in_main_grid(places: Places, is_core: Mask) -> Mask:
     """Debris adds no outer row or column, nor do one or two cores that stand apart to mark a corner."""
     inside = np.ones(len(places), bool)
-    for own in (*places.T, *-places.T):
+    for own, is_first in zip((*places.T, *-places.T), (True, True, False, False), strict=True):
         lines, counts = np.unique(own[is_core], return_counts=True)
         while len(lines) > 2 and lines[1] - lines[0] > 1 and counts[0] <= min(2, counts.max() / 3):
             lines, counts = lines[1:], counts[1:]
+        if is_first and len(lines) > 2 and counts[0] == 1 and counts[1] >= LONG_LINE:  # it would shift every name
+            lines = lines[1:]
         inside &= own >= lines[0] if len(lines) else False
     return inside
 
 
-def _with_remnants(pixels: Places, places: Places, points: Points, steps: Points, radius: float) -> tuple[Places, Points]:
+def _with_remnants(
+    pixels: Places, places: Places, points: Points, steps: Points, radius: float
+) -> tuple[Places, Points]:
     """Tissue that belongs to no core, near an empty place of the grid, is what is left of that place's core."""
     every = np.argwhere(np.ones(np.ptp(places, axis=0) + 1)) + places.min(axis=0)
     empty = every[KDTree(places).query(every)[0] > 0]

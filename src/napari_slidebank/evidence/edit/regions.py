@@ -11,6 +11,7 @@ from ...core.errors import SlideBankError
 from ..bank import Bank
 from ..compartments import NO_TUMOR, why_empty
 from ..view import EvidenceView
+from .microarray import Mending, set_cores
 
 LONGEST_NAME = 80
 NARROWEST_UM, WIDEST_UM = 10, 10_000
@@ -43,7 +44,11 @@ def name_region(bank: Bank, name: str, geometry: shapely.Geometry) -> Bank:
     """In place of any region of that name. Returns the bank limited to it."""
     view, region = bank.whole_view, Region(name=_checked(name), geometry=geometry.wkt)
     check_region(view, geometry)
-    if region != view.work.regions.get(name_key(name)):
+    array = view.work.microarray
+    if core := next((one for one in array.cores if name_key(one.name) == name_key(name)), None):  # it keeps its case
+        drawn = core.model_copy(update={"outline": geometry.wkt, "rejected": False})
+        bank.store.add_step(array.with_core(drawn).changed(is_mended=True))
+    elif region != view.work.regions.get(name_key(name)):
         bank.store.add_step(region)
     limited = bank.within(name)
     limited.keep_pictures()
@@ -51,12 +56,14 @@ def name_region(bank: Bank, name: str, geometry: shapely.Geometry) -> Bank:
 
 
 def remove_region(bank: Bank, name: str) -> None:
-    """Removing the invasive margin removes all the compartments."""
+    """Removing the invasive margin removes all the compartments. A core is rejected, and keeps its place."""
     name = bank.within(name).region or name
     if name == INVASIVE and name_key(name) not in bank.whole_view.work.regions:
         if not bank.whole_view.work.compartments:
             raise SlideBankError("The invasive margin is the inner and the outer margin together; remove those.")
         bank.store.add_step(Margins(width_um=None))
+    elif any(core.name == name for core in bank.whole_view.work.microarray.cores):
+        set_cores(bank, Mending(reject=[name]))
     else:
         bank.store.add_step(Region(name=name, geometry=None))
 
