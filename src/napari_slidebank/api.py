@@ -28,6 +28,7 @@ from .evidence.bank import Bank
 from .evidence.consultations import model_findings
 from .evidence.edit import editing, lessons, microarray, notes, regions, stars, teaching
 from .evidence.findings import NOT_ASSESSED, SlideFinding, in_reading_order
+from .exchange import region_tables
 from .exchange.annotations import read_region
 from .exchange.case_maps import read_case_map
 from .exchange.cells import cell_warnings, cells_in_view, check_cell_file, write_cells
@@ -36,6 +37,7 @@ from .exchange.edits import read_marks, read_shapes
 from .exchange.figure import write_figure, write_sheet
 from .exchange.geojson import bank_features, measurement_features, write_geojson
 from .measure import all_findings, finding_of, keep_dissection, measure_all, worksheet
+from .measure.by_region import region_table
 from .measure.dissection import remove_dissection
 from .measure.worksheet import Scores
 from .models.vlm.trial import try_model
@@ -241,7 +243,7 @@ class SlideBank:
         return self.regions()
 
     def cores(self, case_map: str | Path | None = None, **mending: Any) -> list[Json]:
-        """Add a region for each core of a tissue microarray, with the options of `region --cores`. Returns all regions."""
+        """Add a region for each core of a tissue microarray, as `region --cores` does. Returns all regions."""
         found = read_case_map(Path(case_map)) if case_map else None
         for note in microarray.set_cores(self._bank, microarray.Mending(**mending), found):
             self._monitor.emit(Notice(note))
@@ -294,8 +296,19 @@ class SlideBank:
         """Every measurement. One that cannot be had has the value None, and a reason."""
         return [found.model_dump(mode="json") for found in measure_all(self._bank.view)]
 
-    def cells(self, out: str | Path | None = None, *, from_bounds: bool = False) -> Json:
-        """Count all the cells that are not counted yet, and write them as .csv or .geojson."""
+    def measure_regions(self, out: str | Path | None = None) -> list[Json]:
+        """A row of counts, densities and shares for each region. `out` is a .csv or an .xlsx file."""
+        rows = region_table(self._bank.view, self._monitor)
+        if out:
+            region_tables.write_region_table(rows, Path(out))
+        return region_tables.flat_rows(rows)
+
+    def cells(
+        self, out: str | Path | None = None, *, plot: str | Path | None = None, from_bounds: bool = False
+    ) -> Json:
+        """Count the cells not counted yet. Write them as .csv or .geojson, and `plot` them by distance to the tumor."""
+        if plot:
+            region_tables.check_plot(self._bank.view, Path(plot))
         if out:
             check_cell_file(Path(out))
         analyze(self._bank, "cells", self._monitor)
@@ -307,6 +320,7 @@ class SlideBank:
             "cells": len(rows),
             "types": types,
             "file": out and str(out),
+            "by_distance": region_tables.write_profile(self._bank.view, Path(plot)).rows() if plot else None,
             "warnings": cell_warnings(self._bank.view),
         }
 

@@ -63,7 +63,7 @@ class Counted(NamedTuple):
 
     def described(self, value: Value) -> Value:
         """With what was counted, and where."""
-        if self.scope.piece:
+        if self.scope.is_part:
             return value
         notes = [value.note, describe_counting(self.scope.view, self.table, self.where)]
         if (hidden := self.is_hidden.mean()) >= 0.05:
@@ -82,12 +82,10 @@ class Counted(NamedTuple):
 
 def counted_squares(scope: Scope, table: Table, within: Mask) -> tuple[Mask, bool]:
     """Of some squares of the scope's window, those that stand for all; and whether those are nearly all."""
-    inside = np.zeros(scope.grid.shape, bool)
-    inside[scope.window] = within
-    is_counted = table.counted_squares[inside := inside & scope.map.teachable]
+    is_counted = table.counted_squares[scope.window][inside := within & scope.map.teachable[scope.window]]
     is_whole = bool(not is_counted.size or is_counted.mean() >= NEARLY_ALL)
-    stands = table.counted_squares if is_whole else (table.weights.ravel() > 0)[table.tiling.of_squares]
-    return inside & stands, is_whole
+    stands = (table.counted if is_whole else table.weights > 0).ravel()[table.tiling.of_squares[scope.window]]
+    return scope.on_slide(inside & stands), is_whole
 
 
 def _counted(scope: Scope, tissue: Mask, where: str) -> Counted:
@@ -105,7 +103,7 @@ def _counted(scope: Scope, tissue: Mask, where: str) -> Counted:
 
 def _with_hot_spot(cells: Counted) -> Value:
     value = cells.share
-    if cells.is_whole and not cells.scope.piece:
+    if cells.is_whole and not cells.scope.is_part:
         try:
             spot = hot_spot(cells.table.points[cells.rows], cells.is_positive, cells.scope.grid.mpp)
             value = value._replace(evidence=spot.evidence, parts=(Part.of("Hot spot", "%", spot, kind="hot spot"),))

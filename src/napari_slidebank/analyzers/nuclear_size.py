@@ -36,15 +36,18 @@ class TumorNuclei:
         if not tumor.any():
             raise NotApplicable("There is no tumor here.")
         # Only on the tumor itself, since the stroma of its bed holds plump fibroblasts that pass for tumor cells.
-        own = np.isin(objects.types, objects.index("tumor")) & tumor[table.squares]
+        own = np.flatnonzero(scope.on_slide(tumor)[table.squares])
+        own = own[np.isin(objects.types[own], objects.index("tumor"))]
         self.count, self._is_sample = (
-            int(own.sum()),
-            bool((tumor & objects.map.teachable & ~table.counted_squares).any()),
+            len(own),
+            bool((tumor & scope.cut(objects.map.teachable) & ~scope.cut(table.counted_squares)).any()),
         )
         if self.count < LEAST_NUCLEI:
             advice = "; count all its cells" if self._is_sample else ""
             raise Unmeasurable(f"It needs {LEAST_NUCLEI} tumor nuclei, and {self.count} are counted here{advice}.")
-        self._tiles, rows = np.unique(table.tiling.of_squares[table.squares][own], return_inverse=True)
+        self._tiles, rows = np.unique(
+            table.tiling.of_squares[*(index[own] for index in table.squares)], return_inverse=True
+        )
         self._sums: Sums = np.asarray(
             np.column_stack([np.bincount(rows, table.areas[own] ** power) for power in range(3)]), float
         )
@@ -52,7 +55,7 @@ class TumorNuclei:
 
     @classmethod
     def of(cls, scope: Scope) -> "TumorNuclei":
-        return cached(scope.view, "tumor nuclei", lambda: cls(scope))
+        return cached(scope.view, ("tumor nuclei", scope.key), lambda: cls(scope))
 
     def value(self, formula: Callable[[Sums], Sums], unit: str, name: str) -> Value:
         """With a bootstrap over the tiles where those are a sample, and the fields where it is highest."""
@@ -86,7 +89,7 @@ def _references(objects: Objects) -> dict[str, float]:
 
 def nuclear_size(scope: Scope, _: Definition) -> Value:
     nuclei = TumorNuclei.of(scope)
-    if not (references := _references(nuclei.objects)):
+    if not (references := cached(scope.view, "reference nuclei", lambda: _references(nuclei.objects))):
         mean = quantity(nuclei.mean_um2, "µm²")
         raise Unmeasurable(
             f"Tumor nuclei average {mean}, but too few lymphocytes or benign nuclei are counted to compare."

@@ -43,7 +43,7 @@ def positive_area(scope: Scope, definition: Definition) -> Value:
     mm2 = int((over & scope.cut(scope.map.teachable)).sum()) * scope.grid.square_mm2
     shown: Mask = np.zeros_like(counted)
     shown[squares] = shares >= SHOWN_FROM
-    evidence = scope.outline(ndimage.binary_closing(scope.cut(shown)), "Positive")
+    evidence = () if scope.is_part else scope.outline(ndimage.binary_closing(scope.cut(shown)), "Positive")
     parts = (Part.of("Stained", "mm²", Value(share * mm2), kind="count"),)
     note = f"Positive: an optical density of {threshold:g} or more." + ("" if is_whole else " It is from a sample.")
     return Value(100 * share, None, evidence, parts, note, weight=mm2)

@@ -30,6 +30,7 @@ from .open_answer import ASKS_MORE, UNKNOWN_TOPIC, asks_more, own_signals
 from .pieces import answer_by_piece
 from .posing import annotate_answer, pose
 from .records import Answer
+from .regions import answer_by_region
 from .retrieve import best_available, retrieve, whole_slide
 
 OWN_FINDING = "Look at the fields offered and enter your own finding, teach the signal, or use a vision-language model."
@@ -245,7 +246,7 @@ def _decline_on_objection(
 
 
 def _by_piece(view: EvidenceView, question: Question, common: dict[str, Any]) -> Answer:
-    found = answer_by_piece(view, question)
+    found = (answer_by_region if question.place.among else answer_by_piece)(view, question)
     common = common | _claim_fields(view, found.claims) | {"caliper": None}
     if not found.answered:
         advice, signals = (TUMOR_WORD, ["tumor"]) if common["settled_by_tumor_word"] else ("", [])

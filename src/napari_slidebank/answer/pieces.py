@@ -90,18 +90,18 @@ def _amounts(views: dict[str, EvidenceView], question: Question) -> OpenAnswer:
     if not known:
         return OpenAnswer(False, claims, first.sentence)
     listed = "; ".join(f"{name.lower()}: {found[name].text}" for name in order)
-    lead = "" if across == "each" else _ranking([found[name] for name in known], known[0], len(found), str(across))
+    lead = "" if across == "each" else ranking([found[name] for name in known], known[0], len(found), str(across))
     if lead and any(found[name].provisional for name in known):
         is_tumor = subject.signal in (None, "tumor")
         lead = f"{'If this is tumor' if is_tumor else 'By the unconfirmed map'}, {lead[0].lower()}{lead[1:]}"
     return OpenAnswer(True, claims, f"{lead} {first.label}, {listed}. {first.caveat}".strip())
 
 
-def _ranking(ranked: list[Measurement], first: str, pieces: int, extreme: str) -> str:
+def ranking(ranked: list[Measurement], first: str, pieces: int, extreme: str, noun: str = "piece") -> str:
     if not any(one.value for one in ranked):
-        return "No piece has any." if len(ranked) == pieces else "No piece that could be measured has any."
+        return f"No {noun} has any." if len(ranked) == pieces else f"No {noun} that could be measured has any."
     if len(ranked) > 1 and ranked[0].value_text == ranked[1].value_text:
-        return f"No one piece has the {extreme}."
+        return f"No one {noun} has the {extreme}."
     among = "" if len(ranked) == pieces else " of those that could be measured"
     lead = f"{first} has the {extreme}{among}: {ranked[0].text}."
     ends = [one.interval for one in ranked[:2] if one.interval]

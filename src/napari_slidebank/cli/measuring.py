@@ -27,18 +27,43 @@ LISTED = 40
 
 
 @app.command()
-def measure(bank: BankPath, region: InRegion = None, as_json: AsJson = False) -> None:
+def measure(
+    bank: BankPath,
+    region: InRegion = None,
+    by_region: Annotated[bool, typer.Option("--by-region", help="A row of counts for each region or core.")] = False,
+    out: Annotated[Path | None, typer.Option(help="Write those rows as .csv or .xlsx.")] = None,
+    as_json: AsJson = False,
+) -> None:
     """Print areas, lengths, shares and counts."""
     from ..evidence.bank import Bank
     from ..measure import measure_all
 
+    if (by_region and region) or (out and not by_region):
+        raise SlideBankError("--out goes with --by-region, and --region does not.")
+    if by_region:
+        return _by_region(bank, out, as_json)
     found = measure_all(Bank(bank).within(region).view)
     caveats = dict.fromkeys(one.caveat for one in found if one.caveat)
     stars = {caveat: "*" * number for number, caveat in enumerate(caveats, 1)}
     rows = [(one.label, one.value_text, one.interval_text, one.reason or stars.get(one.caveat, "")) for one in found]
     listing = table(["Measurement", "Value", "Interval", ""], rows)
     listing.caption = Text("\n".join(f"{mark} {caveat}" for caveat, mark in stars.items()), justify="left")
-    show(found, as_json, listing)
+    return show(found, as_json, listing)
+
+
+def _by_region(bank: Path, out: Path | None, as_json: bool) -> None:
+    from ..api import SlideBank
+    from ..evidence.bank import Bank
+    from ..measure.by_region import headings, region_table, short_text
+
+    with progress_monitor() as monitor:
+        flat = SlideBank(opened := Bank(bank), monitor).measure_regions(out)
+        rows = region_table(opened.view, monitor)
+    cells = [(f"{row.name} {row.case or ''}", *map(short_text, row.numbers.values())) for row in rows]
+    listing = table(["Region", *headings(opened.view).values()], cells)
+    notes = dict.fromkeys(one.reason for row in rows for one in row.numbers.values() if one.reason)
+    listing.caption = Text("\n".join(f"- {note}" for note in list(notes)[:5]), justify="left")
+    show(flat, as_json, listing)
 
 
 @app.command()
@@ -46,6 +71,9 @@ def cells(
     bank: BankPath,
     region: InRegion = None,
     out: Annotated[Path | None, typer.Option(help="Write them as .csv, or as .geojson for QuPath.")] = None,
+    plot: Annotated[
+        Path | None, typer.Option(help="Plot their density by distance to the tumor's edge: .png, .pdf or .svg.")
+    ] = None,
     threshold: Annotated[
         float | None, typer.Option(help="On an immunostain, the DAB from which one is positive.")
     ] = None,
@@ -69,7 +97,7 @@ def cells(
             clicks = list(zip(read_points(list(places)), kinds, strict=True))
             opened.cells()
             opened.retype(clicks, teach=teach)
-        counted = opened.cells(out, from_bounds=from_bounds)
+        counted = opened.cells(out, plot=plot, from_bounds=from_bounds)
     types = ", ".join(f"{count:,} {name}" for name, count in counted["types"].items())
     show(counted, as_json, "\n".join([*counted["warnings"], f"{counted['cells']:,} cells: {types}."]))
 

@@ -7,7 +7,7 @@ from ..bank.grid import Grid, Mask, Values
 from ..bank.planes import window_of
 from ..bank.work import CENTER, INNER, INVASIVE, OUTER, Region
 
-NO_TUMOR = "Margins need confirmed tumor; say that this slide has tumor, or draw, teach or carry it."
+NO_TUMOR = "That needs confirmed tumor on the map; say that this slide has tumor, or draw, teach or carry it."
 NO_FRONT = "The tumor borders only on glass here, so it has no invasive front."
 
 

@@ -52,9 +52,14 @@ def area_mask(tissue_map: TissueMap, area: str) -> Mask:
 class Scope:
     """Planes are computed on the whole slide and then cut, so that parts add up to the whole."""
 
-    def __init__(self, view: EvidenceView, piece: int = 0, window: tuple[slice, slice] | None = None) -> None:
+    def __init__(
+        self, view: EvidenceView, piece: int = 0, window: tuple[slice, slice] | None = None, part: Mask | None = None
+    ) -> None:
+        """`part` chooses some squares of the window, for a region that is measured without a view of its own."""
         self.view, self.piece, self.grid, self.map = view, piece, view.grid, view.whole.tissue_map
         self.window = window or (slice(0, self.grid.shape[0]), slice(0, self.grid.shape[1]))
+        self._part, self.is_part = part, bool(piece) or part is not None
+        self.key: object = piece if part is None else self  # for what is cached
 
     @cached_property
     def inside(self) -> Mask:
@@ -62,10 +67,17 @@ class Scope:
         inside = (
             np.ones_like(self.map.tissue[self.window]) if self.view.inside is None else self.view.inside[self.window]
         )
+        inside = inside if self._part is None else inside & self._part
         return inside & (find_pieces(self.map)[self.window] == self.piece) if self.piece else inside
 
     def cut(self, plane: NDArray[Any]) -> Any:
         return plane[self.window] * self.inside
+
+    def on_slide(self, mask: Mask) -> Mask:
+        """From the window to all of the map."""
+        whole = np.zeros(self.grid.shape, bool)
+        whole[self.window] = mask
+        return whole
 
     def whole_mask(self, area: str) -> Mask:
         return cached(self.view.whole, area, lambda: area_mask(self.map, area))
@@ -74,19 +86,21 @@ class Scope:
         return np.asarray(self.cut(self.whole_mask(area)))
 
     def foci(self) -> Mask:
-        return np.asarray(self.cut(find_foci(self.map, "tumor") > 0))
+        return np.asarray(self.cut(find_foci(self.map, "tumor")) > 0)
 
     def pieces(self) -> list["Scope"]:
         """Those in view, by their numbers on the whole slide, specks aside."""
 
         def find() -> list[Scope]:
-            numbers = find_pieces(self.map) * self.mask("tissue")
+            numbers = find_pieces(self.map)[self.window] * self.mask("tissue")
             sizes = np.bincount(numbers.ravel(), minlength=2)[1:] * self.grid.square_mm2
-            windows = ndimage.find_objects(find_pieces(self.map))
             large = np.flatnonzero((sizes >= min(SPECK_MM2, sizes.max())) & (sizes > 0))
+            if self._part is not None:
+                return [Scope(self.view, int(index) + 1, self.window, self._part) for index in large]
+            windows = ndimage.find_objects(find_pieces(self.map))
             return [Scope(self.view, int(index) + 1, windows[index]) for index in large]
 
-        return [self] if self.piece else cached(self.view, "pieces", find)
+        return [self] if self.piece else cached(self.view, ("pieces", self.key), find)
 
     def to_level0(self, squares: NDArray[Any]) -> NDArray[np.float64]:
         """From rows and columns of the window to x and y of their middles."""

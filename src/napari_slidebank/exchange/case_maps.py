@@ -100,7 +100,7 @@ def _list(path: Path, lines: Lines) -> ReadMap | None:
             entry = _entry(place, _cell(cells, case), ((headings[i], _cell(cells, i)) for i in rest if i != case))
             if entries.setdefault(place, entry).case != entry.case:
                 raise SlideBankError(
-                    f"{path.name}, line {line}: {core_name(place)} is listed again with another case; give the map of one array."
+                    f"{path.name}, line {line}: {core_name(place)} is listed again, with another case."
                 )
         return ReadMap(CaseMap(file=path.name, entries=tuple(entries.values()), is_list=True))
     return None
@@ -132,9 +132,7 @@ def _labelled_grid(path: Path, lines: Lines) -> ReadMap | None:
             if sum(any(cells[start:]) for cells in below.values()) > 1 and any(
                 _cell(one, start - 1) for one in below.values()
             ):
-                raise SlideBankError(
-                    f"{path.name}: the rows under line {first} are not labelled A, B, C, each once; give the map of one array."
-                )
+                raise SlideBankError(f"{path.name}: the rows under line {first} are not labelled A, B, C, each once.")
             continue
         if bare := [n for n, cells in below.items() if n < max(rows) and n not in rows and any(cells[start:])]:
             raise SlideBankError(

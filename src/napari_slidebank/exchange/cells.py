@@ -2,20 +2,28 @@
 
 import json
 from collections.abc import Iterator
+from functools import lru_cache
+from math import isnan
 from pathlib import Path
 
 import numpy as np
+import shapely
+from numpy.typing import NDArray
 
 from ..analyzers.analyzer import NO_TYPE
 from ..analyzers.objects import Objects
+from ..bank.work import Region
 from ..core.errors import SlideBankError
 from ..core.files import check_output, replacing
 from ..evidence.colors import cell_color
 from ..evidence.global_record import square_mm
 from ..evidence.view import EvidenceView
+from ..measure.distances import cell_distances
+from .tables import table_text
 
 CORNERS = np.exp(np.linspace(0, 2j * np.pi, 9)[[*range(8), 0]])
 BATCH = 10_000
+Place = tuple[str, str]  # the names of the regions that a cell lies in, and its case
 
 
 def check_cell_file(path: Path) -> None:
@@ -48,31 +56,59 @@ def write_cells(view: EvidenceView, path: Path, *, from_bounds: bool = False) ->
     cells = _cells(view, view.slide.offset if from_bounds else (0, 0))
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         if path.suffix.lower() == ".csv":
-            file.write("x,y,type,area_um2\n")
-            file.writelines(f"{x:.1f},{y:.1f},{kind},{area:.1f}\n" for x, y, kind, area in cells)
+            file.write("x,y,type,area_um2,region,case,distance_to_tumor_edge_um\n")
+            file.writelines(
+                f"{x:.1f},{y:.1f},{kind},{area:.1f},{_as_csv(place)},{'' if isnan(um) else round(um)}\n"
+                for x, y, kind, area, place, um in cells
+            )
         else:
             file.write('{"type": "FeatureCollection", "features": [')
             file.writelines(("," if index else "") + _detection(view, *cell) for index, cell in enumerate(cells))
             file.write("]}")
 
 
-def _cells(view: EvidenceView, origin: tuple[int, int]) -> Iterator[tuple[float, float, str, float]]:
+def _cells(view: EvidenceView, origin: tuple[int, int]) -> Iterator[tuple[float, float, str, float, Place, float]]:
     objects, rows = cells_in_view(view)
     table, names = objects.table, np.array(objects.type_names)
+    (plane, places), distances = _places(view), cell_distances(view)
+    numbers = plane[table.squares]
     for batch in np.array_split(rows, len(rows) // BATCH + 1):
         xs, ys = (table.points[batch] - origin).T.tolist()
-        yield from zip(xs, ys, names[objects.types[batch]].tolist(), table.areas[batch].tolist(), strict=True)
+        kinds, areas = names[objects.types[batch]].tolist(), table.areas[batch].tolist()
+        own = (places[number] for number in numbers[batch].tolist())
+        yield from zip(xs, ys, kinds, areas, own, distances[batch].tolist(), strict=True)
 
 
-def _detection(view: EvidenceView, x: float, y: float, kind: str, area: float) -> str:
+def _places(view: EvidenceView) -> tuple[NDArray[np.int32], list[Place]]:
+    """Each combination of regions, and the number of the one that each square lies in."""
+    plane, combinations = np.zeros(view.grid.shape, np.int32), [tuple[Region, ...]()]
+    for region in view.regions.values():
+        window, inside = view.grid.under(shapely.from_wkt(region.geometry))
+        before, own = np.unique(plane[window][inside], return_inverse=True)
+        plane[window][inside] = own + len(combinations)
+        combinations += [(*combinations[number], region) for number in before]
+    return plane, [
+        ("; ".join(one.name for one in own), next((one.case for one in own if one.case), "")) for own in combinations
+    ]
+
+
+@lru_cache(1024)
+def _as_csv(place: Place) -> str:
+    return table_text(place, []).rstrip("\r\n") if any(place) else ","
+
+
+def _detection(view: EvidenceView, x: float, y: float, kind: str, area: float, place: Place, distance: float) -> str:
     """An octagon of the nucleus's area, since its outline is not known."""
     corners = CORNERS * (area / 8**0.5) ** 0.5
     ring = np.column_stack([x + corners.real / view.grid.mpp[0], y + corners.imag / view.grid.mpp[1]]).round(2)
     properties = {
         "objectType": "detection",
         "classification": {"name": kind.capitalize(), "color": cell_color(kind)},
-        "measurements": {"Nucleus area µm^2": round(area, 1)},
+        "measurements": {"Nucleus area µm^2": round(area, 1)}
+        | ({} if isnan(distance) else {"Distance to tumor edge µm": round(distance)}),
     }
+    if any(place):
+        properties["metadata"] = {key: text for key, text in zip(("region", "case"), place, strict=True) if text}
     return json.dumps(
         {"type": "Feature", "geometry": {"type": "Polygon", "coordinates": [ring.tolist()]}, "properties": properties}
     )

@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from ..core.grid_names import read_core
 from ..vocabulary.ontology import Ontology
+from ..vocabulary.word_lists import word_lists
 from .morphology import topic_of
-from .regions import listed, no_region, with_compartments, with_cores
+from .regions import IN, listed, no_region, with_compartments, with_cores
 from .subjects import requested
 
-IN = r"(?:in|within|inside|of|for|on|from)"
 PIECE = r"(?P<noun>piece|fragment|core)(?: of tissue)?"
 PIECES = r"(?P<noun>piece|fragment|core|biopsie)s?(?: of tissue)?"
 OUTSIDE = r"(?:outside|except|other than|not|apart from|besides|excluding|beyond|but)"
@@ -59,6 +60,14 @@ ALL = _pattern(
     rf"(?:{HAS} |(?=free of|involved|positive))(?P<rest>.*?)[?. ]*"
 )
 EACH = _pattern(rf"\s*\b(?:(?:{IN} )?(?:each|every)(?: of the)?|in (?:all|both)(?: of)?(?: the)?|per) {PIECES}\b")
+EACH_REGION = _pattern(
+    r"\b(?P<word>which|what|how many|each|every|all|any|per|by|across|rank|compare) (?:of )?(?:the )?(?:tumor |tma )?"
+    r"(?P<noun>compartment|region|core)(?P<plural>s?)\b"
+)
+MORE, LESS = _pattern(r"\b(?:higher|greater|more|denser|larger)\b"), _pattern(r"\b(?:lower|less|fewer|smaller)\b")
+COMPARING = _pattern(
+    rf"{MORE.pattern}|{LESS.pattern}|\b(?:than|compared?(?: with| to)?|vs|versus|between)\b\.?|(?:,|\b(?:and|or)\b)(?=\W*(?:and|or)?\W*$)"
+)
 
 
 class Place(NamedTuple):
@@ -66,12 +75,13 @@ class Place(NamedTuple):
     piece: str | None = None  # its number, or "smallest", "longest" or "shortest"
     on_screen: bool = False
     across: Literal["each", "which", "most", "least"] | None = None  # it is asked of every piece
+    among: tuple[str, ...] = ()  # of these regions, in place of the pieces
     obstacle: str = ""  # why the place cannot be found
 
 
 def read_regions(ontology: Ontology, text: str, regions: Sequence[str]) -> tuple[str, Place]:
     """The text without the region that it names, and that region."""
-    place, typed = Place(), text
+    named, typed = list[str](), text
     for with_names in (with_compartments, with_cores):
         text, lacking = with_names(text, regions)
         if lacking:
@@ -85,10 +95,41 @@ def read_regions(ontology: Ontology, text: str, regions: Sequence[str]) -> tuple
         # A name without a number may be an ordinary word, so it needs its "in".
         rest = _without(spelled, text, name, needs_preposition=not name[-1].isdigit())
         if rest != text:
-            text, place = rest, Place(obstacle=ONE_AT_A_TIME) if any(place) else Place(region=name)
+            text = rest
+            named.append(name)
     if missing := UNKNOWN_REGION.search(text):
         return text, Place(obstacle=f"There is no region called {missing[0]}. {_offer(regions)} {BY_SIZE}")
-    return text, place
+    if len(named) < 2:
+        return text, Place(region=next(iter(named), None))
+    across: Literal["most", "least"] | None = "least" if LESS.search(text) else "most" if MORE.search(text) else None
+    if (
+        subject := re.sub(r"^\W*(?:(?:is|are|does|do)\b(?: there\b)?)?", "", text, flags=re.IGNORECASE)
+        if across
+        else ""
+    ):
+        text = _amount_of(" ".join(COMPARING.sub(" ", subject).strip("?. ").split()).removeprefix("the "), "most")
+    else:
+        text = " ".join(COMPARING.sub(" ", text).split())
+    return text, Place(across=across or "each", among=tuple(name for name in regions if name in named))
+
+
+def read_each_region(text: str, place: Place, regions: Sequence[str]) -> tuple[str, Place]:
+    """As `read_pieces`, where the question may be put to each compartment, region or core of an array instead."""
+    cores, found = [name for name in regions if read_core(name)], EACH_REGION.search(text)
+    if place.among or not found or (found["noun"].lower() == "core" and not cores):
+        return (text, place) if place.among else read_pieces(text, place)
+    word, noun = found["word"].lower(), found["noun"].lower()
+    if noun == "region" and word in ("which", "what"):  # that asks for a place, such as the hot spot
+        return read_pieces(text, place)
+    compartments = [name for name in word_lists().compartments if name in regions][::-1]
+    among = {"core": cores, "region": regions}.get(noun, compartments)
+    if not among:
+        return text, Place(obstacle=no_region("invasive margin", regions) if noun == "compartment" else _offer(regions))
+    lead = {"by": "in each", "across": "in each", "how many": "which"}.get(word, found["word"])
+    rest, across = read_pieces(f"{text[: found.start()]}{lead} piece{found['plural']}{text[found.end() :]}", place)
+    if across.across and place.region:
+        return text, Place(obstacle=ONE_AT_A_TIME)
+    return (rest, across._replace(among=tuple(among))) if across.across else read_pieces(text, place)
 
 
 def read_here(text: str, place: Place, regions: Sequence[str], has_region: bool, has_screen: bool) -> tuple[str, Place]:

@@ -12,7 +12,7 @@ from .follow_ups import complete_follow_up
 from .forms import asked_part, is_yes_no
 from .markers import asks_category, with_stain
 from .morphology import Topic, topic_of
-from .places import Place, read_here, read_pieces, read_regions
+from .places import Place, read_each_region, read_here, read_regions
 from .requests import ParsedRequest
 from .router import route
 from .spelling import correct_spelling
@@ -101,12 +101,12 @@ def _resolve_context(ontology: Ontology, text: str, context: Context) -> tuple[s
     text = with_stain(text, context.stain, context.marker)
     if not place.obstacle:
         text, place = read_here(text, place, context.regions, context.has_region, context.has_screen)
-    of_piece, place = (text, place) if place.obstacle else read_pieces(text, place)
+    of_piece, place = (text, place) if place.obstacle else read_each_region(text, place, context.regions)
     whole = complete_follow_up(ontology, of_piece, context.previous[0], any(place)) if context.previous else None
     if whole and not place.obstacle:
-        if place.across:
+        if place.across and not place.among:
             whole = f"{whole.rstrip('?')} in each piece?"
-        text, (of_piece, place) = whole, read_pieces(whole, place)
+        text, (of_piece, place) = whole, read_each_region(whole, place, context.regions)
     return of_piece, text if place.across or place.obstacle else of_piece, place, bool(whole)
 
 

@@ -8,6 +8,7 @@ from ..core.grid_names import core_name, read_core
 from ..vocabulary.word_lists import word_lists
 
 ANY_TUMOR = r"(?:tumou?r(?:'s|al)?|cancer|carcinoma)"
+IN = r"(?:in|within|inside|of|for|on|from)"
 PLACING = r"(?:in|within|inside|at|along|of|for|from|than|and|or|vs\.?|versus|with|to|between|outside)"
 LISTED = 12
 
@@ -49,8 +50,11 @@ def with_compartments(text: str, regions: Sequence[str]) -> tuple[str, str]:
         if name not in own:
             missing.extend([name] if len(found["name"]) > 2 else [])  # "on CT" is no near miss
             return found[0]
-        word = found["word"] or "in"
-        return f"{'in' if word.lower() in ('at', 'along') else word} {name}"
+        word = found["word"].lower()
+        lead = (
+            "in" if word in ("at", "along") else word if re.fullmatch(IN, word) or word == "outside" else f"{word} in"
+        )
+        return f"{lead} {name}"
 
     names = "|".join(_spellings().values())
     renamed = re.sub(
@@ -81,8 +85,8 @@ def no_region(typed: str, regions: Sequence[str]) -> str:
     )
 
 
-def listed(names: Sequence[str]) -> str:
-    return ", ".join(names[:LISTED]) + (f" and {len(names) - LISTED} more" if len(names) > LISTED else "")
+def listed(names: Sequence[str], separator: str = ", ") -> str:
+    return separator.join(names[:LISTED]) + (f" and {len(names) - LISTED} more" if len(names) > LISTED else "")
 
 
 def with_cores(text: str, regions: Sequence[str]) -> tuple[str, str]:

@@ -87,7 +87,7 @@ class Tally:
 
 
 def tally(scope: Scope, table: str, over: str) -> Tally:
-    key = "tally", table, over, scope.piece
+    key = "tally", table, over, scope.key
     return cached(scope.view, key, lambda: Tally(Objects.of(scope.view, table), scope, scope.mask(over)))
 
 

@@ -36,20 +36,20 @@ def area(scope: Scope, definition: Definition) -> Value:
             int(squares.sum()) * scale for squares in (mask & (probability >= STRICT), mask | (probability >= LOOSE))
         )
         interval = (low, high) if high > low else None
-    shown = () if scope.piece else scope.outline(mask, NAMES.get(definition.of, definition.of.capitalize()))
+    shown = () if scope.is_part else scope.outline(mask, NAMES.get(definition.of, definition.of.capitalize()))
     return Value(int(mask.sum()) * scale, interval, shown, weight=weight)
 
 
 def necrosis(scope: Scope, _: Definition) -> Value:
     """A bed is drawn around living tumor, so dead tumor at its rim or in a piece of its own lies outside it."""
     bed, in_bed = scope.mask("bed"), scope.mask("bed_necrosis")
-    outside = scope.cut(find_foci(scope.map, "necrosis") > 0) & ~bed
+    outside = (scope.cut(find_foci(scope.map, "necrosis")) > 0) & ~bed
     has_tumor = scope.view.findings["tumor"].status != "absent" and scope.view.record.extents["tumor"].foci
     if not has_tumor or not (bed | outside).any():
         raise NotApplicable(NO_TUMOR)
     whole, square_mm2 = int((bed | outside).sum()), scope.grid.square_mm2
     share, without = 100 * int((in_bed | outside).sum()) / whole, 100 * int(in_bed.sum()) / max(int(bed.sum()), 1)
-    shown = () if scope.piece else scope.outline(in_bed | outside, "Necrosis")
+    shown = () if scope.is_part else scope.outline(in_bed | outside, "Necrosis")
     if not outside.any():
         return Value(share, None, shown, weight=whole * square_mm2)
     note = f"That takes {square_mm(int(outside.sum()) * square_mm2)} of necrosis outside the bed for dead tumor."
@@ -96,21 +96,21 @@ def diameter(scope: Scope, _: Definition) -> Value:
 def to_edge(scope: Scope, _: Definition) -> Value:
     """Where the scan or the examined region ends, the tissue may go on, so that is no edge."""
 
-    def glass_beside_tissue() -> np.ndarray:
+    def glass_beside_tissue() -> KDTree:
         view, pieces = scope.view, find_pieces(scope.map) > 0
         on_slide = shapely.box(*view.grid.bounds.edges)
         seen = on_slide.intersection(view.build.examined or on_slide)
         beside = np.argwhere(ndimage.binary_dilation(pieces) & ~pieces)
-        return np.asarray(beside[shapely.contains_xy(seen, *((beside[:, ::-1] + 0.5) * view.grid.square_px).T)])
+        return KDTree(beside[shapely.contains_xy(seen, *((beside[:, ::-1] + 0.5) * view.grid.square_px).T)])
 
     if not (tumor := scope.foci()).any():
         raise NotApplicable(NO_TUMOR)
-    if not len(edge := cached(scope.view.whole, "edge", glass_beside_tissue)):
+    if not (edge := cached(scope.view.whole, "edge", glass_beside_tissue)).n:
         raise Unmeasurable("The tissue fills all that was examined, so it has no edge.")
     corner = np.array([span.start for span in scope.window])
     rim = np.argwhere(tumor & ~ndimage.binary_erosion(tumor))
-    distances, nearest = KDTree(edge - corner).query(rim)
-    ends = np.array([rim[distances.argmin()], edge[nearest[distances.argmin()]] - corner])
+    distances, nearest = edge.query(rim + corner)
+    ends = np.array([rim[distances.argmin()], edge.data[nearest[distances.argmin()]] - corner])
     line = Shown.of("caliper", "To the edge", shapely.LineString(scope.to_level0(ends)))
     return Value(float(distances.min() - 1) * scope.grid.card.square_um / 1000, None, (line,))
 

@@ -111,12 +111,9 @@ def _measure(view: EvidenceView, name: str, definition: Definition) -> Measureme
         label = definition.label.replace("Marker", view.settings.marker or "Marker")
         definition = definition.model_copy(update={"label": label.replace("nuclei", view.settings.stain.counted)})
     try:
-        if definition.table and view.settings.stain not in definition.stains:
-            needed = " or ".join(stain.in_a_sentence for stain in definition.stains)
-            needed = needed.replace(" marker or an immunostain for a", " or")
-            raise NotApplicable(f"It needs {needed}, and this slide's stain is {view.settings.stain_name}.")
+        check_stain(view, definition)
         _check_tumor(view, definition)
-        value = _value(scope := Scope(view), definition)
+        value = value_of(scope := Scope(view), definition)
     except Unmeasurable as reason:
         return _record(view, name, definition, reason)
     if definition.of == "bed_necrosis" and (impression := view.findings["necrosis"].impression):
@@ -136,7 +133,7 @@ def _measure(view: EvidenceView, name: str, definition: Definition) -> Measureme
     return _record(view, name, definition, value._replace(parts=tuple(parts)))
 
 
-def _value(scope: Scope, definition: Definition) -> Value:
+def value_of(scope: Scope, definition: Definition) -> Value:
     methods = {**geometry.METHODS, "glands": gland_formation}
     if definition.table:
         methods = {**counts.METHODS, **analyzers(scope.view.settings.stain)[definition.table].methods}
@@ -145,7 +142,7 @@ def _value(scope: Scope, definition: Definition) -> Value:
 
 def _in_piece(piece: Scope, definition: Definition) -> Part:
     try:
-        value = _value(piece, definition)
+        value = value_of(piece, definition)
     except Unmeasurable as reason:
         return Part.numbered("piece", piece.piece, definition.unit, reason)
     value = value._replace(evidence=value.evidence or piece.own_outline)
@@ -169,7 +166,7 @@ def _within(scope: Scope, definition: Definition, area: Area) -> Part:
     name = f"{'In' if definition.table else 'With'} {AREAS[area]}"
     try:
         if definition.table:
-            value = _value(scope, definition.model_copy(update={"over": area}))
+            value = value_of(scope, definition.model_copy(update={"over": area}))
         else:
             held = [piece for piece in scope.pieces() if (piece.mask(area) & piece.foci()).any()]
             value = Value(len(held), None, tuple(one for piece in held for one in piece.own_outline))
@@ -196,6 +193,13 @@ def macrodissect(view: EvidenceView, least_share: float) -> Measurement:
     except Unmeasurable as reason:
         return _record(view, "macrodissection", definition, reason)
     return _record(view, "macrodissection", definition, value)
+
+
+def check_stain(view: EvidenceView, definition: Definition) -> None:
+    if definition.table and view.settings.stain not in definition.stains:
+        needed = " or ".join(stain.in_a_sentence for stain in definition.stains)
+        needed = needed.replace(" marker or an immunostain for a", " or")
+        raise NotApplicable(f"It needs {needed}, and this slide's stain is {view.settings.stain_name}.")
 
 
 def _check_tumor(view: EvidenceView, definition: Definition) -> None:

@@ -74,7 +74,7 @@ def expected_at(wanted: Places, places: Places, points: Points, steps: Points) -
 
 
 def without_spacing(places: Places, points: Points, steps: Points) -> Places:
-    """From 0. A gap holds empty rows or columns only if it is a whole number of steps wide; else it parts two blocks."""
+    """From 0. A gap holds empty rows or columns only if it is a whole number of steps wide. Others part blocks."""
     at, places = points @ np.linalg.inv(steps), places - places.min(axis=0)
     for axis, own in enumerate(places.T):
         lines = np.unique(own)

@@ -86,6 +86,8 @@ class _File(BaseModel):
     candidates: dict[str, Confirmable]
     signals: dict[str, MeasuredSignal]
     measurements: dict[str, Definition]
+    by_region: dict[Literal["he", "immunostain"], dict[str, str]]
+    only_by_region: dict[str, Definition]
     requests: list[Request]
     terms: dict[str, list[str]]
     ordinary: str

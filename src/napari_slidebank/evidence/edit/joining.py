@@ -66,7 +66,7 @@ def join(array: Cores, found: ReadMap) -> tuple[Cores, list[str]]:
         for flips, option in TURNS.items():
             if not misfit(other := flipped(array, flips)) and not _on_blanks(other):
                 raise SlideBankError(
-                    f"{found.case_map.file} leaves {listed(unmapped)} blank, where there are cores, but fits with {option}. "
+                    f"{found.case_map.file} leaves the cores {listed(unmapped)} blank, but fits with {option}. "
                     "Nothing was joined; turn the grid, or reject those cores."
                 )
     return array.changed(is_joined=True), notes

@@ -42,7 +42,7 @@ class Mending:
 
 
 def set_cores(bank: Bank, mending: Mending = Mending(), case_map: ReadMap | None = None) -> list[str]:
-    """Find the cores, unless the user has worked on them; mend them; join the map. Returns what the user should know."""
+    """Find the cores, unless the user has worked on them; mend them; join the map. Returns notes for the user."""
     view, notes = bank.whole_view, list[str]()
     array = before = view.work.microarray
     if not (array.cores and (mending or case_map or array.is_mended or array.is_turned)):

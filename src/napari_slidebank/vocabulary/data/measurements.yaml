@@ -303,6 +303,23 @@ measurements:
     definition: The percentages of weak, moderate and strong cells, times 1, 2 and 3. Moderate is from an optical density of 0.4, and strong from 0.6.
     source: McCarty et al., Arch Pathol Lab Med 1985, where the intensities are judged by eye.
 
+# The columns of the table by region, with their headings. Each is a measurement, or else one of `only_by_region`.
+by_region:
+  he: {lymphocyte_count: Lymph., lymphocyte_density: "Lymph./mm²", tumor_cell_share: "Tumor cells, %", tumor_cell_count: Tumor cells,
+    cell_count: Cells, cell_density: "Cells/mm²", tissue_area: "mm²", tumor_area: "Tumor, mm²"}
+  immunostain: {positive_cells: Positive, positive_density: "per mm²", positive_share: "%", counted_cells: Cells, tissue_area: "mm²"}
+only_by_region:
+  cell_count: {label: Cells, unit: "", how: count, table: cells, over: tissue, definition: The number of nuclei.}
+  lymphocyte_count: {label: Lymphocytes, unit: "", how: count, table: cells, type: lymphocyte, over: tissue, definition: The number of lymphocytes' nuclei.}
+  counted_cells: {label: Counted cells, unit: "", how: count, table: cells, over: tissue, stains: [ki67, nuclear, cytoplasmic, membrane],
+    definition: Positive and negative cells.}
+  positive_cells: {label: Positive cells, unit: "", how: count, table: cells, type: positive, over: tissue, stains: [ki67, nuclear, cytoplasmic, membrane],
+    definition: Cells that reach the threshold.}
+  positive_density: {label: Positive cell density, unit: per mm², how: density, table: cells, type: positive, over: tissue, stains: [ki67, nuclear, cytoplasmic, membrane],
+    definition: Positive cells over the area in which cells are counted.}
+  positive_share: {label: Positive share, unit: "%", how: positive, table: cells, type: positive, stains: [ki67, nuclear, cytoplasmic, membrane],
+    definition: Positive over counted cells.}
+
 # Tables of candidates. One that the user confirms makes the signal present.
 candidates:
   mitoses: {signal: mitotic_figures, type: mitosis, noun: figure}
