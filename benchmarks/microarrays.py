@@ -4,7 +4,8 @@ python benchmarks/microarrays.py CHECKOUT [--pictures FOLDER]
 
 CHECKOUT is github.com/aaronge-2020/Microarray-Dearraying at d607a8979e12. Its labels give each core's center and
 radius, but no row or column. The reference places are worked out here from those centers alone, as gently bent lines
-(and, to compare, as straight ones), without the product's code. A labelled core is right if a found core lies within its radius and has its row and column.
+(and, to compare, as straight ones), without the product's code.
+A labelled core is right if a found core lies within its radius and has its row and column.
 Nothing says whether the gap between two blocks counts as a column, so lines without any core are skipped on both sides.
 """
 

@@ -148,7 +148,7 @@ def test_a_map_that_disagrees_is_not_joined(bank):
     for lines, cause in (
         (GRID[:2], "2 x 4 places"),
         ([*GRID, "13,13,14,14"], "4 x 4 places"),
-        (["a,b,c", "d,e,f", "g,h,i", "j,k,l"], "4 x 3 places"),
+        (["p,p,p", "q,q,q", "r,r,r", "s,s,s"], "4 x 3 places"),
         (["core,case", "A-1,1", "E-1,2"], "5 x 1 places"),
         (["core,case", "A-1,1", "A1,2"], "listed again"),
         (["core,case", "A-1,1", "left,2"], "no core's name"),
@@ -169,7 +169,7 @@ def test_a_map_that_disagrees_is_not_joined(bank):
 def test_blanks_show_that_the_slide_lies_the_other_way(tmp_path):
     bank = open_bank(array_bank(tmp_path / "array.slidebank", 3, 4, missing=[(0, 0), (0, 1)]).path)
     lines = ["p,p,q,q", "r,r,s,s", "t,t,empty,-"]
-    with pytest.raises(SlideBankError, match="fits with --turn 180"):
+    with pytest.raises(SlideBankError, match="fits if the grid is turned by 180"):
         joined(bank, lines)
     assert joined(bank, lines, turn=180)[name_at(bank, 4000, 3000)] == "p"
 

@@ -64,9 +64,11 @@ EACH_REGION = _pattern(
     r"\b(?P<word>which|what|how many|each|every|all|any|per|by|across|rank|compare) (?:of )?(?:the )?(?:tumor |tma )?"
     r"(?P<noun>compartment|region|core)(?P<plural>s?)\b"
 )
-MORE, LESS = _pattern(r"\b(?:higher|greater|more|denser|larger)\b"), _pattern(r"\b(?:lower|less|fewer|smaller)\b")
+COMPARATIVE = _pattern(r"\b(?:higher|greater|more|denser|larger|(?P<less>lower|less|fewer|smaller))\b")
+# What is left of a comparison once its regions are taken out.
 COMPARING = _pattern(
-    rf"{MORE.pattern}|{LESS.pattern}|\b(?:than|compared?(?: with| to)?|vs|versus|between)\b\.?|(?:,|\b(?:and|or)\b)(?=\W*(?:and|or)?\W*$)"
+    rf"{COMPARATIVE.pattern}|\b(?:than|compared?(?: with| to)?|vs|versus|between)\b\.?"
+    r"|(?:,|\b(?:and|or)\b)(?=\W*(?:and|or)?\W*$)"
 )
 
 
@@ -101,16 +103,13 @@ def read_regions(ontology: Ontology, text: str, regions: Sequence[str]) -> tuple
         return text, Place(obstacle=f"There is no region called {missing[0]}. {_offer(regions)} {BY_SIZE}")
     if len(named) < 2:
         return text, Place(region=next(iter(named), None))
-    across: Literal["most", "least"] | None = "least" if LESS.search(text) else "most" if MORE.search(text) else None
-    if (
-        subject := re.sub(r"^\W*(?:(?:is|are|does|do)\b(?: there\b)?)?", "", text, flags=re.IGNORECASE)
-        if across
-        else ""
-    ):
-        text = _amount_of(" ".join(COMPARING.sub(" ", subject).strip("?. ").split()).removeprefix("the "), "most")
-    else:
-        text = " ".join(COMPARING.sub(" ", text).split())
-    return text, Place(across=across or "each", among=tuple(name for name in regions if name in named))
+    among, rest = tuple(name for name in regions if name in named), " ".join(COMPARING.sub(" ", text).split())
+    if not (comparative := COMPARATIVE.search(text)):
+        return rest, Place(across="each", among=among)
+    subject = re.sub(r"^\W*(?:(?:is|are) )?(?:there |the )?", "", rest, flags=re.IGNORECASE).strip("?. ")
+    is_amount = comparative[0].lower() in ("more", "less", "fewer") and not requested(f"What is the {subject}?")
+    text = f"How {'many' if subject.endswith('s') else 'much'} {subject}?" if is_amount else f"What is the {subject}?"
+    return text, Place(across="least" if comparative["less"] else "most", among=among)
 
 
 def read_each_region(text: str, place: Place, regions: Sequence[str]) -> tuple[str, Place]:

@@ -77,8 +77,8 @@ def no_region(typed: str, regions: Sequence[str]) -> str:
     """Why a name finds none, and what would help."""
     if name := _compartment_called(typed):
         return (
-            f"This bank has no {name} yet; confirm the tumor, then press Margins in the Measure tab "
-            "or run `slidebank region BANK --margin 500`."
+            f"This bank has no {name} yet; confirm the tumor, then add margins under Measure > Regions "
+            "(`slidebank region BANK --margin 500`)."
         )
     return f"This bank has no region called {typed}; " + (
         f"it has {listed(regions)}." if regions else "name one first."

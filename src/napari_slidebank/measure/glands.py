@@ -44,7 +44,7 @@ def gland_formation(scope: Scope, _: Definition) -> Value:
 
 
 def _readings(scope: Scope) -> tuple[Values, tuple[Mask, ...]]:
-    """By how much each spot looks more like glands than not; and the squares that surely, likely and maybe form them."""
+    """The lead of glands in each spot; and the squares that surely, likely and maybe form them."""
     patterns, grid = scope.view.whole.patterns, scope.grid
     glands, other = (np.maximum.reduce([patterns.scores(name) for name in names]) for names in (FORMING, NOT_FORMING))
     forms = grid.to_squares(glands > other)

@@ -75,10 +75,12 @@ def _find(tissue: Values) -> FoundCores:
         raise SlideBankError(NO_ARRAY)
     expected = expected_at(places, places[is_placed], points[is_placed], steps)
     shifts = np.linalg.norm((points - expected) @ np.linalg.inv(steps), axis=1)
-    is_placed &= _in_main_grid(places, is_placed & (is_whole | (shifts < SHIFTED)))
+    shift = np.median(shifts[is_placed])
+    is_placed &= is_whole | (shifts < SHIFTED)  # any other may be made of what is left of two cores
+    is_placed &= _in_main_grid(places, is_placed)
     if is_placed.sum() < FEWEST_CORES:
         raise SlideBankError(NO_ARRAY)
-    shift, fit = np.median(shifts[is_placed]), np.median(scores[is_placed])
+    fit = np.median(scores[is_placed])
     least_fit, least_held = LEAST_OF_MANY if is_placed.sum() >= MANY_CORES else LEAST_OF_FEW
     places, centers = _with_remnants(solid, places[is_placed], points[is_placed], steps, radius)
     reaches, held = _reaches(solid, centers, radius)

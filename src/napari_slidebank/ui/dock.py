@@ -131,7 +131,10 @@ class SlideBankDock(QWidget):
 
     def _measure_tab(self) -> QWidget:
         workspace, tools = self.workspace, self.tools
-        self.measure, self.regions = MeasurePanel(workspace, self.view.cells), RegionTools(workspace, tools)
+        self.measure, self.regions = (
+            MeasurePanel(workspace, self.view.cells),
+            RegionTools(workspace, tools, self.view.cells),
+        )
         self.mitoses, self.grade = MitosesPanel(workspace, tools), GradePanel(workspace)
         self.immunostain = ImmunostainPanel(workspace, tools)
         Refresher(workspace, self.immunostain, lambda: (self.view.cells.setChecked(True), self.immunostain.refresh()))

@@ -3,6 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+import numpy as np
+from numpy.typing import NDArray
+
+from ..analyzers.objects import Objects
 from ..answer.check import Evidence, places_to_look
 from ..bank.records import Anchor, Finding, Patch, Point
 from ..core.boxes import Box
@@ -13,6 +17,7 @@ from ..evidence.view import EvidenceView
 from ..measure import Shown, finding_of
 
 LEVELS = ("patch", "anchor", "global")
+CELLS_UM, MOST_FIELDS = 200, 8
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,20 @@ def select_measured(title: str, found: Amount, note: str) -> Selection:
     return Selection(
         f"{title}: {found.text}", places, note=found.reason or note, shown=found.evidence, jump=len(places) == 1
     )
+
+
+def fields_of_cells(view: EvidenceView, rows: NDArray[np.intp]) -> tuple[Place, ...]:
+    """Some of the fields that hold these cells, evenly from the fullest to the emptiest."""
+    points = Objects.of(view, "cells").table.points[rows]
+    _, field, counts = np.unique(points * view.grid.mpp // CELLS_UM @ (1, 1e5), return_inverse=True, return_counts=True)
+    places = []
+    for index in np.argsort(-counts, kind="stable")[
+        np.linspace(0, len(counts) - 1, min(len(counts), MOST_FIELDS), dtype=int)
+    ]:
+        box = view.grid.box_around(points[field == index].mean(axis=0).tolist(), CELLS_UM)
+        held = int(((points >= box.edges[:2]) & (points < box.edges[2:])).all(axis=1).sum())
+        places.append(Place(box, f"{held:,} of the {len(rows):,} lie here; the fields run from full to empty."))
+    return tuple(places)
 
 
 def select_anchor(view: EvidenceView, anchor: Anchor, point: Point | None = None) -> Selection:

@@ -11,13 +11,13 @@ from ...language.regions import listed
 Flips = tuple[bool, bool, bool]  # the rows' order is reversed; the columns' is; then rows and columns are swapped
 UPRIGHT: Flips = False, False, False
 TURNS: dict[Flips, str] = {
-    (True, True, False): "--turn 180",
-    (False, True, False): "--mirror",
-    (True, False, False): "--turn 180 --mirror",
-    (True, False, True): "--turn 90",
-    (False, True, True): "--turn 270",
-    (False, False, True): "--turn 90 --mirror",
-    (True, True, True): "--turn 270 --mirror",
+    (True, True, False): "turned by 180°",
+    (False, True, False): "mirrored",
+    (True, False, False): "turned by 180° and mirrored",
+    (True, False, True): "turned by 90°",
+    (False, True, True): "turned by 270°",
+    (False, False, True): "turned by 90° and mirrored",
+    (True, True, True): "turned by 270° and mirrored",
 }
 
 
@@ -60,14 +60,15 @@ def join(array: Cores, found: ReadMap) -> tuple[Cores, list[str]]:
         )
     if reason := misfit(array):
         raise SlideBankError(
-            f"{reason} Nothing was joined; check the map, or mend the grid with --turn, --insert or --drop."
+            f"{reason} Nothing was joined; check the map, or turn the grid, "
+            "or insert or drop a row or a column (`slidebank region --help`)."
         )
     if len(unmapped := _on_blanks(array)) > 1 and not array.is_turned:
-        for flips, option in TURNS.items():
+        for flips, how in TURNS.items():
             if not misfit(other := flipped(array, flips)) and not _on_blanks(other):
                 raise SlideBankError(
-                    f"{found.case_map.file} leaves the cores {listed(unmapped)} blank, but fits with {option}. "
-                    "Nothing was joined; turn the grid, or reject those cores."
+                    f"{found.case_map.file} leaves the cores {listed(unmapped)} blank, but fits if the grid is {how}. "
+                    "Nothing was joined; do that, or reject those cores (`slidebank region --help`)."
                 )
     return array.changed(is_joined=True), notes
 

@@ -3,18 +3,23 @@
 from collections.abc import Callable
 
 import shapely
-from qtpy.QtWidgets import QComboBox, QWidget
+from qtpy.QtWidgets import QCheckBox, QComboBox, QWidget
 
+from ...bank.work import COMPARTMENTS, name_key
 from ...evidence.bank import Bank
 from ...evidence.edit import regions
 from ...exchange.annotations import read_region
-from ..controls import menu_button, row, stack, tip
+from ...measure.by_region import WHOLE_SLIDE
+from ..controls import button, menu_button, row, stack, tip
+from ..pages import Pages
 from ..sketching import Gesture
 from ..toolbox import Toolbox
 from ..workspace import Workspace
+from .microarray import MicroarrayPanel
 from .outlines import outlines_to_open
+from .region_table import DistancePlot, RegionTable
 
-WHOLE = "Whole slide"
+USUAL_MARGIN_UM = 500
 
 
 class RegionPicker(QWidget):
@@ -33,7 +38,7 @@ class RegionPicker(QWidget):
     def _follow(self) -> None:
         view = self._workspace.view
         self.choice.clear()
-        self.choice.addItem(WHOLE, None)
+        self.choice.addItem(WHOLE_SLIDE, None)
         for name in view.work.region_names.values() if view else ():
             self.choice.addItem(name, name)
         self.choice.setCurrentIndex(max(self.choice.findData(self._workspace.region), 0))
@@ -41,7 +46,7 @@ class RegionPicker(QWidget):
 
 
 class RegionTools(QWidget):
-    def __init__(self, workspace: Workspace, tools: Toolbox) -> None:
+    def __init__(self, workspace: Workspace, tools: Toolbox, show_cells: QCheckBox) -> None:
         super().__init__()
         self._workspace, self._tools = workspace, tools
         how = "Drag around a part of the slide, or click its corners and double-click. Then name it."
@@ -50,7 +55,35 @@ class RegionTools(QWidget):
         more = menu_button(
             "Import and remove regions", {"Import a Region…": self._import, "Remove a Region or Ruler…": self._remove}
         )
-        stack(self, row(self.region_button, self.ruler_button, more), rest := QWidget(), stretch=rest)
+        self.margins_button = button(
+            "Margins…", "Add the tumor's center and its inner and outer margins.", self._margins
+        )
+        self.numbers, self.distance = RegionTable(workspace, show_cells), DistancePlot(workspace, show_cells)
+        self.microarray = MicroarrayPanel(workspace, tools)
+        self.pages = Pages({"By region": self.numbers, "By distance": self.distance, "Microarray": self.microarray})
+        stack(
+            self, row(self.region_button, self.margins_button, self.ruler_button, more), self.pages, stretch=self.pages
+        )
+
+    def _margins(self) -> None:
+        workspace = self._workspace
+        if not (workspace.has_bank() and (view := workspace.view)):
+            return
+
+        def add(bank: Bank, width_um: int) -> str:
+            regions.add_margins(bank, width_um)
+            listed = (regions.describe_region(bank.view, bank.view.regions[name_key(name)]) for name in COMPARTMENTS)
+            notes = dict.fromkeys(str(one["note"]) for one in listed if one["note"])
+            return " ".join(["Added the tumor center and its margins, which follow your edits.", *notes])
+
+        dialog = workspace.input_dialog(self, "Margins", "The width of each, in µm", lambda _: None)
+        dialog.setIntRange(regions.NARROWEST_UM, regions.WIDEST_UM)
+        dialog.setIntStep(50)
+        dialog.setIntValue(round(max(view.work.compartments.values(), default=USUAL_MARGIN_UM)))
+        dialog.intValueSelected.connect(
+            lambda width: workspace.save(lambda bank: add(bank, width), workspace.said.emit)
+        )
+        dialog.open()
 
     def _name(self, geometry: Callable[[], shapely.Geometry], suggested: str = "") -> None:
         workspace = self._workspace
