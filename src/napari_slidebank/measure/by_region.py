@@ -16,6 +16,7 @@ from ..evidence.amounts import Amount, NotApplicable, Unmeasurable, Value, numbe
 from ..evidence.scope import Scope, cached
 from ..evidence.tumor_status import RANKED
 from ..evidence.view import EvidenceView
+from ..tissue.foci import find_foci
 from ..vocabulary import Definition, definitions
 from ..vocabulary.measurements import measurements_file
 from .measuring import UNDECIDED, check_stain, measure, value_of
@@ -50,8 +51,9 @@ class InRegion:
 
     @cached_property
     def tumor(self) -> tuple[Status, Impression | None]:
-        scope, found = self.scope, self.view.findings["tumor"]
-        if self.is_reviewed or not self.region:
+        scope, model = self.scope, self.view.model_map
+        had_tumor = "tumor" in model.signals and scope.cut(find_foci(model, "tumor")).any()
+        if self.is_reviewed or not self.region or (had_tumor and not scope.foci().any()):
             found = self.view.within(self.region).findings["tumor"]
             return found.status, found.impression
         if "tumor" in scope.map.signals:
