@@ -142,7 +142,7 @@ class RegionRow(NamedTuple):
 
     @property
     def case(self) -> str | None:
-        return self.measured.region and self.measured.region.case
+        return self.measured.region.case if self.measured.region else None
 
 
 def headings(view: EvidenceView) -> dict[str, str]:

@@ -35,7 +35,7 @@ class MicroarrayPanel(QWidget):
         how = "Choose a place in the grid, then click the core that belongs there."
         self.place_button = tools.add("Place", how, Gesture.CLICK, self._place)
         self.map_button = button("Cases…", "Join a map of cases, as a grid or a list in a spreadsheet.", self._join)
-        more = {
+        more: dict[str, Callable[[], object]] = {
             "Turn the Grid by 90°": lambda: self._mend(Mending(turn=90)),
             "Turn the Grid by 180°": lambda: self._mend(Mending(turn=180)),
             "Mirror the Grid": lambda: self._mend(Mending(mirror=True)),

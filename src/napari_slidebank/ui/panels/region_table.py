@@ -126,12 +126,13 @@ class DistancePlot(QWidget):
         self.plot_button = button(
             "Count and Plot", "Count all cells, and plot their density by distance to the tumor's edge.", self._count
         )
-        self._frame = stack(QWidget())
+        self._frame = row()
+        (frame := QWidget()).setLayout(self._frame)
         stack(
             self,
-            self._frame,
+            frame,
             row(self.plot_button, button("Save…", "Write the plot as a picture.", self._save)),
-            stretch=self._frame,
+            stretch=frame,
         )
         workspace.evidence_changed.connect(lambda: self._show(None))
         Refresher(workspace, self, self._refresh)
@@ -177,7 +178,7 @@ class DistancePlot(QWidget):
 
             self.canvas = FigureCanvasQTAgg(Figure(facecolor="none", layout="constrained"))  # type: ignore[no-untyped-call]
             self.canvas.mpl_connect("button_press_event", self._pressed)
-            self._frame.layout().addWidget(self.canvas)
+            self._frame.addWidget(self.canvas)
         if not self.canvas:
             return
         self.canvas.figure.clear()
