@@ -41,6 +41,7 @@ from .measure.by_region import region_table
 from .measure.dissection import remove_dissection
 from .measure.worksheet import Scores
 from .models.vlm.trial import try_model
+from .report.request import make_report
 from .slide import open_slide, open_where
 from .studies.asking import ask_study
 from .studies.digest import sign_off
@@ -360,6 +361,10 @@ class SlideBank:
 
     def remove_dissection(self) -> Json:
         return {"removed": remove_dissection(self._bank)}
+
+    def report(self, checklist: str | Path = "generic", out: str | Path | None = None, **options: Any) -> Json:
+        """Write a report, and save it as .pdf, .html, .md or .json. The options are those of `slidebank report`."""
+        return make_report(self._bank, checklist, out, self._monitor, **options).model_dump(mode="json")
 
     def sign_off(self, by: str | None = None, *, withdraw: bool = False) -> Json:
         """Say that you have checked this slide. That lapses when its evidence changes."""

@@ -77,7 +77,7 @@ def test_a_report_keeps_its_pictures_through_a_rebuild(sample, sample_bank, tmp_
     assert gone and all(map(sample_bank.store.image, gone))
     save_report(sample_bank.view, latest_report(sample_bank), page := tmp_path / "report.html")
     text = page.read_text()
-    assert text.count("<figure") - text.count('<figure id="measured-') == text.count("data:image/jpeg") > 2
+    assert text.count('<figure id="patch-') == text.count('alt="Patch') >= len(gone)
 
 
 def test_on_windows_writing_is_tried_since_its_flags_mislead(tmp_path, monkeypatch):

@@ -31,7 +31,7 @@ def load(tmp_path):
 
 
 def test_the_shipped_checklists():
-    assert checklist_names() == ["generic", "breast", "colorectal", "gastric"]
+    assert checklist_names() == ["generic", "breast", "colorectal", "gastric", "lung", "molecular"]
 
 
 @pytest.mark.parametrize("name", [*checklist_names(), " Breast", EXAMPLE])

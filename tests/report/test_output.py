@@ -53,14 +53,18 @@ def test_the_page_holds_its_pictures_and_each_link_leads_somewhere(reported):
         assert all(bank.store.image(i.id) in pictures for i in field.evidence + field.places if i.level == "patch")
 
 
-@pytest.mark.parametrize("name", ["report.html", "report.md"])
-def test_the_fields_the_trail_and_the_provenance_are_shown(reported, name):
+def test_the_trail_and_the_provenance_are_folded_away_in_the_page_alone(reported):
     bank, report = reported
-    text = saved(bank, report, name).text
+    page, markdown = saved(bank, report, "report.html"), saved(bank, report, "report.md").text
+    front, _, folded = page.text.partition("Evidence and audit trail")
+    assert ("details", {}) in page.tags
+    values = [field.value.removesuffix(" on this section") for field in report.fields if field.supported]
+    for part in [*values, report.description, "not diagnosis"]:
+        assert part in front and part in markdown
     queries = [found.query for one in report.trail for found in one.retrievals]
-    fields = [part for field in report.fields for part in (field.label, field.value or "", field.reason, field.caveat)]
-    for part in [*fields, *queries, report.stopped, *report.provenance.values(), "not diagnosis"]:
-        assert part in text
+    for part in [*queries, report.stopped, report.provenance["fingerprint"]]:
+        assert part in folded and part not in front + markdown
+    assert all(part in folded for part in (*(field.reason for field in report.fields), *report.provenance.values()))
 
 
 @pytest.mark.parametrize("name", ["report.html", "report.md"])
@@ -84,7 +88,7 @@ def test_text_stays_text(sample_bank, model_server, name):
 
     plain, marked_up = page_with("word"), page_with(MARKUP)
     assert marked_up.tags == plain.tags
-    assert marked_up.text.count(MARKUP) >= 15
+    assert marked_up.text.count(MARKUP) >= (15 if name.endswith("html") else 7)
     assert "# {note}" in marked_up.text
     assert not {"ol", "script"} & {tag for tag, _ in marked_up.tags}
 
@@ -116,7 +120,7 @@ def test_the_last_report_is_saved_without_torch(reported, tmp_path):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["--out", "report.pdf"], ".html, .md or .json"),
+        (["--out", "report.docx"], ".pdf, .html, .md or .json"),
         (["--last"], "no report yet"),
         (["--enter", "site"], "FIELD=VALUE"),
         (["--enter", "site=Arm", "--enter", "specimin=Punch"], "use 'specimen'"),

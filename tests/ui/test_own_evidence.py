@@ -2,9 +2,12 @@
 
 import numpy as np
 import pytest
+import shapely
+from pypdf import PdfReader
 from qtpy.QtWidgets import QInputDialog, QMenu, QMessageBox
 from statuses import with_points
 
+from napari_slidebank.bank.work import Region
 from napari_slidebank.evidence.bank import Bank
 from napari_slidebank.ui.panels.review import FindingDialog
 
@@ -155,10 +158,11 @@ def test_the_panel_unfolds_its_log_and_shows_its_map(at_bank):
 
 def test_a_report_is_written_filled_in_and_saved(at_bank, tmp_path):
     panel = at_bank.dock.report
+    at_bank.dock.show_page(panel)
     at_bank.click(panel.write_button)
-    at_bank.follow(panel.fields, "show")
+    at_bank.follow(panel.fields, "Tissue area")
     assert at_bank.workspace.place
-    at_bank.follow(panel.fields, "fill in")
+    next(line for top in panel.fields.lines for line in top.walk() if line.heading == "Site:").links["fill in"]()
     dialog = panel.findChild(QInputDialog)
     dialog.setTextValue("left forearm")
     dialog.accept()
@@ -167,3 +171,12 @@ def test_a_report_is_written_filled_in_and_saved(at_bank, tmp_path):
     at_bank.will_choose(tmp_path / "report.html")
     at_bank.click(panel.save_button)
     assert "left forearm" in (tmp_path / "report.html").read_text()
+
+    at_bank.workspace.bank.store.add_step(Region(name="Top", geometry=shapely.box(0, 0, 2000, 1400).wkt))
+    at_bank.workspace.limit_to("Top")
+    at_bank.wait()
+    assert panel.report is None
+    at_bank.click(panel.write_button)
+    at_bank.will_choose(tmp_path / "report.pdf")
+    at_bank.click(panel.save_button)
+    assert "Only the region “Top”" in PdfReader(tmp_path / "report.pdf").pages[0].extract_text()

@@ -28,10 +28,10 @@ from ..slide import Slide
 from ..vocabulary import definitions
 from .choices import Names, read_names
 from .layout import GAP_MM, Rect, arrange
-from .overlays import OVERLAYS, overlays_in, usual_overlays
+from .overlays import OVERLAYS, Overlay, overlays_in, usual_overlays
 
 if TYPE_CHECKING:
-    from .page import Page
+    from .page import Page, Reader
 
 USUAL_PX, WIDTHS_PX = 2400, range(300, 10_001)
 USUAL_PIXELS, MOST_PIXELS = 24e6, 60e6
@@ -46,6 +46,9 @@ class Plan:
     box: Box | None = None  # by default the tissue, or the view's region
     overlays: Collection[str] | None = None  # by default `usual_overlays`
     stars: Sequence[int] | None = None  # their numbers; by default all that lie in the picture
+    fields: Sequence[Star] | None = None  # in place of those
+    more: Sequence[Overlay] = ()  # over the others
+    note_texts: bool = True  # otherwise their arrows bear only their numbers
     insets: bool = True  # otherwise the starred fields are only marked
     legend: bool = True
     width_mm: float = 180  # of two columns of a journal. It and the height are the most that the panels take.
@@ -68,7 +71,7 @@ def draw_figure(view: EvidenceView, slide: Slide | None, plan: Plan = Plan()) ->
     names = usual_overlays(view) if plan.overlays is None else plan.overlays
     stars = lettered(_stars_shown(view, plan) if "stars" in names else ())
     notes = notes_in(view) if "notes" in names else []
-    box = plan.box or _overview_box(view, stars.values(), notes)
+    box = plan.box or overview_box(view, stars.values(), notes)
     box = _widened(view, box, min(max(_aspect(view, box), 1 / 8), 8))
     fields = {letter: star.box for letter, star in stars.items()}
     shape = float(np.median([_aspect(view, field) for field in fields.values()]).clip(0.75, 1.6)) if stars else 1
@@ -76,14 +79,14 @@ def draw_figure(view: EvidenceView, slide: Slide | None, plan: Plan = Plan()) ->
     width, rects = arrange(_aspect(view, box), len(insets), shape, plan.width_mm, plan.height_mm)
     boxes = [box, *insets.values()]
     scales = [one.width * view.grid.mpp[0] / rect.width for one, rect in zip(boxes, rects, strict=True)]
-    overlays = [overlays_in(view, names, one, scale) for one, scale in zip(boxes, scales, strict=True)]
+    overlays = [[*overlays_in(view, names, one, scale), *plan.more] for one, scale in zip(boxes, scales, strict=True)]
     # A note is written once, in the closest panel that shows it.
     homes = {note: [i for i, one in enumerate(boxes) if one.contains(*note.tip)] for note in notes}
     home = {note: min(homes[note], key=scales.__getitem__) for note in notes if homes[note]}
     named = {one.name: one for own in overlays for one in own if plan.legend}
     keys = sorted(named.values(), key=lambda one: not one.is_tumor)
     captions = [(letter, stars[letter].caption) for letter in insets if stars[letter].caption]
-    captions += [(str(note.number), note.text) for note in home if len(note.text) > LONGEST_NOTE]
+    captions += [(str(note.number), note.text) for note in home if plan.note_texts and len(note.text) > LONGEST_NOTE]
     bottom = max(rect.y + rect.height for rect in rects)
     places = legend_places(keys, width, bottom + GAP_MM)
     lines = caption_lines(captions, width)
@@ -93,8 +96,7 @@ def draw_figure(view: EvidenceView, slide: Slide | None, plan: Plan = Plan()) ->
     page = Page(width, height, _width_px(plan.width_px, width, height, max(finest, default=0) if slide else 0))
     bar_um = 0.0
     for index, (letter, field, rect) in enumerate(zip(["", *insets], boxes, rects, strict=True)):
-        picture = stars[letter].picture if letter else ""
-        read = partial(slide.read, lenient=True) if slide else partial(_stored, view, picture, fields.get(letter))
+        read = reader(view, slide, stars[letter].picture if letter else "", fields.get(letter))
         panel = Panel(page, rect, view, field, read)
         panel.draw(overlays[index], is_close=field.width * view.grid.mpp[0] <= CLOSE_UM)
         if letter:
@@ -104,7 +106,7 @@ def draw_figure(view: EvidenceView, slide: Slide | None, plan: Plan = Plan()) ->
             bar_um = panel.scale_bar(may_move=True)
             panel.mark(insets or fields)
         for note in (note for note in home if home[note] == index):
-            panel.note(note, note.text if len(note.text) <= LONGEST_NOTE else str(note.number))
+            panel.note(note, note.text if plan.note_texts and len(note.text) <= LONGEST_NOTE else str(note.number))
         for overlay in overlays[index]:
             for label, outline in zip(overlay.labels, overlay.shapes, strict=False):
                 panel.label(label, outline)
@@ -112,6 +114,24 @@ def draw_figure(view: EvidenceView, slide: Slide | None, plan: Plan = Plan()) ->
         page.key(*place, key, is_close=box.width * view.grid.mpp[0] <= CLOSE_UM)
     page.captions(lines, top)
     return Drawing(page, box, bar_um, [key.name for key in keys], stars)
+
+
+def reader(view: EvidenceView, slide: Slide | None, picture: str = "", field: Box | None = None) -> "Reader":
+    """Of the slide or, without it, of the thumbnail under the bank's `picture` of a field."""
+    return partial(slide.read, lenient=True) if slide else partial(_stored, view, picture, field)
+
+
+def draw_field(view: EvidenceView, read: "Reader", field: Box, letter: str, side_mm: float, side_px: int) -> "Page":
+    """One square inset on its own, bare but for the arrows of notes and their numbers."""
+    from .page import Page, Panel
+
+    page, box = Page(side_mm, side_mm, side_px), _widened(view, field, 1)
+    panel = Panel(page, Rect(0, 0, side_mm, side_mm), view, box, read)
+    panel.letter(letter)
+    panel.scale_bar()
+    for note in (note for note in notes_in(view) if box.contains(*note.tip)):
+        panel.note(note, str(note.number))
+    return page
 
 
 def write_figure(
@@ -194,12 +214,14 @@ def _not_drawn(view: EvidenceView, names: Collection[str], asked: Collection[str
 
 
 def _stars_shown(view: EvidenceView, plan: Plan) -> list[Star]:
+    if plan.fields is not None:
+        return list(plan.fields)
     if plan.stars is not None:
         return [numbered_star(view, number) for number in dict.fromkeys(plan.stars)]
     return stars_in(view, plan.box)
 
 
-def _overview_box(view: EvidenceView, stars: Collection[Star], notes: Collection[Note]) -> Box:
+def overview_box(view: EvidenceView, stars: Collection[Star] = (), notes: Collection[Note] = ()) -> Box:
     """Around the region, or the tissue without its specks, and around what is marked on it."""
     if view.region and not (region := shapely.from_wkt(view.region.geometry)).is_empty:
         corners = [np.reshape(region.bounds, (2, 2))]

@@ -18,13 +18,14 @@ from ..vocabulary.migrations import CurrentName
 
 SHIPPED = Path(__file__).parent / "checklists"
 MOST_FIELDS = 200
+DISSECTION = "macrodissection"
 SLOT = re.compile(r"\{([^{}]*)\}")
 
 Kind = Literal["image_related", "admin_required"]
 
 
 def _known_measure(name: str) -> str:
-    if name not in (known := ("composition", "share", *definitions())):
+    if name not in (known := ("composition", "share", DISSECTION, *definitions())):
         raise ValueError(f"{name[:60]!r} is not a measure{advice(name, known)}")
     return name
 

@@ -3,21 +3,24 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ..answer.check import CheckedClaim, state
+from ..answer.check import CheckedClaim, Evidence, state
 from ..answer.check.amounts import measurements_of, shares_found
+from ..answer.dissection import area_to_dissect
 from ..evidence.amounts import quantity
 from ..evidence.findings import SlideFinding
 from ..evidence.grading import ON_WORKSHEET, confirmed_scheme, confirmed_scores
 from ..evidence.view import EvidenceView
 from ..language import Claim, claim_on
-from ..measure import extent, finding_of
+from ..measure import Measurement, extent, finding_of, kept_dissection
+from ..measure.measuring import LEAST_TUMOR_CELLS
 from ..vocabulary.grades import schemes
-from .checklist import Checklist, FieldSpec, fill_slots
+from .checklist import DISSECTION, Checklist, FieldSpec, fill_slots
 from .records import ReportField
 
 CITED_PATCHES = 3
 NOT_ON_A_SLIDE = "A slide cannot show this."
 UNCLASSIFIED = "The checklist does not say how a slide could show this; give it a kind, signals or a query."
+UNSETTLED = "Its figure is provisional until you have decided on tumor, or finished the review."
 Facts = dict[str, Any]
 
 
@@ -27,6 +30,8 @@ def read_field(view: EvidenceView, checklist: Checklist, name: str) -> ReportFie
         facts: Facts = {"reason": NOT_ON_A_SLIDE if spec.kind else UNCLASSIFIED}
     elif spec.measure == "composition":
         facts = _composition(view, spec)
+    elif spec.measure == DISSECTION:
+        facts = _dissection(view)
     else:
         facts = (_measured if spec.measure else _observed)(view, spec, checklist.min_confidence)
     if "value" in facts:
@@ -106,14 +111,39 @@ def _excluded_by(view: EvidenceView, findings: Iterable[SlideFinding]) -> set[st
     return {other for finding in findings for other in view.ontology.signals[finding.signal].excludes}
 
 
-def _measured(view: EvidenceView, spec: FieldSpec, min_confidence: float) -> Facts:
+def subject_of(spec: FieldSpec) -> Claim:
+    """What a field with a measure states."""
     assert spec.measure
-    subject = Claim(signal=spec.signals[0], measurement="share") if spec.signals else claim_on(spec.measure)
+    return Claim(signal=spec.signals[0], measurement="share") if spec.signals else claim_on(spec.measure)
+
+
+def dissection_of(view: EvidenceView) -> Measurement:
+    """The outline that the bank keeps, or else the one that "Where should I macrodissect?" would give."""
+    if kept := kept_dissection(view):
+        return kept
+    is_suspected = view.findings["tumor"].impression == "suspected"
+    return area_to_dissect(view, LEAST_TUMOR_CELLS).model_copy(update={"provisional": is_suspected})
+
+
+def _dissection(view: EvidenceView) -> Facts:
+    found = dissection_of(view)
+    if found.value is None or found.provisional:
+        return {"reason": found.reason or UNSETTLED}
+    return {
+        "value": f"{found.text}, with {found.parts[0].text} tumor cells",
+        "reason": found.method,
+        "caveat": found.caveat,
+        "evidence": (Evidence(level="global", id=DISSECTION, box=found.evidence[0].box, description=found.sentence),),
+    }
+
+
+def _measured(view: EvidenceView, spec: FieldSpec, min_confidence: float) -> Facts:
+    subject = subject_of(spec)
     claim, finding = state(view, subject), view.findings.get(subject.signal or "")
     if any(found.provisional for found in measurements_of(view, subject)):
         if subject.signal in view.calls:
             return {"reason": claim.reason}
-        return {"reason": "Its figure is provisional until you have decided on tumor, or finished the review."}
+        return {"reason": UNSETTLED}
     if claim.verdict != "supported" or (lacks_tumor(view, spec) and spec.measure != "share"):
         return {"reason": claim.reason}
     if finding and (doubt := _unmet_constraint(finding, spec, min_confidence)):

@@ -1,60 +1,105 @@
-"""The pictures of a report's page, as data that the page holds itself."""
+"""A report's pictures, at the size that they are printed. The figures' code draws them."""
 
-import base64
-from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
-from ..bank.arrays import pack_image, unpack_image
-from ..core.errors import SlideBankError
-from ..evidence.colors import RGB, signal_color
+from ..bank.arrays import pack_image
+from ..bank.work import Star
+from ..core.boxes import Box
+from ..evidence.colors import DISSECTION_COLOR
 from ..evidence.view import EvidenceView
-from ..exchange.overview import overview_picture
-from ..measure import measure
+from ..exchange.figure import Plan, draw_field, draw_figure, overview_box, reader
+from ..exchange.overlays import Overlay, usual_overlays
+from ..measure import Measurement, measure
+from ..slide import Slide
+from .content import Content
+from .records import Report
 
-OVERVIEW_PX = 900
-SCALE_BARS_MM = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20)
+PAGE_MM, GAP_MM = 180, 3  # the width of the text
+OVERVIEW_MM, WIDE_OVERVIEW_MM = (80, 100), (PAGE_MM, 55)
+WIDE_FROM = 2.5  # times as wide as high
+PX_PER_MM, TRUE_SIZE_PX_PER_MM = 12, 24
+RULER_MM = 50, 20  # across and down
+LARGEST_TRUE_SIZE_MM = 160  # a glass slide is 75 mm long, so a larger one has a wrong scale
+
+
+class Picture(NamedTuple):
+    jpeg: bytes
+    width: float  # mm
+    height: float
+
+
+class TrueSize(NamedTuple):
+    """A millimeter of the section is one of the paper."""
+
+    picture: Picture
+    outline: list[NDArray[np.float64]]  # its rings, in mm from the picture's top left
+    tissue: list[NDArray[np.float64]]  # the pieces' rims, since a printer may lose a pale stain
 
 
 @dataclass(frozen=True)
-class Overview:
-    slide: str
-    tissue_map: str
-    legend: dict[str, RGB]
-    bar_mm: float
-    bar_px: float  # level-0 pixels
+class Pictures:
+    overview: Picture
+    fields: list[Picture]
+    columns: int  # of those
+    true_size: TrueSize | None
 
 
-def overview(view: EvidenceView) -> Overview:
-    mapped = np.split(overview_picture(view, OVERVIEW_PX), 2, axis=1)[1]
-    shown = [signal for signal, extent in view.record.extents.items() if extent.share]
-    mm_per_px = view.settings.mpp[0] / 1000
-    bar_mm = min(SCALE_BARS_MM, key=lambda mm: abs(mm - view.slide.width * mm_per_px / 5))
-    return Overview(
-        slide=_data_uri(pack_image(unpack_image(view.store.get("thumbnail"), OVERVIEW_PX))),
-        tissue_map=_data_uri(pack_image(mapped)),
-        legend={view.label(signal): signal_color(signal) for signal in shown},
-        bar_mm=bar_mm,
-        bar_px=bar_mm / mm_per_px,
+def draw_pictures(view: EvidenceView, slide: Slide | None, report: Report, content: Content) -> Pictures:
+    """Without the slide they are made of the smaller ones that the bank keeps."""
+    count = len(content.fields)
+    columns = 4 if count <= 12 else 6
+    side = (PAGE_MM - GAP_MM * (columns - 1)) / columns
+    fields = [
+        draw_field(view, reader(view, slide, one.picture, one.box), one.box, one.letter, side, round(side * PX_PER_MM))
+        for one in content.fields
+    ]
+    outline = report.dissection if report.dissection and report.dissection.evidence else None
+    return Pictures(
+        _overview(view, slide, content, outline),
+        [Picture(pack_image(np.asarray(page.image())), side, side) for page in fields],
+        columns,
+        _true_size(view, slide, outline) if outline else None,
     )
 
 
-def patch_picture(view: EvidenceView, patch: str) -> str | None:
-    """None for a patch that could not be read. A rebuild keeps the pictures of those that a report shows."""
-    with suppress(SlideBankError):
-        return _data_uri(view.image(patch))
-    return None
+def _overview(view: EvidenceView, slide: Slide | None, content: Content, outline: Measurement | None) -> Picture:
+    box = overview_box(view)
+    width, height = WIDE_OVERVIEW_MM if box.width > WIDE_FROM * box.height else OVERVIEW_MM
+    shapes = tuple(one.shape for one in outline.evidence) if outline else ()
+    plan = Plan(
+        overlays=usual_overlays(view) - {"dissection"},
+        fields=[Star(number=0, box=one.box) for one in content.fields],
+        more=[Overlay("Area to dissect", DISSECTION_COLOR, "dashed" if outline.provisional else "line", shapes)]
+        if outline
+        else [],
+        insets=False,
+        note_texts=False,
+        width_mm=width,
+        height_mm=height,
+        width_px=width * PX_PER_MM,
+    )
+    page = draw_figure(view, slide, plan).page
+    return Picture(
+        pack_image(np.asarray(page.image()), full_color=True), *(page.figure.get_size_inches() * 25.4).tolist()
+    )
 
 
-def drawn_path(view: EvidenceView, measurement: str) -> str:
-    """What shows it, as an SVG path in level-0 pixels."""
-    step = max(view.slide.width, view.slide.height) / OVERVIEW_PX * 2
-    parts = shapely.get_parts([shown.shape.simplify(step) for shown in measure(view, measurement).evidence])
-    lines = shapely.get_parts([part.boundary if part.area else part for part in parts])
-    return "".join("M" + " ".join(f"{x:.0f},{y:.0f}" for x, y in line.coords) for line in lines)
-
-
-def _data_uri(jpeg: bytes) -> str:
-    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+def _true_size(view: EvidenceView, slide: Slide | None, outline: Measurement) -> TrueSize | None:
+    """All the tissue, also in a region's report, since the glass is laid on it by its shape."""
+    shape = shapely.union_all([one.shape for one in outline.evidence])
+    corners = np.reshape([shape.bounds, overview_box(view.whole).edges], (4, 2))
+    box, mm_per_px = Box.from_edges(*corners.min(axis=0), *corners.max(axis=0)), np.divide(view.grid.mpp, 1000)
+    width, height = (mm_per_px * box[2:]).tolist()
+    if max(width, height) > LARGEST_TRUE_SIZE_MM:
+        return None
+    size = max(round(width * TRUE_SIZE_PX_PER_MM), 1), max(round(height * TRUE_SIZE_PX_PER_MM), 1)
+    rings = [shapely.get_coordinates(ring) for ring in shapely.get_rings(shapely.get_parts(shape))]
+    picture = Picture(pack_image(reader(view, slide)(box, size)), width, height)
+    pieces = shapely.get_parts([one.shape for one in measure(view.whole, "tissue_pieces").evidence])
+    rims = map(shapely.get_coordinates, shapely.get_exterior_ring(shapely.simplify(pieces, 0.02 / mm_per_px[0])))
+    return TrueSize(picture, *([(ring - box[:2]) * mm_per_px for ring in own] for own in (rings, rims)))

@@ -10,6 +10,8 @@ from ..measure import Measurement
 from .checklist import Checklist, Kind
 
 Source = Literal["user", "slide", "context", "draft"]  # each outranks those after it
+SOURCES = {"user": "the user", "slide": "the slide", "context": "the case context", "draft": "the draft"}
+ENTERED: dict[Source, str] = {"user": "Entered by the user.", "context": "Entered by the user as case context."}
 
 
 class ReportField(Record):
@@ -80,9 +82,11 @@ class Dropped(Record):
 class Report(Record):
     checklist: Checklist
     region: str | None = None  # that it is limited to
-    summary: str = ""  # the checklist's template, filled in
+    summary: str = ""  # the checklist's template filled in, or else the stated fields
+    description: str = ""  # what the tissue network sees
     fields: tuple[ReportField, ...] = ()
     measurements: tuple[Measurement, ...] = ()  # those that have a value, without their parts and outlines
+    dissection: Measurement | None = None  # the area to macrodissect, with its outline
     conflicts: tuple[Conflict, ...] = ()
     statements: tuple[Statement, ...] = ()
     prose: tuple[Sentence, ...] = ()

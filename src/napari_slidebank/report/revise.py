@@ -4,13 +4,17 @@ from pathlib import PureWindowsPath
 
 from ..answer.check import Evidence, cite, places_to_look
 from ..answer.check.evidence import PLACE
+from ..answer.description import describe
+from ..answer.records import Answer
 from ..evidence.bank import Bank
+from ..evidence.scope import cached
 from ..evidence.view import EvidenceView
-from ..measure import measure_all
-from .checklist import fill_slots
+from ..language import parse_question
+from ..measure import kept_dissection, measure_all
+from .checklist import DISSECTION, fill_slots
 from .entries import entered_values, is_of
-from .fields import lacks_tumor, read_field
-from .records import Dropped, Report, ReportField, Source
+from .fields import dissection_of, lacks_tumor, read_field
+from .records import ENTERED, Dropped, Report, ReportField, Source
 from .statements import labelled_values, weigh_statements
 from .vocabulary import in_terms_of, without_lost_signals
 
@@ -39,14 +43,16 @@ def refresh_report(view: EvidenceView, report: Report) -> Report:
         if not field.supported:
             field = field.model_copy(update={"places": _places(view, report, name)})
         if name in entered:
-            field = _given(field, entered[name], "user", "Entered by the user.")
+            field = _given(field, entered[name], "user")
         elif name in from_context and not field.supported and name not in overruled:
-            field = _given(field, from_context[name], "context", "Entered by the user as case context.")
+            field = _given(field, from_context[name], "context")
         fields.append(field)
     values = {field.name: field.value for field in fields}
     stale = [one for one in report.prose if any(values.get(name) != value for name, value in one.cites.items())]
     dropped = [Dropped(text=one.text, reason="A field that it cites has changed.") for one in stale]
     summary = fill_slots(checklist.template, {name: value or checklist.missing for name, value in values.items()})
+    summary = summary or " ".join(f"{field.label}: {field.value}." for field in fields if field.supported)
+    wants_outline = any(spec.measure == DISSECTION for spec in checklist.fields.values())
     return report.model_copy(
         update={
             "fields": tuple(fields),
@@ -55,7 +61,9 @@ def refresh_report(view: EvidenceView, report: Report) -> Report:
                 for one in measure_all(view)
                 if one.value is not None
             ),
+            "dissection": dissection_of(view) if wants_outline else kept_dissection(view),
             "summary": summary.strip(),
+            "description": described.answer if (described := description_of(view)) else "",
             "statements": statements,
             "conflicts": conflicts,
             "prose": tuple(one for one in report.prose if one not in stale),
@@ -65,10 +73,15 @@ def refresh_report(view: EvidenceView, report: Report) -> Report:
     )
 
 
-def _given(field: ReportField, value: str, source: Source, reason: str) -> ReportField:
+def description_of(view: EvidenceView) -> Answer | None:
+    """None where the bank maps no patterns, as on an immunostain."""
+    return cached(view, "description", lambda: describe(view, parse_question(view.ontology, "Describe the tissue")))
+
+
+def _given(field: ReportField, value: str, source: Source) -> ReportField:
     """The slide's evidence is for the slide's value, so it is no longer cited, though it can still be looked at."""
     places = field.places or tuple(item for item in field.evidence if item.level == "patch")
-    stated = {"status": "supported", "value": value, "source": source, "by_user": True, "reason": reason}
+    stated = {"status": "supported", "value": value, "source": source, "by_user": True, "reason": ENTERED[source]}
     return field.model_copy(
         update=stated | {"caveat": "", "evidence": (), "caliper": None, "measurement": None, "places": places}
     )

@@ -44,7 +44,7 @@ fields:
     label: Mitotic count
     required: no
     measure: mitotic_count
-    needs: Confirm the figures in the Count tab.
+    needs: Confirm the candidate figures.
   tumor_size:
     label: Tumor size
     measure: tumor_diameter
@@ -107,7 +107,3 @@ fields:
     label: Stage
     kind: admin_required
     needs: It needs the whole specimen, the lymph nodes and imaging.
-template: |
-  Tumor: {tumor}. Size: {tumor_size}. Type: {tumor_type}. Grade: {tumor_grade}.
-  In-situ carcinoma: {in_situ_disease}. Lymphovascular invasion: {lymphovascular_invasion}. Margins: {margin_status}.
-  Necrosis: {necrosis}. Tissue: {tissue_composition}.

@@ -105,7 +105,3 @@ fields:
     label: Stage
     kind: admin_required
     needs: It needs the whole specimen, the lymph nodes and imaging.
-template: |
-  Tumor: {tumor}. Size: {tumor_size}. Type: {tumor_type}. Grade: {tumor_grade}.
-  Depth of invasion: {invasion_depth}. Lymphovascular invasion: {lymphovascular_invasion}. Margins: {margin_status}.
-  Necrosis: {necrosis}. Tissue: {tissue_composition}.

@@ -55,7 +55,7 @@ fields:
     label: Mitotic count
     required: no
     measure: mitotic_count
-    needs: Confirm the figures in the Count tab.
+    needs: Confirm the candidate figures.
   necrosis:
     label: Necrosis
     signals: [necrosis]
@@ -79,7 +79,3 @@ fields:
     absent: Not involved on this section
     near_edge: yes
     needs: The edge of a section is a margin only where it is inked.
-template: |
-  Tumor: {tumor}. Size: {tumor_size}. Type: {tumor_type}. Grade: {tumor_grade}.
-  Lymphovascular invasion: {lymphovascular_invasion}. Margins: {margin_status}.
-  Necrosis: {necrosis}. Tissue: {tissue_composition}.

@@ -1,18 +1,28 @@
-"""Checklist reports, with each field leading to its tissue."""
+"""The report of the tissue in view, with each finding leading to its tissue."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from qtpy.QtWidgets import QComboBox, QInputDialog, QWidget
 
-from ...report import Report, ReportField, checklist_names, fill_field, latest_report, save_report, write_report
+from ...evidence.bank import Bank
+from ...report import Report, ReportField, checklist_names, fill_field, latest_report, refresh_report, write_report
+from ...report.content import Content, content_of
+from ...report.request import save_with_slide
+from ...report.rows import Row
 from ..controls import button, file_to_open, file_to_save, menu_button, row, stack, tip
 from ..outline import Action, Line, Outline
-from ..selection import select_evidence
+from ..pages import Refresher
+from ..selection import Place, Selection, select_evidence, select_measured, select_signal
 from ..workspace import Workspace
-from .check import VERDICT_COLORS
 from .models import ModelsDialog
 
-KINDS = "Web page (*.html);;Markdown (*.md);;JSON (*.json)"
+KINDS = "PDF (*.pdf);;Web page, with the audit trail (*.html);;Markdown (*.md);;JSON (*.json)"
+Shown = tuple[Report, Content] | None
+
+
+def _with_content(bank: Bank, report: Report | None) -> Shown:
+    return (report, content_of(bank.view, report)) if report else None
 
 
 class ReportPanel(QWidget):
@@ -24,9 +34,9 @@ class ReportPanel(QWidget):
         self.checklist = QComboBox()
         self.checklist.setToolTip(tip("The checklist whose fields the report must fill."))
         for name in checklist_names():
-            self.checklist.addItem(name, name)
+            self.checklist.addItem(name.capitalize(), name)
         self.write_button = button("Write Report", "Fill the checklist, and look for what is missing.", self._write)
-        self.save_button = button("Save…", "Save it as a web page, Markdown or JSON.", self._save)
+        self.save_button = button("Save…", "Save it as a PDF, a web page, Markdown or JSON.", self._save)
         more = menu_button(
             "Your own checklist, case context and a draft",
             {
@@ -35,14 +45,18 @@ class ReportPanel(QWidget):
                 "Give a Draft from Elsewhere…": partial(self._give, "draft", "A draft to check against the slide"),
             },
         )
-        self.fields = Outline("Choose a checklist and press Write Report.")
+        self.fields = Outline("Choose a checklist and press Write Report. It is of the region chosen above.")
         stack(self, row(self.checklist, self.write_button, self.save_button, more, stretch=self.checklist), self.fields)
-        workspace.evidence_changed.connect(self._reload)
+        workspace.bank_changed.connect(lambda: self._show(None))
         workspace.slide_changed.connect(lambda: self._given.update(context="", draft=""))
-        self._reload()
+        self._refresher = Refresher(workspace, self, self._reload)
+        self._show(None)
 
-    def _reload(self, _: object = None) -> None:
-        self._show(latest_report(self._workspace.bank) if self._workspace.bank else None)
+    def _reload(self) -> None:
+        def read(bank: Bank, _: object) -> Shown:
+            return _with_content(bank, latest_report(bank))
+
+        self._workspace.run("Reading the report", read, self._show, limited=True)
 
     def _add_checklist(self) -> None:
         if path := file_to_open(self, "Use Your Own Checklist", "Checklists (*.yaml *.yml)"):
@@ -59,52 +73,91 @@ class ReportPanel(QWidget):
         write = partial(write_report, context=self._given["context"], draft=self._given["draft"])
         write = partial(write, text_image=models.text_image, llm=models.writer, llm_url=models.writer_url)
         if self._workspace.may_contact(models.writer_url):
-            self._workspace.run("Writing", lambda bank, monitor: write(bank, checklist, monitor), self._show)
+            self._workspace.run(
+                "Writing",
+                lambda bank, monitor: _with_content(bank, write(bank, checklist, monitor)),
+                self._show,
+                limited=True,
+            )
 
     def _save(self) -> None:
         workspace, report = self._workspace, self.report
         if not (workspace.bank and report):
             return
-        path, _ = file_to_save(self, "Save Report", workspace.bank.path.with_suffix(".html"), KINDS)
+        path, _ = file_to_save(self, "Save Report", workspace.bank.path.with_suffix(".pdf"), KINDS)
+
+        def save(bank: Bank) -> list[str]:
+            assert path
+            bank = bank.within(report.region)  # a stroke or another region may be waiting its turn
+            return save_with_slide(bank, refresh_report(bank.view, report), path)
+
         if path:
-            said = partial(workspace.said.emit, f"Saved {path.name}.")
-            workspace.save(lambda bank: save_report(bank.view, report, path), lambda _: said())
+            workspace.save(save, lambda warnings: workspace.said.emit(" ".join([f"Saved {path.name}.", *warnings])))
 
     def _fill(self, field: ReportField) -> None:
+        region = self.report.region if self.report else None
+
         def save(text: str) -> None:
-            self._workspace.save(lambda bank: fill_field(bank, field.name, text), self._reload)
+            self._workspace.save(
+                lambda bank: fill_field(bank.within(region), field.name, text), lambda _: self._refresher.outdate()
+            )
 
         prompt = tip(f"{field.label}. It is marked as entered by you; leave it empty to clear it.")
         dialog = self._workspace.input_dialog(self, "Fill In", prompt, save)
         dialog.setTextValue(field.value if field.value and field.source == "user" else "")
         dialog.open()
 
-    def _show(self, report: Report | None) -> None:
-        self.report, lines = report, []
-        self.save_button.setEnabled(report is not None)
-        if report:
-            supported = sum(field.supported for field in report.fields)
-            lines = [Line(f"{supported} of {len(report.fields)} fields are supported. {report.stopped}")]
-            lines += [Line(text) for text in (*report.notices, *(sentence.text for sentence in report.prose))]
-            for conflict in report.conflicts:
-                overruled = f"{conflict.overruled_source}: {conflict.overruled}"
-                text = f"{conflict.kept} ({conflict.kept_source}) overrules the {overruled}"
-                lines.append(Line(text, "Conflict", color=VERDICT_COLORS["contradicted"]))
-            lines += map(self._field_line, sorted(report.fields, key=lambda field: not field.supported))
+    def _show(self, shown: Shown) -> None:
+        unfolded = {line.heading: line.unfolded for line in self.fields.lines if line.children}
+        self.report, lines = shown[0] if shown else None, list(self._lines(*shown)) if shown else []
+        for line in lines:
+            line.unfolded = unfolded.get(line.heading, line.unfolded)
+        self.save_button.setEnabled(shown is not None)
         self.fields.show_lines(lines, keep_place=True)
 
-    def _field_line(self, field: ReportField) -> Line:
-        links: dict[str, Action] = {}
+    def _lines(self, report: Report, content: Content) -> Iterator[Line]:
+        yield Line(f"· {report.region}" if report.region else "", content.title)
+        yield from map(Line, filter(None, [*dict.fromkeys([*content.warnings, *report.notices]), content.summary]))
+        yield from map(self._row_line, [*content.case, *content.description])
         select = self._workspace.selected.emit
-        if field.evidence:
-            links["show"] = partial(select, select_evidence(field.label, field.evidence, caliper=field.caliper))
-        if field.places:
-            links["where to look"] = partial(select, select_evidence(f"Places to look: {field.label}", field.places))
+        sections = {heading: list(map(self._row_line, rows)) for heading, rows in content.tables.items()}
+        sections["Conflicts"] = list(map(Line, content.conflicts))
+        sections[content.fields_title] = [
+            Line(
+                one.caption, links={one.letter: partial(select, Selection(one.letter, (Place(one.box, one.caption),)))}
+            )
+            for one in content.fields
+        ]
+        sections["Still open"] = [Line(one.reason, f"{one.label}:", self._links(one)) for one in content.to_settle]
+        sections["Caveats"] = [Line(text, letter) for letter, text in content.caveats.items()]
+        yield from (Line("", heading, children=own, unfolded=True) for heading, own in sections.items() if own)
+
+    def _row_line(self, one: Row) -> Line:
+        label, marks = f"{one.label}: " if one.label else "", f" [{one.marks}]" if one.marks else ""
+        has_tissue = one.measurement or one.signals or (one.field and one.field.evidence)
+        show: dict[str, Action] = {one.label: partial(self._select, one)} if has_tissue else {}
+        links = self._links(one.field) if one.field else {}
+        return Line(f"{label}{one.for_author}{marks} {one.detail}".strip(), links=links, phrases=show)
+
+    def _select(self, one: Row) -> None:
+        view, field, found = self._workspace.view, one.field, one.measurement
+        if found and found.evidence:
+            selection = select_measured(found.label, found, found.method)
+        elif field and field.evidence:
+            selection = select_evidence(field.label, field.evidence, caliper=field.caliper)
+        elif view and one.signals:
+            selection = select_signal(view, one.signals[0])
+        else:
+            selection = Selection(f"{one.label}: {one.value}", note=found.method if found else "")
+        self._workspace.selected.emit(selection)
+
+    def _links(self, field: ReportField) -> dict[str, Action]:
+        links: dict[str, Action] = {}
         signals = self.report.checklist.fields[field.name].shown_by if self.report else ()
         if field.places and not field.supported and len(signals) == 1:
-            links["go through the fields"] = partial(self._workspace.look_wanted.emit, signals[0], None, self._reload)
-        links["change" if field.supported else "fill in"] = partial(self._fill, field)
-        stated = ". ".join(filter(None, [f"{field.value}{' (yours)' if field.by_user else ''}", field.caveat]))
-        text = stated if field.supported else field.reason
-        color = VERDICT_COLORS["supported" if field.supported else "unverifiable"]
-        return Line(text.strip(), f"{field.label}:", links, color=color)
+            look = self._workspace.look_wanted.emit
+            links["look"] = partial(look, signals[0], self._workspace.region, self._refresher.outdate)
+        elif field.places:
+            places = select_evidence(f"Places to look: {field.label}", field.places)
+            links["look"] = partial(self._workspace.selected.emit, places)
+        return links | {"change" if field.supported else "fill in": partial(self._fill, field)}
