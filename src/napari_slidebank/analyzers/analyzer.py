@@ -62,6 +62,10 @@ class Analyzer(ABC):
         types = table.probabilities.argmax(axis=1)
         return np.where(view.tissue_map.teachable[table.squares], types, NO_TYPE).astype(np.int8)
 
+    def counts_in(self, view: EvidenceView) -> Mask:
+        """The squares whose objects count, and that a density is over."""
+        return view.whole.tissue_map.teachable
+
     def doubt(self, view: EvidenceView, table: Table) -> str:
         """Why the types cannot be trusted in this view, or nothing if they can."""
         return ""

@@ -46,6 +46,9 @@ class ImmunostainCounter(Analyzer):
     def classify(self, view: EvidenceView, table: Table) -> NDArray[np.int8]:
         return positivity.classify(view, table)
 
+    def counts_in(self, view: EvidenceView) -> Mask:
+        return positivity.counted_tissue(view)[0]
+
     def doubt(self, view: EvidenceView, table: Table) -> str:
         return positivity.doubt_of(table, positivity.in_view(view, table, positivity.classify(view, table)))
 

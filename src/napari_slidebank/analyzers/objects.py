@@ -44,6 +44,10 @@ class Objects:
         doubt = cached(view, ("doubt", name), lambda: analyzer.doubt(view, table))
         return cached(view.whole, ("objects", name, doubt), lambda: cls(analyzer, table, view.whole, doubt))
 
+    @cached_property
+    def tissue(self) -> Mask:
+        return self.analyzer.counts_in(self.view)
+
     @property
     def type_names(self) -> tuple[str, ...]:
         return (UNTYPED,) if self.doubt else self.table.card.shown_types

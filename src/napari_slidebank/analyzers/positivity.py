@@ -11,7 +11,7 @@ from ..bank.grid import Mask, Values
 from ..bank.tables import Table
 from ..bank.tissue_map import TissueMap
 from ..evidence.view import EvidenceView
-from ..vocabulary.stains import UNLABELED
+from ..vocabulary.stains import UNLABELED, is_of_immune_cells
 from .analyzer import NO_TYPE
 
 POSITIVE, NEGATIVE = 0, 1
@@ -109,8 +109,10 @@ def tumor_of(tissue_map: TissueMap) -> Mask:
 
 
 def counted_tissue(view: EvidenceView) -> tuple[Mask, str]:
-    """Other stains than nuclear ones may be of the cells around a tumor, so they are counted there too."""
-    return scored_tissue(view) if view.settings.stain.is_nuclear else (view.whole.tissue_map.teachable, "in all tissue")
+    """Any stain but a nuclear one for tumor cells may be of the cells around a tumor, so it is counted there too."""
+    if view.settings.stain.is_nuclear and not is_of_immune_cells(view.settings.marker or ""):
+        return scored_tissue(view)
+    return view.whole.tissue_map.teachable, "in all tissue"
 
 
 def reaches_threshold(table: Table, limits: Limits) -> Mask:

@@ -20,6 +20,7 @@ from ..bank.tissue_map import DRAWN, Levels, State, TissueMap
 from ..bank.work import Example
 from ..core.boxes import Box
 from ..models.threads import in_parallel
+from ..vocabulary.stains import UNLABELED
 from .feature_space import SAMPLED, FeatureSpace, Rows, rbf_kernel
 
 STRENGTH = 6.0  # how far an example can move log odds, as a standard deviation
@@ -30,6 +31,7 @@ UNLIKE_FROM = 1.35  # of two slides
 SURE_FROM, SURE_EXAMPLES = 0.8, 24
 NEAR_REACH, FAR_REACH = 0.7, 0.3  # the likeness to a mark from which the model's word counts no more
 INERTIA, ENOUGH = 0.5, 8  # the weight of a sure place, and that of the examples of its class by which it is gone
+UNLABELED_ODDS = 1.2  # against each class, so that tissue which is like no mark gets none
 JOB_SPOTS = 256
 
 
@@ -177,8 +179,16 @@ class Learner:
         allowed = np.array([[(name == one.signal) == one.shown for name in classes] for one in examples])
         distances = slide_distances(self.space, self.examples)
         own = np.array([not one.slide or distances[one.slide] <= UNLIKE_FROM for one in examples])
-        known = self._with_sure_places(self._known(rows, np.log(mapped + DOUBT), allowed), own, tissue_map)
-        learnt = replace(tissue_map, levels=self._redraw(tissue_map.levels, known, _shifted_levels))
+        if UNLABELED in classes and len({(one.signal, one.shown) for one in examples}) > 1:
+            # No model has an opinion on an immunostain, so marks of two kinds share the tissue between them.
+            even = np.where(np.array(classes) == UNLABELED, UNLABELED_ODDS, 1).astype(np.float32)
+            even /= even.sum()
+            known = self._known(rows, np.log(np.tile(even, (len(rows), 1)) + DOUBT), allowed)
+            levels = (255 * even).astype(np.uint8)[:, None, None] * tissue_map.judged
+        else:
+            known = self._with_sure_places(self._known(rows, np.log(mapped + DOUBT), allowed), own, tissue_map)
+            levels = tissue_map.levels
+        learnt = replace(tissue_map, levels=self._redraw(levels, known, _shifted_levels))
         if (unfamiliar := tissue_map.state == State.UNFAMILIAR).any():
             nearness = self.space.nearness(self.spot_places[[row for row in rows if self.examples[row].shown]])
             is_alike = np.zeros_like(unfamiliar)

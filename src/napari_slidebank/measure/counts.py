@@ -24,7 +24,7 @@ class Tally:
 
     def __init__(self, objects: Objects, scope: Scope, mask: Mask) -> None:
         window, table = scope.window, objects.table
-        mask = mask & objects.map.teachable[window]
+        mask = mask & objects.tissue[window]
         counted, strata, tiles = table.counted_squares[window], objects.strata[window], table.tiling.of_squares[window]
         self.mm2, self.counted_share = (
             int(mask.sum()) * scope.grid.square_mm2,
@@ -113,7 +113,10 @@ def from_table(scope: Scope, definition: Definition) -> Value:
     weight = float(counts.total(None)[0]) if definition.how == "share" else counts.mm2
     in_all = f"{quantity(counts.total(definition.type)[0], '', counts.counted_share < 1)} in all"
     gloss = in_all if definition.how == "density" else ""
-    return Value(float(values[0]), (low, high) if high > low else None, note=counts.note, weight=weight, gloss=gloss)
+    note, objects = counts.note, Objects.of(scope.view, definition.table)
+    if objects.analyzer.scored and not scope.piece:  # its threshold is part of the number
+        note = f"{note} {objects.analyzer.note(scope.view, objects.table)}".strip()
+    return Value(float(values[0]), (low, high) if high > low else None, note=note, weight=weight, gloss=gloss)
 
 
 METHODS: dict[str, Method] = dict.fromkeys(("count", "density", "share", "cover"), from_table)

@@ -41,7 +41,8 @@ def heat_map(view: EvidenceView, definition: Definition) -> Values:
     """The measurement in a circle around each square of the map, or NaN where too little lies in it."""
     assert definition.table and definition.over
     scope, radius = Scope(view), HOT_SPOT_UM / 2 / view.grid.card.square_um
-    counts, mask = tally(scope, definition.table, definition.over), scope.mask(definition.over) & scope.map.teachable
+    counts = tally(scope, definition.table, definition.over)
+    mask = scope.mask(definition.over) & Objects.of(view, definition.table).tissue
     squares = _in_circles(mask, radius)
     enough = mask & (squares >= min(LEAST_TISSUE * np.pi * radius**2, 0.9 * squares.max()))
     below = squares * view.grid.square_mm2

@@ -107,9 +107,11 @@ def extent(view: EvidenceView, signal: str, unit: str) -> Measurement:
 def _measure(view: EvidenceView, name: str, definition: Definition) -> Measurement:
     if definition.needs_tumor and view.findings["tumor"].impression == "suspected" and not view.snapshot.assumes_tumor:
         return _if_tumor(view, name, definition)
-    if view.settings.stain in definition.stains:
-        label = definition.label.replace("Marker", view.settings.marker or "Marker")
-        definition = definition.model_copy(update={"label": label.replace("nuclei", view.settings.stain.counted)})
+    if (stain := view.settings.stain) in definition.stains:
+        label = definition.label.replace(
+            "Marker", view.settings.marker or ("Marker" if stain.takes_marker else stain.label)
+        )
+        definition = definition.model_copy(update={"label": label.replace("nuclei", stain.counted)})
     try:
         check_stain(view, definition)
         _check_tumor(view, definition)

@@ -56,6 +56,7 @@ class Categories(BaseModel):
 class _File(BaseModel):
     stains: list[Stain]
     same_markers: list[list[str]]
+    immune_markers: list[str]
     categories: Categories
 
 
@@ -119,6 +120,10 @@ def stains_of(marker: str) -> list[Stain]:
     key = _key(marker)
     names = next((names for names in _file().same_markers if key in names), [key])
     return [stain for stain in stains().values() if set(names) & set(stain.markers)]
+
+
+def is_of_immune_cells(marker: str) -> bool:
+    return _key(marker) in _file().immune_markers
 
 
 def _choose(kinds: list[Stain], marker: str) -> str:

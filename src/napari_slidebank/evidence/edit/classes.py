@@ -71,7 +71,8 @@ def meaning(view: EvidenceView, name: str) -> tuple[Tool, str]:
 
 
 def _mapped(view: EvidenceView) -> tuple[str, ...]:
-    return (*view.tissue_map.signals, *view.provenance.patterns)
+    """Tumor can be denied on an immunostain too, before any is drawn."""
+    return ("tumor", *view.tissue_map.signals, *view.provenance.patterns)
 
 
 def opposite(view: EvidenceView, name: str) -> str:

@@ -252,15 +252,15 @@ measurements:
     unit: per mm²
     how: density
     table: cells
-    stains: [cytoplasmic, membrane]
+    stains: [ki67, nuclear, cytoplasmic, membrane]
     type: positive
     over: tissue
     within: [tumor, not_tumor]
     hot_spot: true
-    words: ["marker (density|density count|density area|count area) [positive] [cell|lymph|til|lymph cell] [tissue] [hot|hot where|largest|largest where]",
+    words: ["(marker|ki) (density|density count|density area|count area) [positive] [cell|lymph|til|lymph cell] [tissue] [hot|hot where|largest|largest where]",
       "marker [positive] (lymph|til|lymph cell) [count] [hot|hot where|largest]"]
     example: What is the density of marker-positive cells?
-    definition: Positive cells over the tissue's area.
+    definition: Positive cells over the area of the tissue that they are counted in.
   positive_area:
     label: Marker-positive area
     unit: "%"

@@ -16,7 +16,7 @@ stains:
     label: Other nuclear marker
     in_a_sentence: an immunostain for a nuclear marker
     takes_marker: true
-    markers: [er, pr, ar, p53, p63, p40, ttf1, sox10, gata3, cdx2, pax8, pax5, wt1, foxp3, satb2, nkx31, cyclind1, mlh1, pms2, msh2, msh6,
+    markers: [er, pr, ar, p53, p63, p40, ttf1, sox10, gata3, cdx2, pax8, pax5, wt1, foxp3, tbet, mum1, satb2, nkx31, cyclind1, mlh1, pms2, msh2, msh6,
       betacatenin, p16]
     mapper: immunostain
     analyzers: [immunostain]
@@ -51,6 +51,9 @@ same_markers:
   - [sma, asma, alphasma]
   - [melana, mart1]
   - [cd45, lca]
+
+# Nuclear markers that are counted outside the tumor too.
+immune_markers: [foxp3, pax5, tbet, mum1]
 
 # Questions for a clinical score are declined, and get its ingredients.
 categories:
