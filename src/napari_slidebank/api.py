@@ -330,7 +330,7 @@ class SlideBank:
         calls.retype_cells(self._bank, cells, teach=teach)
 
     def set_counting(self, *, threshold: float | None = None, least_area_um2: float | None = None) -> None:
-        """On an immunostain: the DAB from which a nucleus is positive, and the size under which it is left out."""
+        """On an immunostain: the density from which a cell is positive, and the least size of its nucleus."""
         calls.set_counting(self._bank, threshold, least_area_um2)
 
     def mitoses(self, *, confirm: Sequence[Point] = (), reject: Sequence[Point] = ()) -> list[Json]:
@@ -455,7 +455,7 @@ def build_bank(
     _monitor: Monitor | None = None,
 ) -> SlideBank:
     """Build a slide's bank, or resume or reuse it. The arguments are those of `slidebank build`."""
-    kind, named = read_stain(stain) if stain else (None, None)
+    kind, named = read_stain(typed) if (typed := stain or marker) else (None, None)
     own = None
     if scene is None and bank and os.path.isfile(bank):  # noqa: PTH113 - Path's raises for a very long name
         with suppress(SlideBankError):  # a bank keeps its scene

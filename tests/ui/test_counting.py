@@ -32,6 +32,9 @@ def test_an_immunostain_is_suggested_counted_and_corrected(user, test_data, tmp_
     user.open(shutil.copy(test_data / "slides/OS-2-ndpi.ome.tif", tmp_path))
     picker, panel = user.dock.build.stain, user.dock.immunostain
     assert "immunostain" in user.message
+    picker.setCurrentIndex(picker.findData("nuclear"))
+    user.qtbot.keyClicks(picker.marker, "CD8")
+    assert picker.currentData() == "membrane"
     picker.setCurrentIndex(picker.findData("ki67"))
     user.click(user.dock.build.build_button)
     user.dock.show_page(panel)

@@ -22,7 +22,7 @@ MOST_SPILL = 0.33  # between the medians of real Ki-67 fields, up to 0.26, and o
 FEW_IN_BROWN = 0.02  # of the counted nuclei; so few hardly move an index
 IN_BROWN = (
     "The nuclei cannot be told from the brown around them, as in a stain of the cytoplasm. "
-    "If only a part of the tissue is so, exclude it."
+    "Build it as a cytoplasmic or membrane stain; or, if only a part of the tissue is so, exclude it."
 )
 SAME_UM = 4
 CLEANEST, ABOVE_BACKGROUND = (

@@ -31,6 +31,7 @@ from ..tissue.heads import Head, load_mapper
 from ..tissue.ranking import with_ranking
 from ..tissue.tumor import models_status, settled
 from ..vocabulary import Ontology
+from ..vocabulary.stains import stains_of
 from .encode import encode, feature_space
 from .events import AnchorFound, MapFinished
 from .ground import ground
@@ -160,6 +161,9 @@ def _check_slide(slide: Slide, grid: Grid, thumbnail: Pixels, options: BuildOpti
         if reason := why_not_immunostain(thumbnail, may_be_red=may_be_red):
             chromogen = "a brown or red chromogen" if may_be_red else "brown DAB"
             raise SlideBankError(f"{name} is no immunostain with {chromogen}, since {reason}; check the stain given.")
+        if (usual := stains_of(options.marker or "")) and all(one.is_nuclear == may_be_red for one in usual):
+            built = options.stain.compartment
+            warnings.append(f"{options.marker} is usually read in the {usual[0].compartment}, not in the {built}.")
         if eosin_in(thumbnail) > SOME_EOSIN and not (may_be_red and shows_red_chromogen(thumbnail)):
             warnings.append("Built on the user's word that it is an immunostain, although it is as pink as some H&E.")
     elif reason := why_not_he(thumbnail):

@@ -71,6 +71,7 @@ def build(
     """Build a slide's bank, or resume an unfinished build."""
     from ..api import build_bank
     from ..evidence.edit.instructions import apply_tumor_flag
+    from ..measure import measure
     from ..vocabulary.measurements import measurements_for
 
     # Apart from these, the command's options are the function's keywords.
@@ -83,6 +84,7 @@ def build(
     summary, tumor = built.summary(), built.signals()[0]
     text = describe_summary(summary, tumor)
     if not (built_as := built._bank.view.settings.stain).is_he:
-        indices = [one["sentence"] for one in built.measure() if one["name"] in measurements_for(built_as)]
+        first, *others = (measure(built._bank.view, name) for name in measurements_for(built_as))
+        indices = [first.sentence, *(f"{one.label}: {one.text}." for one in others if one.value is not None)]
         text = "\n".join([*summary["warnings"], summary["summary"], *indices])
     show(summary, as_json, f"{text}\nBank: {summary['bank']}")

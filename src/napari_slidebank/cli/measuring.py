@@ -75,7 +75,7 @@ def cells(
         Path | None, typer.Option(help="Plot their density by distance to the tumor's edge: .png, .pdf or .svg.")
     ] = None,
     threshold: Annotated[
-        float | None, typer.Option(help="On an immunostain, the DAB from which one is positive.")
+        float | None, typer.Option(help="On an immunostain, the optical density from which one is positive.")
     ] = None,
     least_area: Annotated[float | None, typer.Option(help="On an immunostain, the smallest to count, in µm².")] = None,
     retype: Annotated[

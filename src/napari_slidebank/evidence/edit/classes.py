@@ -11,6 +11,19 @@ from ...vocabulary import canonical_name
 from ..view import EvidenceView
 
 NOT_TUMOR, GLASS, EXCLUDED = "Not tumor", "Glass", "Excluded"
+# By the number keys, 1 to 0, on every slide and stain.
+KEYED = (
+    "tumor",
+    "stroma",
+    "necrosis",
+    "normal_epithelium",
+    "lymphocytes",
+    "adipose",
+    NOT_TUMOR,
+    EXCLUDED,
+    GLASS,
+    "muscle",
+)
 SPECIAL: dict[str, tuple[Tool, str]] = {
     **dict.fromkeys(("other", "others", "other_tissue", "benign", "normal", "normal_tissue"), ("deny", "tumor")),
     **dict.fromkeys(("glass", "background", "empty"), ("glass", "")),
@@ -53,6 +66,11 @@ def strokes_for(view: EvidenceView, geometry: shapely.Geometry, name: str) -> li
         ]
     is_overlay = signal in (*view.strokes.overlays, *view.provenance.patterns)
     return [Stroke(geometry=area, tool="overlay" if is_overlay else "paint", signal=signal)]
+
+
+def offered_classes(view: EvidenceView) -> list[str]:
+    """What a tool can give, whether or not it is on the map yet."""
+    return list(dict.fromkeys((*KEYED, *view.tissue_map.signals)))
 
 
 def meaning(view: EvidenceView, name: str) -> tuple[Tool, str]:

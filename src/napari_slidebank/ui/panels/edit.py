@@ -14,7 +14,7 @@ from ...core.errors import SlideBankError
 from ...evidence.bank import Bank
 from ...evidence.colors import RGB, STATE_COLORS, STATUS_COLORS, signal_color
 from ...evidence.edit import editing, lessons
-from ...evidence.edit.classes import EXCLUDED, GLASS, NOT_TUMOR, meaning, opposite
+from ...evidence.edit.classes import EXCLUDED, GLASS, NOT_TUMOR, meaning, offered_classes, opposite
 from ...evidence.edit.doubt import next_doubt
 from ...evidence.edit.editing import Annotation
 from ...exchange.edits import read_shapes
@@ -28,7 +28,6 @@ from ..workspace import Workspace
 from .outlines import outlines_to_open
 
 LESSONS = "Lessons (*.json)"
-FIRST = ("tumor", "stroma", "necrosis", "normal_epithelium", "lymphocytes", "adipose")
 NOT_TISSUE = {NOT_TUMOR: STATUS_COLORS["absent"], EXCLUDED: STATE_COLORS[State.LEFT_OUT], GLASS: (255, 255, 255)}
 NUMBER_KEYS = "1234567890"
 
@@ -105,15 +104,13 @@ class EditPanel(QWidget):
     def _follow(self) -> None:
         view, chosen, colors = self._workspace.view, self.classes.currentData(), dict[str, RGB]()
         if view:
-            # An immunostain's map has no kinds of tissue until the user paints them.
-            offered = view.tissue_map.signals if view.settings.stain.is_he else (*FIRST, *view.tissue_map.signals)
-            names = sorted(dict.fromkeys(offered), key=lambda name: (*FIRST, name).index(name))
-            colors = {view.label(name): signal_color(name) for name in names}
+            names = offered_classes(view)
+            colors = {
+                name if name in NOT_TISSUE else view.label(name): NOT_TISSUE.get(name) or signal_color(name)
+                for name in names
+            }
             added = {name: view.ontology.key_for(name) for name in self._added}
             colors |= {name: signal_color(key) for name, key in added.items() if key not in names}
-            colors = dict([*list(colors.items())[: len(FIRST)], *NOT_TISSUE.items()]) | colors
-            if "tumor" not in view.tissue_map.signals:
-                del colors[NOT_TUMOR]
             self.learn.setChecked(view.work.learnt_until >= 0 or (self.learn.isChecked() and not view.work.edits))
         self.classes.clear()
         for index, (name, color) in enumerate(colors.items()):

@@ -4,7 +4,7 @@ from functools import partial
 
 import shapely
 from qtpy.QtCore import QSignalBlocker, Qt
-from qtpy.QtWidgets import QLabel, QSlider, QWidget
+from qtpy.QtWidgets import QLabel, QSizePolicy, QSlider, QWidget
 
 from ...analyzers import calls
 from ...analyzers.indices import index_of
@@ -14,7 +14,7 @@ from ...evidence.amounts import quantity
 from ...evidence.view import EvidenceView
 from ...measure import Measurement, measure
 from ...vocabulary.measurements import measurements_for
-from ..controls import button, label, row, stack, tip
+from ..controls import Message, button, row, stack, tip
 from ..layer_data import cells_data
 from ..selection import select_measured
 from ..sketching import Gesture
@@ -26,17 +26,20 @@ class ImmunostainPanel(QWidget):
     def __init__(self, workspace: Workspace, tools: Toolbox) -> None:
         super().__init__()
         self._workspace, self._measured = workspace, list[Measurement]()
-        self.result, self._limits = label(), QLabel()
-        self.threshold = self._slider(100, "The DAB from which a nucleus is positive. The rings follow as you drag.")
+        self.result, self._limits = Message(lines=4), QLabel()
+        self.threshold = self._slider(
+            100, "The optical density from which a cell is positive. The rings follow as you drag."
+        )
         self.least_area = self._slider(80, "Smaller nuclei, such as most lymphocytes, are left out.")
         self.flip = tools.add("Flip", "Click a nucleus to make it positive or negative.", Gesture.CLICK, self._call)
         self.delete = tools.add(
             "Delete", "Click a nucleus to leave it out.", Gesture.CLICK, partial(self._call, delete=True)
         )
-        self.hot_spot = button("Hot Spot", "Go to the 500 nuclei with most positives.", self._show)
-        sliders = row(QLabel("DAB"), self.threshold, QLabel("Size"), self.least_area, self._limits)
+        self.hot_spot = button("Hot Spot", "Go to the 500 cells with most positives.", self._show)
+        sliders = row(QLabel("Stain"), self.threshold, QLabel("Size"), self.least_area, self._limits)
         stack(self, sliders, row(self.flip, self.delete, self.hot_spot), self.result, stretch=self.result)
-        self.result.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.result.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self._limits.setFixedWidth(self._limits.fontMetrics().horizontalAdvance("0.00; 00 µm²") + 8)
 
     def _slider(self, most: int, tooltip: str) -> QSlider:
         slider = QSlider(Qt.Orientation.Horizontal)
@@ -70,7 +73,8 @@ class ImmunostainPanel(QWidget):
 
     def _fill(self, measured: list[Measurement]) -> None:
         self._measured = measured
-        self.result.setText("\n".join([measured[0].sentence, *(f"{one.label}: {one.text}." for one in measured[1:])]))
+        lines = [f"{one.label}: {one.text}" for one in measured if one.value is not None]
+        self.result.setText("\n".join([*lines, "", measured[0].sentence]).strip())
 
     def _preview(self) -> None:
         view, layers = self._workspace.view, self._workspace.layers
@@ -86,7 +90,7 @@ class ImmunostainPanel(QWidget):
         if doubt := doubt_of(table, own):
             self.result.setText(doubt)
         elif positive + negative:
-            index = index_of(positive, positive + negative)
+            index = index_of(positive, positive + negative, view.settings.stain.counted)
             self.result.setText(f"{quantity(index.value, '%')}. {index.note}")
         if box := layers.close_view():
             layers.put(cells_data(layers.frame, view, box, None if doubt else types))

@@ -6,7 +6,7 @@ from qtpy.QtWidgets import QComboBox, QWidget
 
 from ...core.errors import SlideBankError
 from ...slide.stain_check import FLUORESCENT, why_not_he
-from ...vocabulary.stains import Stain, default_stain, stains
+from ...vocabulary.stains import Stain, default_stain, stains, stains_of
 from ..controls import line_edit, tip
 from ..workspace import Workspace
 
@@ -23,13 +23,20 @@ class StainPicker(QComboBox):
         self.setToolTip(tip("The slide's stain. After a change, press Build Bank."))
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(4)
-        self.marker = line_edit("The marker, such as ER")
+        self.marker = line_edit("The marker, such as ER or CD8")
+        self.marker.textEdited.connect(self._follow_marker)
         workspace.bank_changed.connect(self._follow)
 
     @property
     def chosen(self) -> tuple[Stain, str | None]:
         stain = stains()[self.currentData()]
         return stain, (self.marker.text().strip() or None) if stain.takes_marker else None
+
+    def _follow_marker(self, marker: str) -> None:
+        """A well-known marker chooses its kind, and the user may still choose another."""
+        if (kinds := stains_of(marker)) and self.chosen[0] not in kinds:
+            self.setCurrentIndex(self.findData(kinds[0].name))
+            self._workspace.said.emit(f"{marker.strip()} is read in the {kinds[0].compartment}.")
 
     def _follow(self) -> None:
         view, slide = self._workspace.view, self._workspace.slide

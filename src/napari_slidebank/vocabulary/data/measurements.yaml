@@ -279,7 +279,7 @@ measurements:
     by_piece: false
     table: cells
     stains: [membrane]
-    words: ["marker intensity membrane [positive] [mean|share] [tumor] [cell]"]
+    words: ["[marker] intensity membrane [positive] [mean|share] [tumor] [cell]"]
     example: What is the membrane intensity?
     definition: The mean optical density of the positive cells' membranes. Moderate is from 0.4, and strong from 0.6.
   membrane_completeness:
@@ -289,7 +289,7 @@ measurements:
     by_piece: false
     table: cells
     stains: [membrane]
-    words: ["marker completeness [membrane] [intensity] [positive] [share|count|much] [tumor] [cell]"]
+    words: ["(marker|membrane|marker membrane) completeness [intensity] [positive] [share|count|much] [tumor] [cell]"]
     example: How complete is the membrane staining?
     definition: How much of the way around a positive cell is stained, as a mean. A membrane is complete from 14 of 16 directions.
   h_score:
@@ -446,7 +446,8 @@ terms:
   ki: ["ki 67 [stain|staining|expression]", mib 1, "(proliferation|proliferative) (index|fraction|rate)"]
   marker: ["marker [expression|staining]"]
   hscore: [h score, hscore, histoscore]
-  positive: [positive, positivity, stained, brown, staining, stain, express, expressing, expression, immunopositive, immunoreactive]
+  positive: [positive, positivity, stained, brown, staining, stain, expressing, expression, immunopositive, immunoreactive]
+  positive cell: ["cells [that] express"]
   intensity: [intensity, "how (strong|strongly|intense|dark)", strong, strongly, weak, weakly, optical density]
   membrane: [membrane, membranous]
   completeness: [completeness, "(complete|incomplete|partial) [and] [strong|intense|weak] (membrane|membranous)", "how complete", circumferential]
