@@ -9,7 +9,7 @@ import shapely
 from arrays import array_bank
 from measure.drawn import drawn_bank, scatter, with_cells, with_patterns
 
-from napari_slidebank import SlideBankError, open_bank
+from napari_slidebank import SlideBankError, open_bank, study
 from napari_slidebank.evidence.bank import Bank
 from napari_slidebank.evidence.edit.editing import Annotation, edit
 from napari_slidebank.evidence.edit.regions import name_region
@@ -70,6 +70,15 @@ def test_compartments_are_compared(bank):
         "Is there necrosis in each compartment?": "Cannot tell. Only tumor and the measurements",
     }.items():
         assert bank.ask(question)["answer"].startswith(lead), question
+
+
+def test_the_cores_of_a_large_array_add_up_by_case(tmp_path):
+    bank = open_bank(array_bank(tmp_path / "array.slidebank", 4, 7).path)
+    (tmp_path / "map.csv").write_text("\n".join(",".join([f"case {row}"] * 7) for row in range(4)))
+    bank.cores(tmp_path / "map.csv", reject=["A-1"])
+    rows = {row["case"]: row for row in study(tmp_path, by="case")}
+    assert [rows[f"case {row}"]["tumor_area"] for row in (0, 1)] == pytest.approx([6 * 0.192, 7 * 0.192], rel=0.02)
+    assert (rows["case 0"]["tumor_status"], rows["case 0"]["tumor_share"]) == ("present", pytest.approx(50, abs=1))
 
 
 @pytest.mark.parametrize("word", [True, None])

@@ -10,9 +10,9 @@ from ..core.errors import SlideBankError
 from ..core.files import check_output, replacing
 from ..evidence.colors import cell_color
 from ..evidence.view import EvidenceView
-from ..measure.by_region import RegionRow
+from ..measure.by_region import RegionRow, region_columns
 from ..measure.distances import Profile, check_front, distance_profile
-from .tables import write_table, write_workbook
+from .tables import Sheet, write_table, write_workbook
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -43,7 +43,12 @@ def check_ending(path: Path, endings: Sequence[str]) -> None:
 def write_region_table(rows: Sequence[RegionRow], path: Path) -> None:
     check_ending(path, (".csv", ".xlsx"))
     flat = flat_rows(rows)
-    (write_workbook if path.suffix.lower() == ".xlsx" else write_table)(path, list(flat[0]), flat)
+    if path.suffix.lower() == ".csv":
+        return write_table(path, list(flat[0]), flat)
+    columns = region_columns(rows[0].measured.view)
+    methods = [(name, one.unit, one.definition) for name, one in columns.items()]
+    numbers = Sheet("Regions", list(flat[0]), [list(row.values()) for row in flat])
+    return write_workbook(path, [numbers, Sheet("Methods", ["column", "unit", "definition"], methods, is_prose=True)])
 
 
 def draw_profile(axes: "Axes", profile: Profile) -> None:

@@ -20,9 +20,11 @@ from ..evidence.amounts import Amount
 from ..evidence.bank import Bank
 from ..evidence.view import EvidenceView
 from ..measure import Measurement, all_findings, measure_all
+from ..measure.by_region import InRegion
 from ..vocabulary import definitions
 
 THUMBNAIL_PX = 56
+MOST_VIEWS = 24
 UNDECIDED = "Nobody has decided whether there is tumor."
 UNREVIEWED = "It is provisional until its review is finished."
 
@@ -104,6 +106,34 @@ def _findings(view: EvidenceView, is_signed: bool) -> Findings:
         signals={one.signal: one.status for one in all_findings(view) if one.status != "unknown"},
         suspected=tuple(name for name, one in view.findings.items() if one.impression == "suspected"),
         facts=facts,
+    )
+
+
+def _region_findings(view: EvidenceView, name: str, is_signed: bool) -> Findings:
+    """A view of its own takes seconds on a large array, whose cores therefore get only their numbers and tumor."""
+    region = view.region_called(name)
+    is_quick = region and region.is_core and len(view.work.regions) > MOST_VIEWS
+    if not is_quick or (core := InRegion(view, region)).is_reviewed:
+        return _findings(view.within(region), is_signed)
+    (status, impression), scope = core.tumor, core.scope
+    measured, tissue = {one: core.measure(one) for one in definitions()}, int(scope.mask("tissue").sum())
+    suspected_mm2 = int(scope.cut(scope.map.suspicious).sum()) * view.grid.square_mm2
+    is_open = impression == "suspected" or (0 < (measured["tumor_area"].value or 0) < suspected_mm2 and not is_signed)
+    undecided, mitoses = (
+        {key for key, one in definitions().items() if one.needs_tumor and is_open},
+        measured["mitotic_count"],
+    )
+    return Findings(
+        tumor=status,
+        impression=impression,
+        numbers={key: _number(one, key in undecided, status == "absent") for key, one in measured.items()},
+        mitotic_candidates=mitoses.value if mitoses.provisional and mitoses.name not in undecided else None,
+        signals={} if status == "unknown" else {"tumor": status},
+        suspected=("tumor",) if impression == "suspected" else (),
+        facts={
+            "tissue_mm2": measured["tissue_area"].value,
+            "judged_fraction": round(int(scope.cut(scope.map.judged).sum()) / max(tissue, 1), 3),
+        },
     )
 
 
@@ -189,7 +219,7 @@ def digest_of(bank: Bank) -> Digest:
         kind=view.settings.stain.name,
         is_he=view.settings.stain.is_he,
         tables=tables,
-        regions={name: _findings(view.within(view.region_called(name)), stands) for name in regions},
+        regions={name: _region_findings(view, name, stands) for name in regions},
         unions=tuple(name for name in regions if name_key(name) not in view.regions),
         cores={one.name: _cells(one) for one in view.work.regions.values() if one.is_core},
         warnings=view.warnings,

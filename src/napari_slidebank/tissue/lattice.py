@@ -84,4 +84,4 @@ def without_spacing(places: Places, points: Points, steps: Points) -> Places:
                 facing = KDTree(those[:, [1 - axis]]).query(these[:, [1 - axis]])[1]
                 width = np.median(those[facing, axis] - these[:, axis])
                 own[own >= after] -= after - before - 1 if abs(width - (after - before)) > WHOLE_WITHIN else 0
-    return places
+    return np.asarray(places)
