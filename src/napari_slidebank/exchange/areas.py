@@ -48,7 +48,7 @@ class Area(NamedTuple):
         finding = view.findings[kind]
         is_suspected = finding.impression == "suspected" and kind != "tumor"  # whose squares are set aside
         mask = tissue_map.mask(kind) if finding.status == "present" or is_suspected else find_foci(tissue_map, kind) > 0
-        return mask & (tissue_map.drawn(kind) == self.drawn)
+        return np.asarray(mask & (tissue_map.drawn(kind) == self.drawn))
 
 
 def map_areas(

@@ -17,6 +17,7 @@ from ..bank.work import Note, Star
 from ..core.boxes import Box
 from ..core.errors import SlideBankError
 from ..core.files import write_text
+from ..evidence.amounts import Amount
 from ..evidence.colors import DISSECTION_COLOR, HIGHLIGHT, NOTE_COLOR, REGION_COLOR, RGB, STATUS_COLORS
 from ..evidence.edit.notes import notes_in
 from ..evidence.edit.stars import lettered, stars_in
@@ -236,7 +237,7 @@ class _FeatureMaker:
                     shown.shape if shown.shape.area else shown.shape.buffer(1, cap_style="square", join_style="mitre")
                 )
                 shape = shape.buffer(0).intersection(shapely.box(*self._view.slide.box.edges))
-                name, numbers = f"{one.label}: {one.text}", [(one.label, one)]
+                name, numbers = f"{one.label}: {one.text}", list[tuple[str, Amount]]([(one.label, one)])
                 if part := shown_part(self._view, one, shown):
                     label = f"{definitions()[one.name].part_label or one.label}, {part.name.lower()}"
                     name, numbers = f"{label}: {part.text}", [(one.label, part)]

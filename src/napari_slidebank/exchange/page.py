@@ -86,7 +86,8 @@ class Page:
     def __init__(self, width_mm: float, height_mm: float, width_px: int) -> None:
         dpi = width_px / width_mm * MM_PER_INCH
         self.size = width_px, math.ceil(height_mm * width_px / width_mm)
-        self.figure = Figure(tuple((side + 1e-3) / dpi for side in self.size), dpi, facecolor="white", layout="none")
+        self.figure = Figure(((width_px + 1e-3) / dpi, (self.size[1] + 1e-3) / dpi), dpi, facecolor="white")
+        self.figure.set_layout_engine("none")
         to_inches = Affine2D().scale(1 / MM_PER_INCH, -1 / MM_PER_INCH).translate(0, self.size[1] / dpi)
         self.paper: Transform = to_inches + self.figure.dpi_scale_trans
 
@@ -102,7 +103,7 @@ class Page:
     def text(self, x: float, y: float, text: str, size: float = TEXT_PT, bold: bool = False) -> None:
         """From the left of the middle of its capitals."""
         font, baseline = _font(size, bold), y + 0.36 * size * MM_PER_POINT
-        style = {"fontproperties": font, "parse_math": False, "usetex": False, "color": "black"}
+        style: dict[str, Any] = {"fontproperties": font, "parse_math": False, "usetex": False, "color": "black"}
         self.figure.text(x, baseline, text, transform=self.paper, zorder=1e6, **style)
 
     def rectangle(self, rect: Rect, color: Any, edge: Any = "none") -> None:
@@ -114,11 +115,13 @@ class Page:
         curves = [_curve(part) for part in shapely.get_parts(shapely.simplify(overlay.shapes, 0.02 / scale))]
 
         def draw(**look: Any) -> None:
-            plain = {"facecolors": "none", "edgecolors": "none", "linewidths": 0, "joinstyle": "round"}
+            plain: dict[str, Any] = {"facecolors": "none", "edgecolors": "none", "linewidths": 0, "joinstyle": "round"}
             with rc_context(SETTINGS):
                 self.add(PathCollection(curves, **plain | look), to_paper + self.paper, clip)
 
-        for ends in (curve.vertices for curve in list(curves) if style == "line" and clip and len(curve) == 2):
+        for ends in (
+            np.asarray(curve.vertices) for curve in list(curves) if style == "line" and clip and len(curve) == 2
+        ):
             jaw = (ends[1] - ends[0])[::-1] * (1, -1) / math.dist(*ends) * JAW_MM / scale  # a ruler's or a caliper's
             curves += [Curve([end - jaw, end + jaw]) for end in ends]
         if style == "fill" or (style == "outline" and not is_close):
@@ -137,7 +140,7 @@ class Page:
     def rings(self, overlay: Overlay, centers: Any, across_mm: Any, clip: Rect | None) -> None:
         inches, color = np.divide(across_mm, MM_PER_INCH), np.divide(overlay.color, 255)
         width = float(np.clip(np.median(across_mm) / 4, 0.25, 0.6))
-        look = {"facecolors": "none", "edgecolors": [color], "linewidths": width}
+        look: dict[str, Any] = {"facecolors": "none", "edgecolors": [color], "linewidths": width}
         rings = EllipseCollection(
             inches, inches, 0, units="inches", offsets=centers, offset_transform=self.paper, **look
         )
@@ -161,7 +164,7 @@ class Page:
             self.text(SWATCH_MM + 1, top + (row + 0.5) * LINE_MM, line)
 
     def image(self) -> Image.Image:
-        canvas = FigureCanvasAgg(self.figure)
+        canvas: Any = FigureCanvasAgg(self.figure)
         with rc_context(SETTINGS):
             canvas.draw()
         return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
@@ -259,11 +262,12 @@ class Panel:
         lines = wrapped(text, min(NOTE_MM, self.rect.width / 2)) if text else []
         ways = _ways(math.atan2(*(tail - tip)[::-1]))
         way = ways[self._tag(lines, [_beyond(tip + length * way, way, lines) for way in ways])]
-        shape = {"width": 0.6, "head_width": 2.2, "head_length": 2.4, "length_includes_head": True, "overhang": 0.15}
+        (x, y), (dx, dy) = tip + length * way, -length * way
         for edge, width in (("white", 1.1), ("none", 0)):
-            look = {"facecolor": "black", "edgecolor": edge, "linewidth": width, "joinstyle": "round"}
-            self.page.add(FancyArrow(*(tip + length * way), *(-length * way), **shape, **look), clip=self.rect)
-        self._taken += [Rect(*(tip + along * way - 1.5), 3, 3) for along in np.arange(0, length, 3)]
+            arrow = FancyArrow(x, y, dx, dy, width=0.6, length_includes_head=True, head_width=2.2, head_length=2.4)
+            arrow.set(facecolor="black", edgecolor=edge, linewidth=width, joinstyle="round")
+            self.page.add(arrow, clip=self.rect)
+        self._taken += [Rect(x - 1.5, y - 1.5, 3, 3) for x, y in tip + np.outer(np.arange(0, length, 3), way)]
 
     def _tag(self, lines: Sequence[str], places: Sequence[Rect], bold: bool = False) -> int:
         """Write in the first of the freest places. Returns which that is."""
@@ -284,7 +288,7 @@ class Panel:
         return places.index(place)
 
     def _tissue_under(self, rect: Rect) -> float:
-        corners = self.to_paper.inverted().transform([rect[:2], np.add(rect[:2], rect[2:])])
+        corners = self.to_paper.inverted().transform(np.cumsum([rect[:2], rect[2:]], axis=0))
         squares = self._view.grid.squares(Box.from_edges(*corners.ravel().tolist()))
         return float(self._view.tissue_map.tissue[squares].mean())
 
