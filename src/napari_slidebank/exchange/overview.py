@@ -1,4 +1,4 @@
-"""Pictures of the slide with its evidence."""
+"""The map's outlines, painted for a close view."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,39 +7,15 @@ import numpy as np
 import shapely
 from PIL import Image, ImageDraw
 
-from ..bank.arrays import unpack_image
 from ..bank.grid import Mask
 from ..bank.tissue_map import State
 from ..core.boxes import Box, Pixels
-from ..evidence.colors import HIGHLIGHT, STATE_COLORS, STATUS_COLORS, paint_map, signal_color
-from ..evidence.outlines import Outline, map_outlines
+from ..evidence.colors import STATE_COLORS, signal_color
+from ..evidence.outlines import Outline
 from ..evidence.view import EvidenceView
 
 STEPS_SHOW_FROM_PX = 2.5  # where a square is drawn smaller, the map's own squares look smooth
 HATCH_PX = 3
-
-
-def overview_picture(view: EvidenceView, side: int = 800) -> Pixels:
-    """The slide with its anchors and the tumor's caliper, and beside it the same under the tissue map."""
-    scale = side / max(view.slide.width, view.slide.height)
-    size = max(round(view.slide.width * scale), 1), max(round(view.slide.height * scale), 1)
-    plain = Image.fromarray(unpack_image(view.store.get("thumbnail"))).resize(size)
-    square_x, square_y = view.grid.square_px
-    if square_x * scale >= STEPS_SHOW_FROM_PX:
-        colors = Image.fromarray(paint_outlines(view, map_outlines(view), view.slide.box, size))
-    else:
-        on_slide = (0, 0, view.slide.width / square_x, view.slide.height / square_y)
-        colors = Image.fromarray(paint_map(view.tissue_map)).resize(size, Image.Resampling.NEAREST, on_slide)
-    mapped = plain.copy()
-    mapped.paste(colors, mask=colors.getchannel("A").point(lambda alpha: alpha * 0.7))
-    pen = ImageDraw.Draw(plain)
-    for anchor in view.anchors_shown():
-        pen.polygon(
-            [(x * scale, y * scale) for x, y in anchor.outline], outline=STATUS_COLORS[anchor.lead.status], width=2
-        )
-    if view.record.caliper:
-        pen.line([(x * scale, y * scale) for x, y in view.record.caliper], fill=HIGHLIGHT, width=3)
-    return np.concatenate([plain, mapped], axis=1)
 
 
 def paint_outlines(view: EvidenceView, outlines: Sequence[Outline], box: Box, size: tuple[int, int]) -> Pixels:
