@@ -85,9 +85,11 @@ class ComparePanel(QWidget):
         self.region.setEnabled(bool(regions))
 
     def _show(self, found: Comparison | None) -> None:
-        self.found = found
         if found and self.asked:
             self._offer(found.result, found.column, found.region)
+        if found and found == self.found:  # opening a point's slide lists the study again
+            return
+        self.found = found
         self.plot.show_comparison(found)
         self.save_button.setEnabled(bool(found))
         self._explain()

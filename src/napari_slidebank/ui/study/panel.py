@@ -192,7 +192,14 @@ class StudyPanel(QWidget):
             self.jobs.run("Listing", partial(_listing, self.folder, self.rows.currentData() or "slide"), self._fill)
 
     def _fill(self, listing: tuple[list[Entry], dict[str, str], Table]) -> None:
-        (self.entries, units, table), by = listing, self.rows.currentData()
+        self.entries, units, table = listing
+        if table != self.model.table or not self.rows.count():  # or opening a slide would disturb the table
+            self._show(units, table)
+        index = self._mark_open()
+        self._say_why(self._groups()[index][0] if index >= 0 else None)
+
+    def _show(self, units: dict[str, str], table: Table) -> None:
+        by = self.rows.currentData()
         self.rows.clear()
         for unit, text in units.items():
             self.rows.addItem(text, unit)
@@ -208,8 +215,6 @@ class StudyPanel(QWidget):
         for column in range(len(table.texts)):
             self.table.setColumnWidth(column, min(self.table.columnWidth(column), WIDEST_TEXT_PX))
         self._follow_rows()
-        index = self._mark_open()
-        self._say_why(self._groups()[index][0] if index >= 0 else None)
 
     def _say_why(self, entry: Entry | None) -> None:
         """How the study stands, and why the open slide needs a look."""
