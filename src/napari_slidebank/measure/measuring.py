@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import shapely
 
 from ..analyzers.analyzer import analyzers
+from ..bank.grid import Mask
 from ..bank.records import JUDGED_FOR_ABSENT
 from ..core.errors import SlideBankError
 from ..evidence.amounts import Amount, NotApplicable, Part, Shown, Unmeasurable, Value
@@ -41,6 +42,24 @@ def measure(view: EvidenceView, name: str, part: str | None = None) -> Measureme
         raise SlideBankError(f"There is no measurement called {name}; there are {', '.join(definitions())}.")
     found = cached(view, ("measurement", name), lambda: _measure(view, name, definitions()[name]))
     return _narrowed(found, part) if part and found.value is not None else found
+
+
+class _WithoutOutlines(Scope):
+    def outline(self, mask: Mask, label: str | int) -> tuple[Shown, ...]:
+        return ()
+
+
+def measure_plainly(view: EvidenceView, name: str) -> Measurement:
+    """The value alone, for a table: finding its parts and places takes longer. Suspected tumor gives none."""
+    definition = definitions()[name]
+    if definition.needs_tumor and view.findings["tumor"].impression == "suspected":
+        return _record(view, name, definition, Unmeasurable(UNDECIDED)).model_copy(update={"provisional": True})
+    try:
+        check_stain(view, definition)
+        _check_tumor(view, definition)
+        return _record(view, name, definition, value_of(_WithoutOutlines(view), definition))
+    except Unmeasurable as reason:
+        return _record(view, name, definition, reason)
 
 
 def _narrowed(found: Measurement, wanted: str) -> Measurement:

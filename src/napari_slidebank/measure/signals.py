@@ -1,5 +1,6 @@
 """The findings with what measurements say of them, so that a signal and its number agree."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from ..bank.records import Patch
@@ -8,6 +9,7 @@ from ..evidence.view import EvidenceView
 from ..tissue.foci import tumor_beds
 from ..vocabulary.measurements import measurements_file
 from .measuring import measure
+from .records import Measurement
 
 COUNTED_SCORE = 0.75  # as for the other findings that rest on the cell network; it only ranks
 
@@ -16,7 +18,9 @@ def all_findings(view: EvidenceView) -> list[SlideFinding]:
     return [finding_of(view, signal) for signal in view.findings]
 
 
-def finding_of(view: EvidenceView, signal: str) -> SlideFinding:
+def finding_of(
+    view: EvidenceView, signal: str, measure: Callable[[EvidenceView, str], Measurement] = measure
+) -> SlideFinding:
     """The user's word stands, and so does what was seen."""
     found, paired = view.findings[signal], measurements_file().signals.get(signal)
     if not paired or found.by_user or found.status == "present":

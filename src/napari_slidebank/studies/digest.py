@@ -19,8 +19,9 @@ from ..bank.work import KINDS, REMARKS, Region, name_key
 from ..evidence.amounts import Amount
 from ..evidence.bank import Bank
 from ..evidence.view import EvidenceView
-from ..measure import Measurement, all_findings, measure_all
+from ..measure import Measurement, finding_of
 from ..measure.by_region import InRegion
+from ..measure.measuring import measure_plainly
 from ..vocabulary import definitions
 
 THUMBNAIL_PX = 56
@@ -90,7 +91,12 @@ def _is_mostly_undecided(view: EvidenceView) -> bool:
 
 
 def _findings(view: EvidenceView, is_signed: bool) -> Findings:
-    measured, tumor, record = {one.name: one for one in measure_all(view)}, view.findings["tumor"], view.record
+    measured, tumor, record = (
+        {name: measure_plainly(view, name) for name in definitions()},
+        view.findings["tumor"],
+        view.record,
+    )
+    findings = (finding_of(view, signal, lambda _, name: measured[name]) for signal in view.findings)
     is_unknown, mitoses = tumor.status == "unknown", measured["mitotic_count"]
     is_open = tumor.impression == "suspected" or (_is_mostly_undecided(view) and not is_signed)
     undecided = {name for name, one in definitions().items() if one.needs_tumor and is_open}
@@ -103,7 +109,7 @@ def _findings(view: EvidenceView, is_signed: bool) -> Findings:
         impression=tumor.impression,
         numbers={name: _number(one, name in undecided, tumor.status == "absent") for name, one in measured.items()},
         mitotic_candidates=mitoses.value if mitoses.provisional and mitoses.name not in undecided else None,
-        signals={one.signal: one.status for one in all_findings(view) if one.status != "unknown"},
+        signals={one.signal: one.status for one in findings if one.status != "unknown"},
         suspected=tuple(name for name, one in view.findings.items() if one.impression == "suspected"),
         facts=facts,
     )
@@ -114,7 +120,10 @@ def _region_findings(view: EvidenceView, name: str, is_signed: bool) -> Findings
     region = view.region_called(name)
     is_quick = region and region.is_core and len(view.work.regions) > MOST_VIEWS
     if not is_quick or (core := InRegion(view, region)).is_reviewed:
-        return _findings(view.within(region), is_signed)
+        own = EvidenceView(view.snapshot, view, region)  # not kept, since each has maps as large as the slide's
+        found = _findings(own, is_signed)
+        own.forget()
+        return found
     (status, impression), scope = core.tumor, core.scope
     measured, tissue = {one: core.measure(one) for one in definitions()}, int(scope.mask("tissue").sum())
     suspected_mm2 = int(scope.cut(scope.map.suspicious).sum()) * view.grid.square_mm2
