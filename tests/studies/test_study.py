@@ -168,6 +168,12 @@ def test_margins_are_rows_by_region_and_add_nothing_to_a_case(folder):
     assert (reply["name"], reply["outcome"]) == ("007", "no")
 
 
+def test_a_region_without_tissue_leaves_no_gap(folder):
+    for name, shape in (("a", strip(0, 2)), ("b", strip(3, 4))):
+        Bank(folder / f"{name}.slidebank").store.add_step(Region(name="part", geometry=shape.wkt))
+    assert study(folder, by="case,region")[0]["tumor_share"] == pytest.approx(50, abs=1)
+
+
 def test_stained_cells_add_up_by_case_and_marker(tmp_path):
     """Case 1 has a large slide with a third of its cells positive, a small one with all, and another marker."""
     slides = {"a": ("CD8", [0, 0, 0.7], SIDE), "b": ("cd-8", [0.7], SIDE // 2), "c": ("keratin", [0, 0.7], SIDE // 2)}

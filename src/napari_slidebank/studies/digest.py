@@ -84,6 +84,13 @@ def _number(measured: Measurement, awaits_decision: bool, has_no_tumor: bool) ->
     return Number(**{name: getattr(measured, name) for name in Number.model_fields})
 
 
+def _numbers(measured: dict[str, Measurement], undecided: set[str], tumor: Status) -> dict[str, Number]:
+    if measured["tissue_area"].value == 0:  # such as a margin of a tumor that has no front, which leaves no gap
+        nothing = Number(value=None, reason="It holds no tissue.", applies=False)
+        return dict.fromkeys(measured, nothing) | {"tissue_area": Number(value=0)}
+    return {name: _number(one, name in undecided, tumor == "absent") for name, one in measured.items()}
+
+
 def _is_mostly_undecided(view: EvidenceView) -> bool:
     """The user has drawn some tumor, but more is only suspected, so its area is not yet that of the slide's tumor."""
     tumor = view.record.extents.get("tumor")
@@ -91,11 +98,8 @@ def _is_mostly_undecided(view: EvidenceView) -> bool:
 
 
 def _findings(view: EvidenceView, is_signed: bool) -> Findings:
-    measured, tumor, record = (
-        {name: measure_plainly(view, name) for name in definitions()},
-        view.findings["tumor"],
-        view.record,
-    )
+    measured = {name: measure_plainly(view, name) for name in definitions()}
+    tumor, record = view.findings["tumor"], view.record
     findings = (finding_of(view, signal, lambda _, name: measured[name]) for signal in view.findings)
     is_unknown, mitoses = tumor.status == "unknown", measured["mitotic_count"]
     is_open = tumor.impression == "suspected" or (_is_mostly_undecided(view) and not is_signed)
@@ -107,7 +111,7 @@ def _findings(view: EvidenceView, is_signed: bool) -> Findings:
     return Findings(
         tumor=tumor.status,
         impression=tumor.impression,
-        numbers={name: _number(one, name in undecided, tumor.status == "absent") for name, one in measured.items()},
+        numbers=_numbers(measured, undecided, tumor.status),
         mitotic_candidates=mitoses.value if mitoses.provisional and mitoses.name not in undecided else None,
         signals={one.signal: one.status for one in findings if one.status != "unknown"},
         suspected=tuple(name for name, one in view.findings.items() if one.impression == "suspected"),
@@ -135,7 +139,7 @@ def _region_findings(view: EvidenceView, name: str, is_signed: bool) -> Findings
     return Findings(
         tumor=status,
         impression=impression,
-        numbers={key: _number(one, key in undecided, status == "absent") for key, one in measured.items()},
+        numbers=_numbers(measured, undecided, status),
         mitotic_candidates=mitoses.value if mitoses.provisional and mitoses.name not in undecided else None,
         signals={} if status == "unknown" else {"tumor": status},
         suspected=("tumor",) if impression == "suspected" else (),

@@ -10,10 +10,20 @@ from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 
 from ..core.files import replacing
-from .comparing import Comparison
+from ..evidence.amounts import number
+from .comparing import Comparison, Group
 
 POINT = "#3d9be0"  # it shows on paper, and on napari's dark and light themes
 KEY = "A point is a case, and is filled once signed off."
+
+
+def _label(group: Group, found: Comparison) -> str:
+    """The unit is on the axis, since the groups have little room."""
+    name = fill(group.name, 16 if len(found.groups) < 4 else 10, max_lines=2, placeholder="…")
+    if group.median is None:
+        return f"{name}\n{found.group_text(group) if group.n else 'n = 0'}"
+    figures = f"n = {group.n}", f"median {number(group.median, found.unit)}"
+    return f"{name}\n" + (", " if len(found.groups) < 3 else "\n").join(figures)
 
 
 def draw_comparison(axes: Axes, found: Comparison, ink: str) -> PathCollection:
@@ -31,11 +41,7 @@ def draw_comparison(axes: Axes, found: Comparison, ink: str) -> PathCollection:
             axes.plot(np.take(xs, own), np.take(values, own), color=ink, alpha=0.3, linewidth=0.8, zorder=1)
     fills = [POINT if one.signed_off else "none" for one in points]
     dots = axes.scatter(xs, values, facecolors=fills, edgecolors=POINT, linewidths=1.5, clip_on=False, zorder=3)
-    labels = [
-        f"{fill(group.name, 16, max_lines=2, placeholder='…')}\n"
-        + (found.group_text(group).replace(" (", "\n(" if len(found.groups) > 3 else " (") if group.n else "n = 0")
-        for group in found.groups
-    ]
+    labels = [_label(group, found) for group in found.groups]
     axes.set_xticks(range(len(labels)), labels, parse_math=False)
     axes.set_xlim(-0.5, max(len(labels), 1) - 0.5)
     if found.is_finding:

@@ -104,7 +104,7 @@ class StudyPanel(QWidget):
         self.filter.textChanged.connect(self._follow_rows)
         self.rows = QComboBox()
         self.rows.setToolTip(tip("What the table has a row for, here and when it is saved"))
-        self.rows.setMinimumWidth(150)
+        self.rows.setMinimumWidth(170)
         self.rows.activated.connect(self.refresh)
         self.compare = ComparePanel(self.jobs, self.chosen)
         self.compare.opened.connect(partial(open_part, workspace))
