@@ -60,7 +60,7 @@ class Drawing(NamedTuple):
     page: "Page"  # which needs the slide open until it is saved, or its `image()` is taken
     box: Box
     scale_bar_um: float
-    legend: list[str]
+    legend: list[Overlay]
     stars: dict[str, Star]  # by their letters
 
 
@@ -113,7 +113,7 @@ def draw_figure(view: EvidenceView, slide: Slide | None, plan: Plan = Plan()) ->
     for key, place in zip(keys, places, strict=True):
         page.key(*place, key, is_close=box.width * view.grid.mpp[0] <= CLOSE_UM)
     page.captions(lines, top)
-    return Drawing(page, box, bar_um, [key.name for key in keys], stars)
+    return Drawing(page, box, bar_um, keys, stars)
 
 
 def reader(view: EvidenceView, slide: Slide | None, picture: str = "", field: Box | None = None) -> "Reader":
@@ -168,7 +168,7 @@ def write_figure(
         "height": drawing.page.size[1],
         "box": list(drawing.box),
         "scale_bar_um": drawing.scale_bar_um,
-        "legend": drawing.legend,
+        "legend": [key.name for key in drawing.legend],
         "insets": [{"letter": key, "number": one.number, "caption": one.caption} for key, one in drawing.stars.items()],
         "warnings": [*([] if slide else [NO_SLIDE]), *_not_drawn(view, names, asked or (), drawing)],
     }
@@ -204,9 +204,7 @@ def slide_if_found(bank: Bank) -> Iterator[Slide | None]:
 def _not_drawn(view: EvidenceView, names: Collection[str], asked: Collection[str], drawing: Drawing) -> Iterator[str]:
     if "dissection" in names and (kept := kept_dissection(view)) and kept.reason:
         yield f"There is no longer an outline to macrodissect. {kept.reason}"
-    if "cells" in asked and not any(
-        key.partition(" (")[0].lower().endswith(("cell", "cyte")) for key in drawing.legend
-    ):
+    if "cells" in asked and not any(key.style == "cells" for key in drawing.legend):
         yield "No cells are drawn: count them first, and choose a closer view or star a field."
     for name in sorted(set(asked) & set(definitions())):
         if not (found := measure(view, name)).evidence:

@@ -35,9 +35,9 @@ from ..evidence.colors import (
 )
 from ..evidence.outlines import Outline
 from ..evidence.view import EvidenceView
-from ..exchange.overview import paint_outlines
 from ..measure import Shown
 from ..slide import Slide
+from .close_map import paint_outlines
 from .legend import KEYS, STATE_NAMES, Key, Mark, status_key
 
 LayerData = tuple[Any, dict[str, Any], str]

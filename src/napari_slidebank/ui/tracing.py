@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..core.boxes import Box
 from ..evidence.outlines import map_outlines, pattern_outlines
 from ..evidence.view import EvidenceView
-from ..exchange.overview import STEPS_SHOW_FROM_PX
+from .close_map import STEPS_SHOW_FROM_PX
 from .display import Display
 from .layer_data import Frame, LayerData, close_map_data, outline_data
 from .legend import STATE_NAMES

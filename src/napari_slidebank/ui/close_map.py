@@ -1,4 +1,4 @@
-"""The map's outlines, painted for a close view."""
+"""The map's outlines as a picture for the canvas, where its squares would show as steps."""
 
 from collections import defaultdict
 from collections.abc import Sequence
