@@ -245,15 +245,19 @@ class Panel:
             self._tag([letter], [Rect(*place, width, LINE_MM) for place in places], bold=True)
 
     def label(self, text: str, shape: shapely.Geometry) -> None:
-        """Over an area, or beside the middle of a line."""
+        """Over or under an area, or beside the middle of a line."""
         seen = shapely.clip_by_rect(shape, *self.box.edges)
         if text and not seen.is_empty:
             seen = shapely.transform(seen, self.to_paper.transform)
-            (left, top, right, bottom), first = seen.bounds, -np.pi / (2 if seen.area else 4)
-            wanted = shapely.Point((left + right) / 2, top if seen.area else (top + bottom) / 2)
-            at = shapely.shortest_line(seen, wanted).coords[0]
-            lines = wrapped(text, NOTE_MM)
-            self._tag(lines, [_beyond(np.add(at, 0.6 * way), way, lines) for way in _ways(first)])
+            (left, top, right, bottom), lines = seen.bounds, wrapped(text, NOTE_MM)
+            sides = {top: -np.pi / 2, bottom: np.pi / 2} if seen.area else {(top + bottom) / 2: -np.pi / 4}
+            places: list[Rect] = []
+            for y, first in sides.items():
+                at = shapely.shortest_line(seen, shapely.Point((left + right) / 2, y)).coords[0]
+                places += [
+                    _beyond(np.add(at, 0.6 * way), way, lines) for way in _ways(first)[: 3 if seen.area else None]
+                ]
+            self._tag(lines, places)
 
     def note(self, note: Note, text: str) -> None:
         """The arrow keeps its tip. It is lengthened, shortened or turned where that lets it be seen."""
