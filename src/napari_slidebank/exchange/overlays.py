@@ -138,7 +138,7 @@ def _lines(view: EvidenceView, names: Collection[str]) -> Iterator[Overlay]:
         lengths = tuple(quantity(view.grid.length_mm(points), "mm") for points in rulers)
         yield Overlay("Ruler", MEASURED_COLOR, "line", tuple(map(shapely.LineString, rulers)), lengths)
     for name in (name for name in definitions() if name in names):
-        yield _measured(view, measure(view, name), next(colors))
+        yield _measured(view, measure(view, name), next(one for one in colors if one != REGION_COLOR))
     if "dissection" in names and (found := kept_dissection(view)) and found.evidence:
         name = f"To macrodissect: {found.text}, {found.parts[0].text} tumor cells"
         yield Overlay(name, DISSECTION_COLOR, "line", tuple(one.shape for one in found.evidence))
