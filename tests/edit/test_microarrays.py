@@ -152,7 +152,7 @@ def test_a_map_that_disagrees_is_not_joined(bank):
         (["core,case", "A-1,1", "E-1,2"], "5 x 1 places"),
         (["core,case", "A-1,1", "A1,2"], "listed again"),
         (["core,case", "A-1,1", "left,2"], "no core's name"),
-        (["core,age,sex", "A-1,60,F"], "no column is named case"),
+        (["core,arm", "A-1,treated"], "no column is named case"),
         (["Nothing"], "holds no cases"),
     ):
         with pytest.raises(SlideBankError, match=cause):

@@ -120,6 +120,10 @@ def test_cells_outside_the_tumor_still_count(graded, tmp_path):
     answer = bank.ask("CD8 density in the outer margin")
     assert (answer["measurements"], answer["region"]) == (["positive_density"], "outer margin")
     assert values(bank.within("outer margin"))["positive_density"] == pytest.approx(108 / MM2, rel=0.2)
+    row, own = bank.measure_regions()[0], values(bank.within("outer margin"))
+    assert (row["positive_density"], row["positive_share"]) == (own["positive_density"], own["positive_share"])
+    assert row["positive_cells"] == own["positive_share", "Positive cells"]
+    assert bank.ask("positive cell density by compartment")["measurements"] == ["positive_density"]
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from ..bank.records import Status
 from ..bank.tissue_map import State, TissueMap
+from ..bank.work import CENTER, INNER, OUTER
 
 RGB = tuple[int, int, int]
 
@@ -14,6 +15,7 @@ STATUS_COLORS: dict[Status, RGB] = {"present": (255, 176, 0), "absent": (0, 114,
 HIGHLIGHT: RGB = (0, 255, 255)
 USERS_OWN: RGB = (0, 200, 40)
 REGION_COLOR: RGB = (20, 60, 20)
+COMPARTMENT_COLORS = {OUTER: (0, 140, 220), CENTER: (90, 0, 130), INNER: (230, 0, 140)}  # in the order of drawing
 NOTE_COLOR: RGB = (0, 0, 0)
 MEASURED_COLOR: RGB = (0, 0, 0)
 DISSECTION_COLOR: RGB = (0, 70, 200)

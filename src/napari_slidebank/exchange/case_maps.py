@@ -1,5 +1,6 @@
 """A tissue microarray's map of cases, from a spreadsheet that draws the grid or lists the cores."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -58,7 +59,7 @@ def read_case_map(path: Path) -> ReadMap:
 
 
 def _entry(place: Place, case: str, columns: Iterable[tuple[str, str]] = ()) -> MappedCase:
-    case = "" if column_key(case) in BLANKS else " ".join(case.split())
+    case = "" if column_key(case) in BLANKS else " ".join(unicodedata.normalize("NFC", case).split())
     return MappedCase(row=place[0], col=place[1], case=case, columns=tuple(columns))
 
 
@@ -82,11 +83,11 @@ def _list(path: Path, lines: Lines) -> ReadMap | None:
         if len(placing := named[0]) != (1 if len(named) > 1 else 2):
             continue
         rest = [index for index, heading in enumerate(headings) if heading and not any(index in own for own in named)]
-        if not (cases := [index for index in _called(headings, CASES) if index in rest]) and len(rest) != 1:
+        if not (cases := [index for index in _called(headings, CASES) if index in rest]):
             raise SlideBankError(
                 f"{path.name}, line {first}: no column is named case or patient; rename the cases' column."
             )
-        case, entries = (cases or rest)[0], dict[Place, MappedCase]()
+        case, entries = cases[0], dict[Place, MappedCase]()
         for line, cells in below.items():
             typed = [_cell(cells, index) for index in placing]
             if not (place := _place(typed)):

@@ -120,7 +120,7 @@ def read_each_region(text: str, place: Place, regions: Sequence[str]) -> tuple[s
     word, noun = found["word"].lower(), found["noun"].lower()
     if noun == "region" and word in ("which", "what"):  # that asks for a place, such as the hot spot
         return read_pieces(text, place)
-    compartments = [name for name in word_lists().compartments if name in regions][::-1]
+    compartments = [name for name in word_lists().compartments if name in regions and name != "invasive margin"][::-1]
     among = {"core": cores, "region": regions}.get(noun, compartments)
     if not among:
         return text, Place(obstacle=no_region("invasive margin", regions) if noun == "compartment" else _offer(regions))

@@ -102,6 +102,7 @@ def _resolve_context(ontology: Ontology, text: str, context: Context) -> tuple[s
     if not place.obstacle:
         text, place = read_here(text, place, context.regions, context.has_region, context.has_screen)
     of_piece, place = (text, place) if place.obstacle else read_each_region(text, place, context.regions)
+    of_piece = with_stain(of_piece, context.stain, context.marker) if place.across else of_piece
     whole = complete_follow_up(ontology, of_piece, context.previous[0], any(place)) if context.previous else None
     if whole and not place.obstacle:
         if place.across and not place.among:

@@ -15,6 +15,7 @@ from ..analyzers.positivity import tumor_of
 from ..bank.arrays import pack_image, unpack_image
 from ..bank.migrations import THRESHOLD_SIGNALS
 from ..bank.records import JUDGED_FOR_ABSENT, Impression, Record, SignOff, Status
+from ..bank.tissue_map import State
 from ..bank.work import KINDS, REMARKS, Region, name_key
 from ..evidence.amounts import Amount
 from ..evidence.bank import Bank
@@ -145,7 +146,11 @@ def _region_findings(view: EvidenceView, name: str, is_signed: bool) -> Findings
         suspected=("tumor",) if impression == "suspected" else (),
         facts={
             "tissue_mm2": measured["tissue_area"].value,
-            "judged_fraction": round(int(scope.cut(scope.map.judged).sum()) / max(tissue, 1), 3),
+            "judged_fraction": round(
+                int(np.isin(scope.cut(scope.map.state), (State.JUDGED, State.REJECTED, State.SUSPICIOUS)).sum())
+                / max(tissue, 1),
+                4,
+            ),
         },
     )
 

@@ -21,6 +21,7 @@ from ..bank.tissue_map import State, TissueMap
 from ..core.boxes import Box, Pixels
 from ..evidence.colors import (
     ALSO_CITED,
+    COMPARTMENT_COLORS,
     HIGHLIGHT,
     ITS_ANCHOR,
     MEASURED_COLOR,
@@ -308,23 +309,32 @@ def geometry_data(frame: Frame, role: Role, geometries: Iterable[shapely.Geometr
 
 
 def regions_data(frame: Frame, view: EvidenceView) -> tuple[LayerData, LayerData]:
-    """The named regions and the rulers, and their names."""
-    named = [(one.name, shapely.from_wkt(one.geometry)) for one in view.regions.values()]
-    named = [(name, shape) for name, shape in named if not shape.is_empty]
+    """The named regions and the rulers, and their names. The tumor's compartments are told by color instead."""
+    shapes = {one.name: shapely.from_wkt(one.geometry) for one in view.regions.values()}
+    keys = {
+        Key(Mark.LINE, color, name): [shapes.pop(name)]
+        for name, color in COMPARTMENT_COLORS.items()
+        if name in view.work.compartments
+    }
+    named = list(shapes.items())
     named += [
         (f"{one.name}: {view.grid.length_mm(one.points):.2f} mm", shapely.LineString(one.points))
         for one in view.work.rulers.values()
     ]
-    outlines = geometry_data(
-        frame, Role.REGIONS, (shape for _, shape in named), Key(Mark.LINE, REGION_COLOR, "regions and rulers")
-    )
-    return outlines, _text_labels(frame, Role.NAMES, named, REGION_COLOR)
+    keys[Key(Mark.LINE, REGION_COLOR, "regions and rulers")] = [shape for _, shape in named]
+    parts = [(segments, key) for key, own in keys.items() if len(segments := _segments(own))]
+    return _lines(frame, Role.REGIONS, parts), _text_labels(frame, Role.NAMES, named, REGION_COLOR)
 
 
 def _text_labels(frame: Frame, role: Role, named: Sequence[tuple[str, shapely.Geometry]], color: RGB) -> LayerData:
     """Each at the top of its shape."""
     tops = np.array([min(shapely.get_coordinates(shape)[:, ::-1].tolist()) for _, shape in named]).reshape(-1, 2)
-    text = {"string": [name for name, _ in named], "color": rgba(color), "size": 10, "anchor": "center"}
+    text = {
+        "string": [name for name, _ in named],
+        "color": rgba(color),
+        "size": 10 if len(named) < 25 else 7,
+        "anchor": "center",
+    }
     return tops, frame.settings(role) | {"ndim": 2, "size": 0} | ({"text": text} if named else {}), "points"
 
 

@@ -181,8 +181,8 @@ scopes:
 compartments:
   invasive margin: ["[tumor] (invasive|invasion|invading|advancing|infiltrating|leading) (margin|margins|front|edge|border)", "tumor (front|periphery)",
     "(inner and outer|outer and inner|both) [invasive] (margin|margins)", "periphery of [the] tumor", im]
-  inner margin: ["(inner|internal) [invasive|tumor] (margin|margins)"]
   outer margin: ["(outer|external) [invasive|tumor] (margin|margins)", "(peritumoral|peritumoural) (margin|zone|band|region|area)"]
+  inner margin: ["(inner|internal) [invasive|tumor] (margin|margins)"]
   tumor center: ["[tumor] (center|centre)", "(center|centre|core|middle|interior) of [the|this] tumor", "tumor (core|interior)", central tumor, "central (part|region|area|zone) of [the|this] tumor", ct]
 
 # Questions that no map of one section can answer.
