@@ -1,6 +1,7 @@
 """Cores in the right place of the grid, on 19 real overviews of tissue microarrays.
 
 python benchmarks/microarrays.py CHECKOUT [--pictures FOLDER]
+python benchmarks/microarrays.py --timed BANK      # of an array whose cores are named
 
 CHECKOUT is github.com/aaronge-2020/Microarray-Dearraying at d607a8979e12. Its labels give each core's center and
 radius, but no row or column. The reference places are worked out here from those centers alone, as gently bent lines
@@ -20,7 +21,9 @@ from PIL import Image, ImageDraw
 from scipy.optimize import minimize
 from scipy.spatial import KDTree
 
-from napari_slidebank import SlideBankError
+from napari_slidebank import SlideBankError, open_bank
+from napari_slidebank.evidence.bank import Bank
+from napari_slidebank.studies.digest import digest_of
 from napari_slidebank.tissue.microarray import find_cores, stained
 
 
@@ -60,11 +63,28 @@ def draw(image, found, centers, places, is_right, path):
     image.save(path)
 
 
+def time_array(path):
+    bank = open_bank(path)
+    for name, work in {
+        "List": bank.regions,
+        "Table by region": bank.measure_regions,
+        "A question to every core": lambda: bank.ask("Which core has the highest cell density?"),
+        "A study's rows": lambda: digest_of(Bank(path)),
+    }.items():
+        start = time.process_time()
+        work()
+        print(f"{name}: {time.process_time() - start:.1f} CPU s")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("checkout", type=Path)
+    parser.add_argument("checkout", type=Path, nargs="?")
+    parser.add_argument("--timed", type=Path)
     parser.add_argument("--pictures", type=Path)
     arguments, totals = parser.parse_args(), Counter()
+    if arguments.timed:
+        time_array(arguments.timed)
+        return
     for file in sorted((arguments.checkout / "TMA_WSI_PNGs").glob("*.png")):
         labels = json.loads((arguments.checkout / "TMA_WSI_Labels_updated" / f"{file.stem}.json").read_text())
         centers, radii = np.array([(one["x"], one["y"]) for one in labels]), np.array([one["radius"] for one in labels])

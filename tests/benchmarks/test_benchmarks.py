@@ -1,5 +1,6 @@
 """Each benchmark runs, on the least data that it takes. No time is asserted."""
 
+import json
 import re
 import shutil
 import sys
@@ -7,9 +8,11 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
+from arrays import array_bank, drawn_array
 from mosaics import Truth
+from PIL import Image
 
-from napari_slidebank import build_bank
+from napari_slidebank import build_bank, open_bank
 from napari_slidebank.exchange.tables import write_table
 from napari_slidebank.training.cell_data import CellRecipe
 
@@ -168,3 +171,15 @@ def test_looks(run, test_data, tmp_path):
 def test_votes(run, test_data, tmp_path):
     printed = run("votes", test_data, tmp_path, "--crop", "erosion-he.tif")
     assert all(row in printed for row in ("without_patch", "panel_without_reasoning", "commonest answer"))
+
+
+def test_microarrays(run, tmp_path):
+    overview, truth = drawn_array(3, torn=0, turn=4)
+    for folder in ("TMA_WSI_PNGs", "TMA_WSI_Labels_updated"):
+        (tmp_path / folder).mkdir()
+    Image.fromarray(overview).save(tmp_path / "TMA_WSI_PNGs/one.png")
+    labels = [{"x": x, "y": y, "radius": 14} for x, y in truth.values()]
+    (tmp_path / "TMA_WSI_Labels_updated/one.json").write_text(json.dumps(labels))
+    assert "100.0% in the right place" in run("microarrays", tmp_path, "--pictures", tmp_path)
+    open_bank(path := array_bank(tmp_path / "array.slidebank", 2, 2).path).cores()
+    assert "A study's rows" in run("microarrays", "--timed", path)
