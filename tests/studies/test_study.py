@@ -217,6 +217,10 @@ def test_a_kept_digest_is_never_stale(folder, monkeypatch):
     assert after(lambda: bank.set_has_tumor(True)) == after(bank.store.undo) == "removed"
     assert after(open_bank(bank.path).sign_off) == "void"
     assert after(lambda: monkeypatch.setattr(kept, "installed", lambda: "another release")) == "void"
+    kept.keep_digest(bank)
+    bank.store.put({"map": b"cut"}, evidence=False)
+    with pytest.raises(SlideBankError, match="damaged"):
+        kept.read_digest(bank.path)
 
 
 def test_a_question_counts_the_unknown_apart(folder):

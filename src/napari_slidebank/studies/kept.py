@@ -32,8 +32,11 @@ def installed() -> str:
 
 
 def _state(store: Store) -> str:
+    """With the steps and the map themselves, since damage and other programs leave the revision as it is."""
     signed = [one.model_dump_json() for one in store.entries("sign-off", SignOff, last=1)]
-    return hashlib.sha256(repr([installed(), list(definitions()), store.revision(), signed]).encode()).hexdigest()
+    facts = installed(), list(definitions()), store.revision(), signed, store.stored_steps()
+    parts = (part for name in ("slide", "settings", "map") for part in store.each(name))
+    return hashlib.sha256(b"".join([repr(facts).encode(), *parts])).hexdigest()
 
 
 def keep_digest(bank: Bank) -> None:
