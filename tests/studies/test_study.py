@@ -146,6 +146,10 @@ def test_cores_are_rows_that_add_up_by_their_own_case(folder):
     assert areas == {"p": 2, "12": 5, "": 1, "007": 2}
     assert cases["p"]["tumor_share"] == pytest.approx(50, abs=1)
     assert asked(folder, "Does case p have a tumor area over 0.5 mm2?") == {"p": "yes"}
+    assert asked(folder, "Does core a-1 have a tumor area over 0.5 mm2?") == {"a.svs A-1": "yes"}
+    outcomes = asked(folder, "Which cores have more than 50% tumor?")
+    assert (outcomes["a.svs A-1"], outcomes["a.svs A-3"]) == ("yes", "no")
+    assert asked(folder, "Is there tumor in A-1?")["a.svs A-3"] == "unknown"
     x, y = study(folder, ask="Compare tissue area by grade")["comparison"]["groups"]
     assert (x["n"], x["median"]) == (1, cases["p"]["tissue_area"])
     assert [(one["name"], one["region"]) for one in y["points"][0]["slides"]] == [("a.svs A-3", "A-3")]

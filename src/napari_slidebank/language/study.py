@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..core.errors import SlideBankError
 
+CORE = "core"  # the column that names a microarray's cores, in a study that has one
 UNIT = r"(?P<unit>slide|section|sample|bank|case|patient)s?"
 WHICH = r"(?:which|what|how many|list|show(?: me)?|find|(?:do|does|are there|is there) any|are there)"
 VERB = r"(?:(?P<has>ha(?:ve|s)|shows?|showed|contains?|with)|is there|are there|is|are|(?=without|lack))"
@@ -36,6 +37,8 @@ def parse_study_question(typed: str, columns: Mapping[str, Collection[str]], cas
             text, chosen[name] = text.replace(match[0], "", 1), same[0]
         elif same or looks_like_a_value:
             raise SlideBankError(f"The study has {'more than one' if same else 'no'} {name} {value}.")
+    if CORE in columns:  # "Which cores" are then rows, and not the pieces of a biopsy
+        text = re.sub(rf"^(\W*{WHICH} (?:of the )?)cores?\b", r"\1slides", text, flags=re.IGNORECASE)
     text, by_case = text.strip(), case_column in chosen
     if not (frame := OVER_MANY.match(text) or OVER_ONE.match(text)):
         return StudyQuestion(text, chosen, by_case)

@@ -26,6 +26,7 @@ from ..language import (
     parse_study_question,
 )
 from ..language.regions import listed
+from ..language.study import CORE
 from ..vocabulary import definitions, load_ontology
 from ..vocabulary.stains import default_stain, marker_key, stains
 from .cases import case_column, cell_of, column_called, grouped
@@ -71,8 +72,11 @@ def ask_study(entries: Sequence[Entry], typed: str, monitor: Monitor) -> StudyAn
     if asked := parse_comparison(load_ontology(), typed, groups, markers):
         return _compared(entries, typed, asked, marker_in(asked.subject, markers))
     columns = {name: {one.columns.get(name, "") for one in entries} for name in own_columns(entries)}
-    question, chosen, by_case = parse_study_question(typed, columns, case)
-    entries = [entry for entry in entries if chosen.items() <= entry.columns.items()]
+    cores = {one.part for one in entries if one.part}
+    question, chosen, by_case = parse_study_question(typed, columns | ({CORE: cores} if cores else {}), case)
+    entries = [
+        one for one in entries if chosen.items() <= (one.columns | {CORE: one.part} if cores else one.columns).items()
+    ]
     marker, regions = marker_in(question, markers), region_names(entries, with_unions=True)
     context = Context(regions=regions, stain=markers[marker] if marker else default_stain(), marker=marker)
     parsed, replies = parse_question(load_ontology(), question, context=context), {}
@@ -155,6 +159,8 @@ def _ask(entry: Entry, question: str) -> Reply:
         if not (entry.bank and entry.digest):
             raise SlideBankError(entry.reason or "It has no bank yet.")
         answer = answer_question(Bank(entry.bank).within(entry.within).view, MeasuredJudge, question)
+        if entry.part and answer.region != entry.part:
+            raise SlideBankError("A core is asked about its own tissue; name one as in “core A-1”.")
         used = (entry.digest.numbers.get(name) for name in answer.measurements)
         if reason := next((one.reason for one in used if one and one.provisional), None):
             answer = answer.model_copy(update={"answer": reason, "reason": reason, "declined": True, "claims": ()})
