@@ -133,7 +133,9 @@ def test_a_workbook_starts_with_the_results(folder, tmp_path):
 def test_cores_are_rows_that_add_up_by_their_own_case(folder):
     cores = {"A-1": (strip(0, 1), "p", "x"), "A-2": (strip(1, 2), "p", "x"), "A-3": (strip(2, 3), "12", "y")}
     for name, (shape, case, grade) in (cores | {"A-4": (strip(3, 4), None, "")}).items():
-        core = Region(name=name, geometry=shape.wkt, is_core=True, case=case, columns=(("Grade", grade),))
+        core = Region(
+            name=name, geometry=shape.wkt, is_core=True, case=case, columns=(("Grade", grade), ("Region", grade))
+        )
         Bank(folder / "a.slidebank").store.add_step(core)
     assert [(row["core"], row["Case"], row["Grade"]) for row in study(folder)[2:5]] == [
         ("A-3", "12", "y"),
@@ -146,6 +148,7 @@ def test_cores_are_rows_that_add_up_by_their_own_case(folder):
     assert areas == {"p": 2, "12": 5, "": 1, "007": 2}
     assert cases["p"]["tumor_share"] == pytest.approx(50, abs=1)
     assert asked(folder, "Does case p have a tumor area over 0.5 mm2?") == {"p": "yes"}
+    assert study(folder, by="core region")[0]["tissue_area"] == cases["p"]["tissue_area"]
     assert asked(folder, "Does core a-1 have a tumor area over 0.5 mm2?") == {"a.svs A-1": "yes"}
     outcomes = asked(folder, "Which cores have more than 50% tumor?")
     assert (outcomes["a.svs A-1"], outcomes["a.svs A-3"]) == ("yes", "no")

@@ -207,7 +207,9 @@ def _doubts(view: EvidenceView, found: Findings, is_outdated: bool) -> dict[str,
 
 
 def _cells(core: Region) -> dict[str, str]:
-    return ({"case": core.case} if core.case else {}) | dict(core.columns)
+    """In a study `region` means the named regions, so a map's column of that name gets another."""
+    own = {"core region" if name.lower() == "region" else name: cell for name, cell in core.columns}
+    return ({"case": core.case} if core.case else {}) | own
 
 
 def digest_of(bank: Bank) -> Digest:
