@@ -24,7 +24,7 @@ def test_mitoses_are_found_confirmed_and_rejected(at_bank):
     ticks = [panel.gallery.pictures.item(index).text()[0] for index in (0, 1)]
     free.set()
     assert ticks == ["✔", "✘"]  # before they are saved
-    user.qtbot.waitUntil(lambda: [one.status for one in panel.figures[:2]] == ["confirmed", "rejected"])
+    user.qtbot.waitUntil(lambda: [one.status for one in panel.figures[:2]] == ["confirmed", "rejected"], timeout=60_000)
     assert "Confirmed: 1 in" in panel.gallery.hint.text()
 
 

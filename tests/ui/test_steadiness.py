@@ -5,7 +5,8 @@ from contextlib import contextmanager
 
 from docks import LEFT, DockUser
 from qtpy.QtCore import QEvent, QObject, QPoint, Qt
-from qtpy.QtWidgets import QApplication, QWidget
+from qtpy.QtGui import QWindow
+from qtpy.QtWidgets import QApplication
 
 
 @contextmanager
@@ -30,8 +31,8 @@ class WindowWatcher(QObject):
         self.shown = []
 
     def eventFilter(self, widget, event):
-        if event.type() == QEvent.Type.Show and isinstance(widget, QWidget) and widget.isWindow():
-            self.shown.append(type(widget).__name__)
+        if event.type() == QEvent.Type.Show and isinstance(widget, QWindow):
+            self.shown.append(widget.objectName())
         return False
 
 

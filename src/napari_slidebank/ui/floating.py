@@ -1,15 +1,15 @@
 """Widgets that lie on napari's canvas."""
 
 from qtpy.QtCore import Qt
-from qtpy.QtWidgets import QApplication, QFrame, QOpenGLWidget, QWidget
+from qtpy.QtWidgets import QApplication, QFrame, QWidget
 
 from .workspace import Workspace
 
 MARGIN_PX = 8
 
 
-def canvas_of(workspace: Workspace) -> QOpenGLWidget:
-    canvas: QOpenGLWidget = workspace.viewer.window._qt_viewer.canvas.native  # napari has no public way to it
+def canvas_of(workspace: Workspace) -> QWidget:
+    canvas: QWidget = workspace.viewer.window._qt_viewer.canvas.native  # napari has no public way to it
     return canvas
 
 

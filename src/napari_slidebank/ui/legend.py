@@ -118,6 +118,7 @@ def legend_entries(keys: Iterable[Key]) -> list[str]:
 def _swatch(mark: Mark, color: RGB) -> str:
     picture = Image.new("RGB", (22, 22), color if mark in (Mark.FILLED, Mark.HATCHED) else PALE_TISSUE)
     pen = ImageDraw.Draw(picture)
+    pen.rectangle((0, 0, 21, 21), outline=PALE_TISSUE, width=2)
     if mark == Mark.HATCHED:
         for start in (12, 30):
             pen.line((start, 0, 0, start), PALE_TISSUE, 3)

@@ -9,6 +9,7 @@ from ..closeup import CloseUp
 from ..controls import button, row, tip
 from ..display import USUAL_OPACITY
 from ..floating import MARGIN_PX, Floating, canvas_of
+from ..napari_faults import LayerGuard
 from ..toolbox import Toolbox
 from ..workspace import Workspace
 from .legend import Legend
@@ -58,7 +59,7 @@ class ViewPanel(Floating):
         self.legend.changed.connect(self._place)
         workspace.zoomed.connect(self._follow_camera)
         workspace.slide_changed.connect(self._take_up_slide)
-        workspace.viewer.layers.events.removing.connect(self._take_context)
+        self._guard = LayerGuard(workspace.viewer, self._canvas)
         self._canvas.installEventFilter(self)
         self._dock.installEventFilter(self)
         self._take_up_slide()
@@ -79,6 +80,7 @@ class ViewPanel(Floating):
     def let_go(self) -> None:
         """The dock has been closed."""
         self._canvas.removeEventFilter(self)
+        self._guard.let_go()
         self._settled.stop()
         self._close_up.stop()
         self.overview.reading.abandon()
@@ -91,10 +93,6 @@ class ViewPanel(Floating):
             self._has_dock = event.type() == QEvent.Type.Show
             self._place()
         return False
-
-    def _take_context(self) -> None:
-        """As napari removes a layer, it sends what waits to any OpenGL context that is current. Qt's own crashes it."""
-        self._canvas.makeCurrent()
 
     def _place(self) -> None:
         is_shown, room = self._has_dock and self._workspace.opened is not None, self._canvas.size()
