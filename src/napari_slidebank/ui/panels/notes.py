@@ -80,8 +80,8 @@ class Notes(QWidget):
                 one.hide()
                 one.deleteLater()
             self.labels = [self._label(note) for note in kept]
-            for one in (*self.labels, self):
-                one.lower()  # under the bar, the legend and the overview map
+            for widget in (*self.labels, self):
+                widget.lower()  # under the bar, the legend and the overview map
         self._place()
 
     def _label(self, note: Note) -> NoteLabel:

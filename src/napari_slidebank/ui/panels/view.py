@@ -61,6 +61,7 @@ class ViewPanel(Floating):
         workspace.slide_changed.connect(self._take_up_slide)
         self._guard = LayerGuard(workspace.viewer, self._canvas)
         self._canvas.installEventFilter(self)
+        assert self._dock
         self._dock.installEventFilter(self)
         self._take_up_slide()
 
