@@ -72,6 +72,7 @@ def test_compartments_are_compared(bank):
         assert bank.ask(question)["answer"].startswith(lead), question
 
 
+@pytest.mark.slow
 def test_the_cores_of_a_large_array_add_up_by_case(tmp_path):
     bank = open_bank(array_bank(tmp_path / "array.slidebank", 4, 7).path)
     (tmp_path / "map.csv").write_text("\n".join(",".join([f"case {row}"] * 7) for row in range(4)))

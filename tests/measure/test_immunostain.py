@@ -58,6 +58,11 @@ def test_the_index_follows_the_users_limits_calls_and_edits(stained, tmp_path):
     bank.undo()
     (tmp_path / "hot.geojson").write_text(json.dumps(shapely.geometry.mapping(HOT)))
     bank.edit(tmp_path / "hot.geojson", class_name="tumor")
+    bank.margins(100)
+    _, inner, outer, *_ = bank.measure_regions()
+    assert inner["positive_share"] == pytest.approx(100 * inner["positive_cells"] / inner["counted_cells"], abs=0.01)
+    assert outer["positive_density"] is None and "counted in the tumor" in outer["notes"]
+    bank.undo()
     assert measured(bank, "ki67_index")["value"] == pytest.approx(50, abs=7)
     assert "tumor that you marked" in measured(bank, "ki67_index")["sentence"]
     assert build_bank(stained[0], bank.path).summary()["stain"] == "ki67"

@@ -42,6 +42,8 @@ def region(
     of_cores = bool(case_map or turn or mirror or place or mending)
     if bool(name or shapes or (remove and (of_cores or not cores))) + (margin is not None) + (cores or of_cores) > 1:
         raise SlideBankError("Give one of these at a time: a name, --margin, or --cores with its options.")
+    if place and from_bounds:
+        raise SlideBankError("--place takes level-0 pixels, as the dock shows them; leave out --from-bounds.")
     if (name or shapes or (remove and not cores)) and (name is None or bool(shapes) == remove):
         raise SlideBankError("Give a name, with either --shapes FILE or --remove.")
     with progress_monitor() as monitor:

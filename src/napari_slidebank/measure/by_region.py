@@ -8,7 +8,6 @@ import shapely
 from numpy.typing import NDArray
 
 from ..analyzers.objects import Objects
-from ..analyzers.positivity import counted_tissue
 from ..bank.records import Impression, Status
 from ..bank.work import INVASIVE, Region, name_key
 from ..core.progress import Monitor
@@ -72,7 +71,7 @@ class InRegion:
             return self._record(name, definition, NotApplicable("This is no needle core."))
         if definition.how == "along_cores" or (definition.how == "mitoses" and self._has_mitoses):
             return measure(self.view.within(self.region), name)
-        return self._measured(name, definition, self.scope)
+        return self._measured(name, definition)
 
     @property
     def _has_mitoses(self) -> bool:
@@ -80,36 +79,25 @@ class InRegion:
         return bool(self.view.work.calls("mitoses") or (table and self.scope.cut(table.counted_squares).any()))
 
     def column(self, name: str) -> Measurement:
-        """One of `region_columns`. Those of an immunostain are over the tissue in which its cells are counted."""
-        definition = region_columns(self.view)[name]
-        return self._measured(name, definition, self._counted(definition))
-
-    def _counted(self, definition: Definition) -> Scope:
-        return self.scope if self.view.settings.stain.is_he or not definition.table else self._where_counted
-
-    @cached_property
-    def _where_counted(self) -> Scope:
-        squares = self.scope.cut(cached(self.view, "counted tissue", lambda: counted_tissue(self.view)[0]))
-        return Scope(self.view, window=self.scope.window, part=squares)
+        """One of `region_columns`."""
+        return self._measured(name, region_columns(self.view)[name])
 
     def cells(self, column: str) -> NDArray[np.intp]:
         """The rows of the table of cells that a column counts here."""
         definition, objects = region_columns(self.view)[column], Objects.of(self.view, "cells")
-        inside = self.scope.on_slide(self._counted(definition).inside)[objects.table.squares]
+        inside = self.scope.on_slide(self.scope.inside)[objects.table.squares]
         return np.flatnonzero(inside & np.isin(objects.types, objects.index(definition.type)))
 
-    def _measured(self, name: str, definition: Definition, scope: Scope) -> Measurement:
+    def _measured(self, name: str, definition: Definition) -> Measurement:
         try:
             check_stain(self.view, definition)
-            if scope is not self.scope and not scope.inside.any():
-                raise NotApplicable(f"Cells are counted {counted_tissue(self.view)[1]}, and there is none here.")
             if definition.how == "mitoses":
                 raise Unmeasurable("Mitoses have not been looked for here; find them first.")
             if definition.needs_tumor:
                 self._check_tumor()
                 if self.tumor[0] == "absent" and definition.how == "area" and not definition.over:
                     return self._record(name, definition, Value(0))
-            return self._record(name, definition, value_of(scope, definition))
+            return self._record(name, definition, value_of(self.scope, definition))
         except Unmeasurable as reason:
             return self._record(name, definition, reason)
 

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from ..analyzers.analyzer import Method
 from ..analyzers.objects import NEARLY_ALL, Objects
+from ..analyzers.positivity import counted_tissue
 from ..bank.grid import Mask, Values
 from ..bank.planes import window_of
 from ..evidence.amounts import NotApplicable, Unmeasurable, Value, quantity
@@ -98,6 +99,8 @@ def from_table(scope: Scope, definition: Definition) -> Value:
         raise NotApplicable(f"It needs {LEAST_MM2} mm² of such tissue, and there is {square_mm(mm2)} here.")
     counts = tally(scope, definition.table, definition.over)
     if not counts.mm2:
+        if (scope.mask(definition.over) & scope.cut(scope.map.teachable)).any():
+            raise NotApplicable(f"Cells are counted {counted_tissue(scope.view)[1]}, and there is none here.")
         raise NotApplicable("There is no such tissue here that could be judged.")
     if definition.how == "share" and not counts.total(None).all():
         raise Unmeasurable("No nucleus was found here.")
@@ -114,7 +117,7 @@ def from_table(scope: Scope, definition: Definition) -> Value:
     in_all = f"{quantity(counts.total(definition.type)[0], '', counts.counted_share < 1)} in all"
     gloss = in_all if definition.how == "density" else ""
     note, objects = counts.note, Objects.of(scope.view, definition.table)
-    if objects.analyzer.scored and not scope.piece:  # its threshold is part of the number
+    if objects.analyzer.scored and not scope.is_part:  # its threshold is part of the number
         note = f"{note} {objects.analyzer.note(scope.view, objects.table)}".strip()
     return Value(float(values[0]), (low, high) if high > low else None, note=note, weight=weight, gloss=gloss)
 

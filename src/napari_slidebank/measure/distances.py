@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from ..analyzers.analyzer import NO_TYPE
 from ..analyzers.objects import Objects
-from ..analyzers.positivity import counted_tissue
 from ..bank.grid import Values
 from ..core.errors import SlideBankError
 from ..evidence.compartments import NO_FRONT, NO_TUMOR
@@ -51,9 +50,7 @@ def distance_profile(view: EvidenceView) -> Profile:
     """Over the tissue in view whose cells have been counted."""
     check_front(view)
     distances, objects = view.front_distances, Objects.of(view, "cells")
-    counted = view.tissue_map.teachable & objects.table.counted_squares & np.isfinite(distances)
-    if not view.settings.stain.is_he:
-        counted &= counted_tissue(view)[0]
+    counted = view.tissue_map.teachable & objects.tissue & objects.table.counted_squares & np.isfinite(distances)
     margin = max(view.work.compartments.values(), default=None)
     band = BAND_UM * int(np.ceil(max(LEAST_REACH_UM, 2 * (margin or 0)) / BAND_UM / MOST_BANDS))
     edges = np.arange(-MOST_BANDS, MOST_BANDS + 1) * band

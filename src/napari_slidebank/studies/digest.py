@@ -133,10 +133,9 @@ def _region_findings(view: EvidenceView, name: str, is_signed: bool) -> Findings
     measured, tissue = {one: core.measure(one) for one in definitions()}, int(scope.mask("tissue").sum())
     suspected_mm2 = int(scope.cut(scope.map.suspicious).sum()) * view.grid.square_mm2
     is_open = impression == "suspected" or (0 < (measured["tumor_area"].value or 0) < suspected_mm2 and not is_signed)
-    undecided, mitoses = (
-        {key for key, one in definitions().items() if one.needs_tumor and is_open},
-        measured["mitotic_count"],
-    )
+    undecided = {key for key, one in definitions().items() if one.needs_tumor and is_open}
+    judged = np.isin(scope.cut(scope.map.state), (State.JUDGED, State.REJECTED, State.SUSPICIOUS)).sum()
+    mitoses, tissue_mm2 = measured["mitotic_count"], measured["tissue_area"].value
     return Findings(
         tumor=status,
         impression=impression,
@@ -144,14 +143,7 @@ def _region_findings(view: EvidenceView, name: str, is_signed: bool) -> Findings
         mitotic_candidates=mitoses.value if mitoses.provisional and mitoses.name not in undecided else None,
         signals={} if status == "unknown" else {"tumor": status},
         suspected=("tumor",) if impression == "suspected" else (),
-        facts={
-            "tissue_mm2": measured["tissue_area"].value,
-            "judged_fraction": round(
-                int(np.isin(scope.cut(scope.map.state), (State.JUDGED, State.REJECTED, State.SUSPICIOUS)).sum())
-                / max(tissue, 1),
-                4,
-            ),
-        },
+        facts={"tissue_mm2": tissue_mm2, "judged_fraction": round(int(judged) / max(tissue, 1), 4)},
     )
 
 

@@ -315,8 +315,6 @@ only_by_region:
     definition: Positive and negative cells.}
   positive_cells: {label: Positive cells, unit: "", how: count, table: cells, type: positive, over: tissue, stains: [ki67, nuclear, cytoplasmic, membrane],
     definition: Cells that reach the threshold.}
-  positive_density: {label: Positive cell density, unit: per mm², how: density, table: cells, type: positive, over: tissue, stains: [ki67, nuclear, cytoplasmic, membrane],
-    definition: Positive cells over the area in which cells are counted.}
   positive_share: {label: Positive share, unit: "%", how: positive, table: cells, type: positive, stains: [ki67, nuclear, cytoplasmic, membrane],
     definition: Positive over counted cells.}
 
