@@ -6,10 +6,15 @@ The mosaics hold patients that the shipped head was fitted on: they test the plu
 import os
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
+import tifffile
 from filelock import FileLock
 from mosaics import COLORECTAL, write_mosaic
+from slides import write_svs
+from warped import Warped, as_immunostain, beside, cut_out
 
 from napari_slidebank import build_bank
 from napari_slidebank.evidence.bank import Bank
@@ -104,3 +109,23 @@ def undecided_bank(mosaic, tmp_path):
 def benign_bank(benign_mosaic, tmp_path):
     """The user has said that it has no tumor."""
     return told(own_bank(benign_mosaic, tmp_path), False)
+
+
+@pytest.fixture(scope="session")
+def crop(test_data):
+    """800 µm of a real section, at 1 µm/px."""
+    return lambda name: tifffile.imread(test_data / f"sections/{name}.tif")[350:1150, 300:1100]
+
+
+@pytest.fixture(scope="session")
+def serial_sections(crop, tmp_path_factory):
+    """The banks of an H&E and of its mirrored copy as a Ki-67 stain, which is brown in the tumor and has a control."""
+    folder, pixels = tmp_path_factory.mktemp("serial"), cut_out(crop("lung-squamous-cell-carcinoma-he3"), "lobed")
+    he = build_bank(write_svs(folder / "he.svs", pixels, 1))
+    view, copy = Bank(he.path).view.if_tumor, Warped(pixels, 115, mirrored=True, shrink=1.1)
+    places = copy.to_original(np.indices(copy.pixels.shape[:2])[::-1].transpose(1, 2, 0)).clip(0, 799)
+    tumor = view.tissue_map.mask("tumor")[*(places / view.grid.square_px).astype(int).transpose(2, 0, 1)[::-1]]
+    control = cut_out(crop("celiac-disease-he")[:400, :400])
+    stained = beside(as_immunostain(copy.pixels, tumor), as_immunostain(control))
+    ki67 = build_bank(write_svs(folder / "ki67.svs", stained, 1.1), stain="ki67")
+    return SimpleNamespace(banks=(he.path, ki67.path), copy=copy)

@@ -28,6 +28,8 @@ from .evidence.bank import Bank
 from .evidence.consultations import model_findings
 from .evidence.edit import editing, lessons, microarray, notes, regions, stars, teaching
 from .evidence.findings import NOT_ASSESSED, SlideFinding, in_reading_order
+from .evidence.serial.aligning import Pair
+from .evidence.serial.carrying import carry
 from .exchange import region_tables
 from .exchange.annotations import read_region
 from .exchange.case_maps import read_case_map
@@ -222,6 +224,10 @@ class SlideBank:
             read += [editing.Annotation(nest, class_name) for nest in nests]
         warnings = editing.edit(self._bank, read, learn)
         return (summary := self.summary()) | {"warnings": warnings + summary["warnings"]}
+
+    def carry(self, source: "SlideBank | str | Path", *, points: Sequence[Pair] = ()) -> Json:
+        """Align another section of the block with this one, and bring its tumor, exclusions and regions here."""
+        return carry(source._bank if isinstance(source, SlideBank) else Bank(source), self._bank, self._monitor, points)
 
     def undo(self) -> Json:
         """Take back the latest edit, review, teaching, score, region or ruler."""

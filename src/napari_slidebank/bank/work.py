@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pydantic import ConfigDict, Field
 
 from ..core.boxes import Box
+from .alignment import Alignment
 from .microarray import Cores
 from .records import Point, Record, Status, now
 
@@ -134,6 +135,22 @@ class Margins(Record):
     width_um: float | None = Field(gt=0)  # of each margin; None removes them
 
 
+class Carry(Record):
+    """What came from another section of the block, in WKT on this slide. It replaces what came from there before."""
+
+    alignment: Alignment
+    tumor: str | None = None
+    drawn: str | None = None  # the part of that which the user drew there
+    drawn_share: float = 0
+    decided: str | None = None  # the other's tissue, if all its tumor is known
+    excluded: str | None = None
+    regions: tuple[Region, ...] = ()
+    margins_um: float | None = Field(default=None, gt=0)
+    matched_share: float = 1  # of the tissue here, that has a counterpart
+    evidence: str = ""  # a checksum of the work there, at that time
+    time: str = Field(default_factory=now)
+
+
 class Ruler(Record):
     name: str
     points: tuple[Point, ...]  # none removes the ruler
@@ -190,13 +207,14 @@ class Grading(Record):
     time: str = Field(default_factory=now)
 
 
-Step = Review | Edit | Region | Margins | Cores | Ruler | Note | Star | Call | Counting | Grading
+Step = Review | Edit | Region | Margins | Carry | Cores | Ruler | Note | Star | Call | Counting | Grading
 STEPS: dict[str, type[Step]] = {
     "review": Review,
     "edit": Edit,
     "region": Region,
     "margins": Margins,
     "cores": Cores,
+    "carry": Carry,
     "ruler": Ruler,
     "note": Note,
     "star": Star,
@@ -235,6 +253,8 @@ def describe(step: Step) -> str:
             return f"the removal of note {step.number}" if step.removed else f"note {step.number}"
         case Cores():
             return "the change to the cores"
+        case Carry():
+            return f"what was carried from {step.alignment.name}"
         case Margins():
             return "the change to the margins"
         case Star():
@@ -301,10 +321,24 @@ class Work:
         return index if edit.learn else -1
 
     @cached_property
+    def carries(self) -> tuple[Carry, ...]:
+        """The latest from each other section, in the order of the log."""
+        found = [step for step in self.steps if isinstance(step, Carry)]
+        latest = {step.alignment.fingerprint: step for step in found}
+        return tuple(step for step in found if latest[step.alignment.fingerprint] is step)
+
+    def _with_carried_regions(self) -> Iterator[Step]:
+        for step in self.steps:
+            yield step
+            if isinstance(step, Carry) and step in self.carries:
+                yield from [Margins(width_um=step.margins_um)] if step.margins_um else ()
+                yield from step.regions
+
+    @cached_property
     def _named(self) -> dict[str, Region | Margins]:
         """The latest step that gave or removed each region's name."""
         latest = dict[str, Region | Margins]()
-        for step in self.steps:
+        for step in self._with_carried_regions():
             if isinstance(step, Region):
                 latest[name_key(step.name)] = step
             elif isinstance(step, Margins):

@@ -11,6 +11,7 @@ from . import (  # noqa: F401 - each registers its commands
     asking,
     batching,
     building,
+    carrying,
     demo,
     editing,
     evaluating,

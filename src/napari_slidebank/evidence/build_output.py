@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from ..bank.features import Features
-from ..bank.grid import Grid
+from ..bank.grid import Grid, Mask
 from ..bank.pattern_map import PatternMap
 from ..bank.records import GlobalRecord, Plan, Provenance, Settings, SlideRecord, Status
 from ..bank.store import Store
@@ -26,6 +26,7 @@ class BuildOutput:
     def __init__(self, store: Store) -> None:
         self._store, self._settled = store, dict[Status, TissueMap]()
         self.learnt: dict[object, TissueMap] = {}  # the latest few maps, by what they were learnt from
+        self.carried: dict[object, tuple[Mask, ...]] = {}  # the squares of what was last carried here
         self.settings, self.provenance = store.record("settings", Settings), store.record("provenance", Provenance)
         self.ontology = with_shipped(store.record("ontology", Ontology), is_extended=bool(self.settings.ontology))
         slide, card = store.record("slide", SlideRecord), store.record("card", MapCard)

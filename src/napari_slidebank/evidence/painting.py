@@ -154,7 +154,8 @@ class Paint:
         if not (kinds := self.kinds):
             return tissue_map
         below = tissue_map.with_classes(stroke.signal for stroke, _ in kinds if stroke.tool == "paint")
-        state, levels, painted = below.state.copy(), below.levels.copy(), np.zeros(below.grid.shape, bool)
+        state, levels = below.state.copy(), below.levels.copy()
+        painted = np.zeros(below.grid.shape, bool) if below.painted is None else below.painted.copy()
         taught = dict(below.taught)
         for stroke, squares in kinds:
             if stroke.signal in self.overlays:

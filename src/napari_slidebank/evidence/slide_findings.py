@@ -9,6 +9,7 @@ from ..tissue.tumor import models_status
 from ..vocabulary.measurements import confirmable
 from ..vocabulary.morphology import morphology
 from ..vocabulary.stains import UNLABELED
+from .carried import whose_outline
 from .findings import (
     NOT_ASSESSED,
     SlideFinding,
@@ -154,13 +155,15 @@ def _edits_to(view: TissueView, signal: str) -> str:
     now, before = view.tissue_map, view.maps.reviewed
     was = before.mask(signal) | (signal == "tumor" and before.suspicious) if signal in before.signals else False
     gone = was & ~now.mask(signal) & ~now.suspicious & (True if view.inside is None else view.inside)
-    areas = {"drew": int(now.drawn(signal).sum()), "took away": int(gone.sum())}
+    areas = {"drew": int((now.drawn(signal) & view.strokes.paint.showing(signal)).sum()), "took away": int(gone.sum())}
     done = [f"{verb} {square_mm(squares * view.grid.square_mm2)}" for verb, squares in areas.items() if squares]
     return f"The user {' and '.join(done)}." if done else ""
 
 
 def _caveat(view: TissueView, found: SlideFinding, edits: str) -> str:
     name, snapshot = found.signal, view.snapshot
+    if name == "tumor" and (carried := whose_outline(view.work.carries)):
+        return f"{carried} {edits}".strip()
     if name in view.work.taught:
         return f"{TAUGHT} {edits}".strip()
     own = "" if found.by_user else view.provenance.caveats.get(name, "")

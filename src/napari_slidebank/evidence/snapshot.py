@@ -10,6 +10,7 @@ from ..bank.work import Lesson, Work
 from ..core.boxes import Box
 from ..vocabulary import Ontology
 from .build_output import BuildOutput
+from .carried import Carried, lay_out
 from .learning import Learning
 from .maps import Maps, draw_maps
 from .reviews import Reviews
@@ -57,10 +58,16 @@ class Snapshot:
         return Strokes(self.build, self.work, self.reviews, self.lessons)
 
     @cached_property
+    def carried(self) -> Carried | None:
+        return lay_out(self.build, self.work.carries) if self.work.carries else None
+
+    @cached_property
     def tumor(self) -> TumorStatus:
         taught = self.strokes.teaching.showing("tumor")
-        has_lesson = bool(self.lessons)
-        return decide_tumor(self.build.map, self.reviews, taught, has_lesson=has_lesson, assumed=self.assumes_tumor)
+        carried = self.carried.has_tumor if self.carried else None
+        return decide_tumor(
+            self.build.map, self.reviews, taught, carried, has_lesson=bool(self.lessons), assumed=self.assumes_tumor
+        )
 
     @cached_property
     def learning(self) -> Learning:
@@ -68,7 +75,7 @@ class Snapshot:
 
     @cached_property
     def maps(self) -> Maps:
-        return draw_maps(self.build, self.tumor, self.learning, self.reviews, self.strokes)
+        return draw_maps(self.build, self.tumor, self.learning, self.carried, self.reviews, self.strokes)
 
     @cached_property
     def is_tumor_as_built(self) -> bool:

@@ -39,10 +39,11 @@ class TumorStatus:
         return joined
 
 
-def decide_tumor(built: TissueMap, reviews: Reviews, taught: Mask, *, has_lesson: bool, assumed: bool) -> TumorStatus:
-    """The user's word on the slide or a region wins; then tumor that they `taught` or confirmed; then an earned call.
-
-    If it is `assumed`, tumor is present wherever it would be unknown.
+def decide_tumor(
+    built: TissueMap, reviews: Reviews, taught: Mask, carried: Mask | None, *, has_lesson: bool, assumed: bool
+) -> TumorStatus:
+    """The user's word on the slide or a region wins; then tumor that they `carried`, `taught` or confirmed; then an
+    earned call. If it is `assumed`, tumor is present wherever it would be unknown.
     """
     fields = [review.status for review in reviews.in_anchors("tumor").values()]
     otherwise = models_status(built)
@@ -52,6 +53,8 @@ def decide_tumor(built: TissueMap, reviews: Reviews, taught: Mask, *, has_lesson
         otherwise = "unknown"
 
     words, squares = reviews.words("tumor", taught), dict[Status, Mask]()
+    if carried is not None:
+        words[carried & (words == 0)] = WORDS.index("present")
     for index in np.flatnonzero(np.bincount(words[built.tissue], minlength=1)).tolist() or [words.max()]:
         status = WORDS[index] or otherwise
         status = "present" if assumed and status == "unknown" else status

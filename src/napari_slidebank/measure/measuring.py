@@ -9,6 +9,7 @@ from ..bank.grid import Mask
 from ..bank.records import JUDGED_FOR_ABSENT
 from ..core.errors import SlideBankError
 from ..evidence.amounts import Amount, NotApplicable, Part, Shown, Unmeasurable, Value
+from ..evidence.carried import whose_outline
 from ..evidence.global_record import percent, square_mm
 from ..evidence.scope import MOST_PIECES, Scope, cached
 from ..evidence.view import EvidenceView
@@ -290,6 +291,8 @@ def _caveats(view: EvidenceView, definition: Definition) -> Iterator[str]:
             yield f"It rests {percent(share)} on {UNCHECKED}."
         if suspected := view.record.suspicious_mm2:
             yield f"Suspected tissue ({square_mm(suspected)}) is not counted until you say that the slide has tumor."
+    elif definition.table and not view.settings.stain.is_he and (carried := whose_outline(view.work.carries)):
+        yield carried
     if definition.of == "bed_necrosis":
         necrosis = view.findings["necrosis"]
         if necrosis.impression:

@@ -6,20 +6,19 @@ structures, which count only if no other pose fits nearly as well.
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 from scipy import ndimage
 from scipy.special import bdtrc
 
+from ...bank.alignment import Basis
 from ...bank.warp import Points, Warp, moved
 from ...core.progress import Monitor
 from .matching import LEAST_POINTS, Fields, Level, Mapping, agreeing
-from .search import Pose, poses, scale_of
+from .search import Pose, by_keypoints, poses, scale_of
 from .section import Section
-
-Basis = Literal["detail", "shape", "points"]
 
 NEAR_SCALES = 0.89, 1, 1.13
 FAR_SCALES = tuple(1.13**step for step in (-6, -5, -4, -3, -2, 2, 3, 4, 5, 6))  # a pixel size may be misstated
@@ -27,7 +26,7 @@ SIDES_PX, FINEST_UM = (160, 320, 640, 1280), 1.5  # of the tissue as a square, a
 BY_CHANCE, LEAST_FOUND, RARER_THAN = 0.1, 0.2, 1e-6  # shares of the fields; the odds of finding so many by chance
 LEAST_SCORE, LEAST_LEAD, LEAST_LIKENESS = 0.3, 1.28, 0.04  # of a fit by shape
 FEW_FIELDS, LEAST_COVERED = 8, 0.6  # a piece with too few fields to test must lie on the other's tissue
-TRIED_POSES, MOST_FITS = 3, 8
+TRIED_POSES, MOST_FITS = 2, 8
 
 
 class Fit(NamedTuple):
@@ -52,12 +51,11 @@ def align(here: Section, there: Section, monitor: Monitor, given: tuple[Points, 
     while left and len(fits) < MOST_FITS:
         monitor.step("Aligning the sections")
         rest = here.only(left)
-        if fits:
-            fit = _search(rest, there, (scale_of(fits[0].warp.matrix),))
-        elif given:
-            fit = _by_points(rest, there, *given)
+        if given and not fits:
+            fit: Fit | None = _by_points(rest, there, *given)
         else:
-            fit = _search(rest, there, NEAR_SCALES) or _search(rest, there, FAR_SCALES)
+            scales = [(scale_of(fits[0].warp.matrix),)] if fits else [NEAR_SCALES, FAR_SCALES]
+            fit = next(filter(None, _tries(rest, there, scales)), None)
         if not fit:
             break
         fits.append(fit)
@@ -65,10 +63,13 @@ def align(here: Section, there: Section, monitor: Monitor, given: tuple[Points, 
     return fits
 
 
-def _search(here: Section, there: Section, scales: tuple[float, ...]) -> Fit | None:
-    found = poses(here, there, scales)
-    by_detail = (_by_detail(here, there, pose.matrix) for pose in found[:TRIED_POSES])
-    return next(filter(None, by_detail), None) or _by_shape(here, there, found)
+def _tries(here: Section, there: Section, scales: list[tuple[float, ...]]) -> Iterator[Fit | None]:
+    if (matrix := by_keypoints(here, there)) is not None:
+        yield _by_detail(here, there, matrix)
+    for some in scales:
+        found = poses(here, there, some)
+        yield from (_by_detail(here, there, pose.matrix) for pose in found[:TRIED_POSES])
+        yield _by_shape(here, there, found)
 
 
 def _by_detail(here: Section, there: Section, matrix: Points) -> Fit | None:
@@ -88,14 +89,15 @@ def _by_detail(here: Section, there: Section, matrix: Points) -> Fit | None:
                 continue
         if index:
             break
+        mapping = partial(moved, matrix=matrix)  # even tissue has nothing to match at low power
     if not best:
         return None
     starts, ends, tested, mapping = best
     pieces, under = _lying_on(here, there, mapping, tested), here.pieces_at(tested.here)
     if not pieces or (own := np.isin(here.pieces_at(starts), [0, *pieces])).sum() < LEAST_POINTS:
         return None
-    error = np.median(np.hypot(*tested.offsets[np.isin(under, [0, *pieces])].T)) * tested.um
-    return Fit(starts[own], ends[own], mirrored, "detail", pieces, float(error))
+    error = np.median(np.hypot(*tested.offsets[np.isin(under, [0, *pieces])].T))
+    return Fit(starts[own], ends[own], mirrored, "detail", pieces, float(max(error, 1) * tested.um))
 
 
 def _odds(found: int, tested: int) -> float:
@@ -162,10 +164,11 @@ def _lying_on(here: Section, there: Section, mapping: Mapping, tested: Fields | 
 
 
 def _between_outlines(here: Section, there: Section, mapping: Mapping, scale: float) -> float:
-    """The distance within which three quarters of this outline has the other. Slips along it do not show."""
+    """How near three quarters of one outline are to the other, which may have more tissue. Slips do not show."""
     level = Level(here, there, max(here.side / SIDES_PX[1], here.um), scale)
     own, other = (
         cv2.morphologyEx(np.pad(tissue > 0.5, 1).view(np.uint8), cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > 0
         for tissue in (level.here.tissue, level.laid_over(mapping)[1])
     )
-    return float(max(np.quantile(ndimage.distance_transform_edt(~other)[own], 0.75), 1) * level.here.um)
+    distances = (ndimage.distance_transform_edt(~a)[b] for a, b in ((own, other), (other, own)) if a.any() and b.any())
+    return float(max(min((np.quantile(one, 0.75) for one in distances), default=max(own.shape)), 1) * level.here.um)

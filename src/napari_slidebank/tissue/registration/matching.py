@@ -11,14 +11,14 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ...bank.grid import Mask
-from ...bank.warp import Points, Warp, moved
+from ...bank.warp import Points, moved
 from .section import Plane, Section, structure
 
 Mapping = Callable[[Points], Points]
 
 FIELD_PX, REACH_PX, NEAR_PX = 24, 10, 2.5  # a field's side; how far it is looked for; how near it counts as found
 LEAST_FILLED, MOST_FIELDS, KNOT_PX = 0.5, 500, 16
-LEAST_POINTS = 5
+LEAST_POINTS, SURE_FROM = 5, 0.55
 
 
 class Fields(NamedTuple):
@@ -27,6 +27,7 @@ class Fields(NamedTuple):
     here: Points
     there: Points  # of its best match
     offsets: Points  # from where it was expected, in pixels
+    likeness: Points  # to that match, against its likeness to itself
     um: float
 
     @property
@@ -47,17 +48,24 @@ class Level:
         density, tissue = self.laid_over(mapping)
         inside = _inner(tissue > 0.5)
         rim = REACH_PX + FIELD_PX
-        own, other = (np.pad(one, ((rim, rim), (rim, rim), (0, 0))) for one in (self._structure, structure(density, inside)))
-        filled = cv2.blur((self._inside & inside).astype(np.float32), (FIELD_PX, FIELD_PX), borderType=cv2.BORDER_CONSTANT)
+        own, other = (
+            np.pad(one, ((rim, rim), (rim, rim), (0, 0))) for one in (self._structure, structure(density, inside))
+        )
+        filled = cv2.blur(
+            (self._inside & inside).astype(np.float32), (FIELD_PX, FIELD_PX), borderType=cv2.BORDER_CONSTANT
+        )
         start = FIELD_PX // 2 * (1 - phase % 2)
         middles = np.argwhere(filled[start::FIELD_PX, start::FIELD_PX] >= LEAST_FILLED) * FIELD_PX + start
         middles = np.random.default_rng(0).permutation(middles)[:MOST_FIELDS]
-        offsets = np.zeros((len(middles), 2))
+        offsets, likeness = np.zeros((len(middles), 2)), np.zeros(len(middles))
         for index, (y, x) in enumerate(middles + rim - FIELD_PX // 2):
+            field = own[y : y + FIELD_PX, x : x + FIELD_PX]
             around = other[y - REACH_PX : y + FIELD_PX + REACH_PX, x - REACH_PX : x + FIELD_PX + REACH_PX]
-            offsets[index] = _peak(cv2.matchTemplate(around, own[y : y + FIELD_PX, x : x + FIELD_PX], cv2.TM_CCORR))
+            scores = cv2.matchTemplate(around, field, cv2.TM_CCORR)
+            offsets[index], likeness[index] = _peak(scores), scores.max() / ((field**2).sum() + 1e-6)
         places = middles[:, ::-1] - 0.5
-        return Fields(self.here.to_um(places), mapping(self.here.to_um(places + offsets)), offsets, self.here.um)
+        there = mapping(self.here.to_um(places + offsets))
+        return Fields(self.here.to_um(places), there, offsets, likeness, self.here.um)
 
     def likeness(self, mapping: Mapping) -> float:
         """The correlation of what is inside both."""
@@ -91,13 +99,13 @@ def _peak(scores: Plane) -> Points:
 
 
 def agreeing(fields: Fields) -> Mask:
-    """The fields that have moved as most others have, or as their neighbors have."""
+    """The fields that match surely, or have moved as most others or as their neighbors have."""
     if len(fields.here) < LEAST_POINTS:
         return np.zeros(len(fields.here), bool)
     places = fields.here / fields.um
     distances, near = KDTree(places).query(places, min(9, len(places)))
     alike = np.linalg.norm(fields.offsets[near] - fields.offsets[:, None], axis=2) <= NEAR_PX
-    agrees = (alike & (distances < 2.1 * FIELD_PX)).sum(axis=1) > 3
+    agrees = ((alike & (distances < 2.1 * FIELD_PX)).sum(axis=1) > 3) | (fields.likeness > SURE_FROM)
     matrix, _ = cv2.estimateAffine2D(places, places + fields.offsets, ransacReprojThreshold=NEAR_PX, maxIters=500)
     if matrix is not None and np.abs(matrix[:, :2] - np.eye(2)).max() < 0.25:
         agrees |= np.hypot(*(moved(places, matrix) - places - fields.offsets).T) <= NEAR_PX

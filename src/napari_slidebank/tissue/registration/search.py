@@ -12,6 +12,7 @@ from .section import Plane, Section, blur, structure
 
 TISSUE_PX, WIDEST_PX = 44, 150  # the smaller section's tissue as a square; the diagonal of either picture
 STEP_DEGREES, KEPT = 7.5, 8
+KEYPOINT_PX, MOST_KEYPOINTS, LEAST_KEYPOINTS = 320, 2500, 6
 SAME_POSE = 0.15  # of the tissue's side
 MOST_STRETCH = 1.35  # along one axis against the other
 
@@ -25,6 +26,29 @@ def poses(here: Section, there: Section, scales: tuple[float, ...]) -> list[Pose
     """Distinct ones, the likeliest first. `there` may be any of `scales` times as large."""
     found = _distinct(here, [pose for scale in scales for pose in _tried(here, there, scale)])
     return _distinct(here, [_polished(here, there, pose.matrix) for pose in found])
+
+
+def by_keypoints(here: Section, there: Section) -> Points | None:
+    """The pose on which most SIFT keypoints (Lowe 2004) agree. They need fine detail, and no outline or scale."""
+    finder, found = cv2.SIFT.create(MOST_KEYPOINTS), []
+    here, there = (one.at(max(one.um, one.side / KEYPOINT_PX)) for one in (here, there))
+    own, other = (
+        (128 + 127 * structure(one.density, one.pieces > 0)[..., 0]).astype(np.uint8) for one in (here, there)
+    )
+    ends, theirs = finder.detectAndCompute(other, None)
+    for flip in (1, -1):
+        starts, ours = finder.detectAndCompute(own[:, ::flip].copy(), None)
+        nearest = cv2.BFMatcher().knnMatch(ours, theirs, 2) if min(len(starts), len(ends)) > 1 else []
+        # One keypoint there may not answer for many here.
+        pairs = {ends[a.trainIdx].pt: starts[a.queryIdx].pt for a, b in nearest if a.distance < 0.85 * b.distance}
+        if len(pairs) >= LEAST_KEYPOINTS:
+            points = np.array(list(pairs.values())), np.array(list(pairs))
+            matrix, agree = cv2.estimateAffinePartial2D(*points, ransacReprojThreshold=10, maxIters=5000)
+            if matrix is not None:
+                back = np.array([[flip, 0, (own.shape[1] - 1) * (flip < 0)], [0, 1, 0], [0, 0, 1]])
+                found.append((int(agree.sum()), _in_microns(here, there, matrix @ back)))
+    count, matrix = max(found, key=lambda one: one[0], default=(0, np.eye(2, 3)))
+    return matrix if count >= LEAST_KEYPOINTS and 0.2 < scale_of(matrix) < 5 else None
 
 
 def scale_of(matrix: Points) -> float:
@@ -61,7 +85,9 @@ def _tried(here: Section, there: Section, scale: float) -> list[Pose]:
             scores = fft.irfft2((spectrum * fft.rfft2(planes, shape).conj()).sum(axis=0), shape)
             peak = np.array(np.unravel_index(scores.argmax(), shape))
             peak -= shape * (peak > (np.add(shape, fixed.shape[:2]) - side) / 2)
-            found.append(Pose(_in_microns(here, there, np.column_stack([turn, shift + peak[::-1]])), scores.max() / energy))
+            found.append(
+                Pose(_in_microns(here, there, np.column_stack([turn, shift + peak[::-1]])), scores.max() / energy)
+            )
     return found
 
 

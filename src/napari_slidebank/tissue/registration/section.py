@@ -14,7 +14,7 @@ from ...bank.contours import contour
 from ...bank.grid import Mask
 from ...bank.warp import Points
 from ...core.boxes import Pixels
-from ...slide.glass import fill_of, on_clear_glass
+from ...slide.glass import DIM_UNDER, fill_of, on_clear_glass, tint_of
 
 Plane = NDArray[Any]
 
@@ -33,9 +33,10 @@ class Section:
     def of(cls, pixels: Pixels, corner: tuple[float, float], size_um: tuple[float, float]) -> "Section":
         um = max(size_um[0] / pixels.shape[1], size_um[1] / pixels.shape[0])
         size = max(round(size_um[0] / um), 1), max(round(size_um[1] / um), 1)
-        light = cv2.resize(on_clear_glass(pixels, None, fill_of(pixels)), size, interpolation=cv2.INTER_AREA)
+        light = cv2.resize(on_clear_glass(pixels, tint_of(pixels), fill_of(pixels)), size, interpolation=cv2.INTER_AREA)
         scanned = light[::4, ::4][light[::4, ::4].min(axis=2) < 255]  # what a scanner skips is whiter than glass
         white = np.quantile(scanned if len(scanned) else light[0], 0.97, axis=0).astype(np.float32)
+        white = white.clip(DIM_UNDER + 5)  # a picture may be all tissue
         density = np.log10((white + 8) / (light + np.float32(8))).clip(0) @ np.full(3, 1 / 3, np.float32)
         return cls(density, _pieces(density), um, np.array(corner, float))
 

@@ -1,0 +1,70 @@
+"""What was carried from other sections of the block, laid on the map. The user's work on this slide goes over it."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from ..bank.grid import Grid, Mask
+from ..bank.tissue_map import State, TissueMap
+from ..bank.work import Carry
+from .build_output import BuildOutput
+from .global_record import percent
+
+TUMOR_LEVEL = 250  # so that tissue which is then called not tumor has a class to go back to
+
+
+class Carried(NamedTuple):
+    tumor: Mask
+    drawn: Mask  # the part of that which the user drew there
+    decided: Mask  # where the other section says what is tumor and what is not
+    excluded: Mask
+
+    @property
+    def has_tumor(self) -> Mask:
+        """Where tumor is present by the other section's word. What the user drew needs no such word."""
+        return np.asarray(self.decided | (self.tumor & ~self.drawn))
+
+    def on(self, below: TissueMap, denied: Mask) -> TissueMap:
+        """`denied` is where the user has said that this slide has no tumor."""
+        tumor = self.tumor & below.teachable & ~denied
+        if tumor.any() or ("tumor" in below.classes and self.decided.any()):
+            below = below.with_classes(["tumor"])
+            own = below.levels[below.classes.index("tumor")]
+            is_only_tumor = (own > TUMOR_LEVEL) & self.decided & ~tumor & below.judged
+            below = below.with_class("tumor", np.where(tumor, np.uint8(TUMOR_LEVEL), own * ~self.decided))
+            below = below.with_state(State.JUDGED, tumor).with_state(State.REJECTED, is_only_tumor)
+            below = replace(below, painted=self.drawn & tumor)
+        return below.with_state(State.LEFT_OUT, self.excluded & below.tissue)
+
+
+def lay_out(build: BuildOutput, carries: tuple[Carry, ...]) -> Carried:
+    """A later one overrules an earlier wherever it has decided."""
+    if carries not in build.carried:
+        tumor, drawn, decided, excluded = (np.zeros(build.grid.shape, bool) for _ in range(4))
+        for carry in carries:
+            own = _squares(build.grid, carry.decided)
+            tumor = (tumor & ~own) | _squares(build.grid, carry.tumor)
+            drawn = (drawn & ~own) | _squares(build.grid, carry.drawn)
+            decided, excluded = decided | own, excluded | _squares(build.grid, carry.excluded)
+        build.carried = {carries: (tumor, drawn, decided, excluded)}
+    return Carried(*build.carried[carries])
+
+
+def _squares(grid: Grid, geometry: str | None) -> Mask:
+    return grid.covered_by(shapely.from_wkt(geometry)) if geometry else np.zeros(grid.shape, bool)
+
+
+def whose_outline(carries: tuple[Carry, ...]) -> str:
+    """The caveat for tumor and all that is counted in it."""
+    sentences = []
+    for carry in (one for one in carries if one.tumor):
+        share, aligned = carry.drawn_share, carry.alignment
+        whose = f"the user drew {percent(share)} of it and the model outlined the rest"
+        whose = "the model outlined it" if not share else "the user drew it" if share >= 0.995 else whose
+        sentences.append(
+            f"The tumor was carried from {aligned.label}, where {whose}; "
+            f"the sections fit to about {aligned.error_um:.0f} µm."
+        )
+    return " ".join(sentences)

@@ -1,0 +1,164 @@
+"""Carrying between real tissue and its own warped, restained copy, so that every true place is known."""
+
+import json
+import shutil
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import shapely
+from shapes import signal, write_shapes
+from slides import write_svs
+from typer.testing import CliRunner
+from warped import GLASS, Warped, as_immunostain, beside, cut_out
+
+from napari_slidebank import SlideBankError, build_bank, open_bank
+from napari_slidebank.cli import app
+from napari_slidebank.core.boxes import Box
+from napari_slidebank.core.progress import Monitor
+from napari_slidebank.evidence.bank import Bank
+from napari_slidebank.evidence.serial.pictures import OtherSection
+from napari_slidebank.tissue.registration.aligning import align
+from napari_slidebank.tissue.registration.section import Section
+
+LEFT, FOLD, DRAWN = shapely.box(0, 0, 400, 800), shapely.box(480, 300, 600, 420), shapely.box(250, 450, 400, 560)
+
+
+@pytest.fixture
+def pair(serial_sections, tmp_path):
+    he, ki67 = (open_bank(shutil.copy(path, tmp_path)) for path in serial_sections.banks)
+    return SimpleNamespace(he=he, ki67=ki67, copy=serial_sections.copy, folder=tmp_path)
+
+
+def run(*arguments):
+    return json.loads(CliRunner().invoke(app, [*map(str, arguments), "--json"], catch_exceptions=False).stdout)
+
+
+def measured(bank, name):
+    return next(one for one in bank.measure() if one["name"] == name)
+
+
+def tumor_at(bank, points):
+    view = Bank(bank.path).view
+    return np.array([view.tissue_map.mask("tumor")[view.grid.square_at(point)] for point in points])
+
+
+def section(pixels, um=2):
+    return Section.of(pixels, (0, 0), (um * pixels.shape[1], um * pixels.shape[0]))
+
+
+def test_tumor_exclusions_and_regions_come_over_as_one_step(pair):
+    he, ki67 = pair.he, pair.ki67
+    he.set_has_tumor(True)
+    he.edit(write_shapes(pair.folder / "fold.geojson", Ignore=[FOLD]))
+    he.region("left", write_shapes(pair.folder / "left.geojson", Left=[LEFT]))
+    he.margins(60)
+    before = ki67.summary(), measured(ki67, "ki67_index")
+
+    done = run("carry", he.path, ki67.path)
+
+    assert done["regions"] == ["tumor center", "inner margin", "outer margin", "left"]
+    assert (done["fit"], done["mirrored"]) == ("detail", True) and done["error_um"] < 10
+    assert "no counterpart" in done["warnings"][0]  # the control
+    assert done["excluded_mm2"] == pytest.approx(FOLD.area / 1e6, rel=0.1)
+    assert measured(ki67, "tumor_area")["value"] == pytest.approx(measured(he, "tumor_area")["value"], rel=0.08)
+    assert ki67.regions()[-1]["tissue_mm2"] == pytest.approx(he.regions()[-1]["tissue_mm2"], rel=0.15)
+    points = np.random.default_rng(0).uniform(200, 600, (500, 2))
+    there, here = tumor_at(he, points), tumor_at(ki67, pair.copy.from_original(points))
+    assert 0.15 < there.mean() < 0.85 and (there == here).mean() > 0.93
+    index = measured(ki67, "ki67_index")
+    assert index["value"] > before[1]["value"] + 10  # only the tumor was made brown
+    assert "carried from he (H&E), where the model outlined it" in index["sentence"]
+    assert ki67.summary()["drawn_mm2"] == 0 and "It rests on the model" in measured(ki67, "tumor_area")["caveat"]
+
+    assert ki67.undo() == {"undone": True, "step": "what was carried from he"}
+    assert (ki67.summary(), measured(ki67, "ki67_index"), ki67.regions()) == (*before, [])
+
+
+def test_suspected_tumor_stays_behind_and_drawn_tumor_is_the_users(pair):
+    he, ki67 = pair.he, pair.ki67
+    assert signal(he, "tumor")["impression"] == "suspected"
+    done = ki67.carry(he)
+    assert done["tumor_mm2"] == 0 and "only suspected" in done["warnings"][0]
+    assert signal(ki67, "tumor")["status"] == "unknown"
+
+    he.edit(write_shapes(pair.folder / "drawn.geojson", Tumor=[DRAWN]))
+    assert ki67.carry(he)["tumor_mm2"] == pytest.approx(DRAWN.area / 1e6, rel=0.1)
+    assert signal(ki67, "tumor")["status"] == "present" and "the user drew it" in signal(ki67, "tumor")["caveat"]
+
+    there = shapely.transform(DRAWN.buffer(30), pair.copy.from_original)
+    ki67.edit(write_shapes(pair.folder / "no.geojson", Not_tumor=[there]))
+    assert ki67.summary()["composition"]["tumor"] == 0 and measured(ki67, "ki67_index")["value"] is not None
+
+
+def test_on_another_he_the_carried_tumor_takes_the_models_place(pair):
+    other = open_bank(shutil.copy(pair.he.path, pair.folder / "other.slidebank"))
+    pair.he.set_has_tumor(True)
+    pair.he.edit(write_shapes(pair.folder / "no.geojson", Stroma=[LEFT]))
+    other.carry(pair.he.path)
+    assert measured(other, "tumor_area")["value"] == pytest.approx(measured(pair.he, "tumor_area")["value"], rel=0.03)
+    assert (other.summary()["suspicious_mm2"], signal(other, "tumor")["status"]) == (0, "present")
+    other.set_has_tumor(False)
+    assert other.summary()["composition"]["tumor"] == 0
+
+
+def test_points_correct_an_alignment_and_are_kept(pair):
+    starts = np.array([[250.0, 250], [600, 350], [350, 600]])
+    ends = pair.copy.from_original(starts)
+
+    def typed(ends):
+        return [f"--points={a:.0f},{b:.0f}={x:.0f},{y:.0f}" for (a, b), (x, y) in zip(starts, ends, strict=True)]
+
+    assert run("carry", pair.he.path, pair.ki67.path, *typed(ends + 12))["fit"] == "detail"
+    assert run("carry", pair.he.path, pair.ki67.path, *typed(np.roll(ends, 1, axis=0)))["fit"] == "points"
+    assert pair.ki67.carry(pair.he)["fit"] == "points"
+    good = list(zip(starts, ends, strict=True))
+    for points, cause in [
+        (good[:2], "at least three"),
+        ([*good[:2], good[0]], "coincide"),
+        ([*good[:2], (starts[2], (9000, 5))], "lies off ki67"),
+        ([*good[:2], (starts[2], ends[0] + 3 * (ends[2] - ends[0]) * (0.2, 0.2))], "stretch|line"),
+        ([1, 2, 3], "Each pair"),
+    ]:
+        with pytest.raises(SlideBankError, match=cause):
+            pair.ki67.carry(pair.he, points=points)
+    with pytest.raises(SlideBankError, match="the same"):
+        pair.he.carry(pair.he)
+
+
+def test_the_other_section_is_shown_as_it_lies_on_this_one(pair):
+    pair.ki67.carry(pair.he)
+    bank = Bank(pair.ki67.path)
+    shown = OtherSection(bank, bank.view.work.carries[0].alignment).read(Box(350, 350, 200, 160), (200, 160))
+    assert np.corrcoef(shown.ravel(), pair.copy.pixels[350:510, 350:550].ravel())[0, 1] > 0.9
+
+
+@pytest.mark.parametrize("shape", ["disc", "needle"])
+def test_other_tissue_of_the_same_outline_is_refused(crop, shape):
+    first, second = (cut_out(crop(name)[::2, ::2], shape) for name in ("pdac-adrenal-invasion-he", "pleomorphism-he"))
+    assert align(section(first), section(Warped(second, 70).pixels), Monitor()) == []
+
+
+def test_a_refusal_changes_nothing(pair, crop):
+    stranger = build_bank(write_svs(pair.folder / "other.svs", cut_out(crop("celiac-disease-he")[:500, :500]), 1))
+    with pytest.raises(SlideBankError, match="he and other do not fit"):
+        stranger.carry(pair.he)
+    assert not stranger.undo()["undone"]
+
+
+def test_pieces_that_turned_apart_are_aligned_apart(crop):
+    pieces = [cut_out(crop(name)[::2, ::2], "lobed") for name in ("pdac-adrenal-invasion-he", "celiac-disease-he")]
+    turned = [Warped(pieces[0], 20), Warped(pieces[1], 140)]
+    here = section(as_immunostain(beside(turned[0].pixels, turned[1].pixels)))
+    fits = align(here, section(beside(*pieces)), Monitor())
+    assert len(fits) == 2
+    for copy, here_x, there_x in zip(turned, (0, turned[0].pixels.shape[1] + 100), (0, 500), strict=True):
+        points = copy.from_original(original := np.array([[150.0, 150], [260, 230]]))
+        points = 2 * np.add(points, (here_x, 0))
+        fit = next(fit for fit in fits if here.pieces_at(points)[0] in fit.pieces)
+        assert np.abs(fit.warp(points) - 2 * np.add(original, (there_x, 0))).max() < 10
+
+
+def test_blank_glass_fits_nothing(crop):
+    blank = section(np.full((300, 300, 3), GLASS, np.uint8))
+    assert align(blank, section(crop("celiac-disease-he")), Monitor()) == []
