@@ -37,7 +37,7 @@ def as_immunostain(pixels, brown=0.0):
     brown = np.asarray(brown, np.float32)
     density = np.log10((GLASS + 1) / (pixels.astype(np.float32) + 1)).clip(0)
     nuclei = (density[..., 0] - 0.25 * density[..., 1]).clip(0)
-    blue, dab = 0.05 * np.tanh(density[..., 1] * 10) + nuclei * (1 - brown / 2), 2 * (nuclei - 0.12).clip(0) * brown
+    blue, dab = 0.05 * np.tanh(density[..., 1] * 10) + nuclei * (1 - brown / 2), 5 * (nuclei - 0.1).clip(0) * brown
     return (GLASS * 10 ** -(blue[..., None] * HEMATOXYLIN + dab[..., None] * DAB)).astype(np.uint8)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -18,6 +19,9 @@ from napari_slidebank.core.boxes import Box
 from napari_slidebank.core.progress import Monitor
 from napari_slidebank.evidence.bank import Bank
 from napari_slidebank.evidence.serial.pictures import OtherSection
+from napari_slidebank.studies.blocks import carry_study
+from napari_slidebank.studies.listing import list_entries
+from napari_slidebank.studies.members import Member
 from napari_slidebank.tissue.registration.aligning import align
 from napari_slidebank.tissue.registration.section import Section
 
@@ -67,7 +71,9 @@ def test_tumor_exclusions_and_regions_come_over_as_one_step(pair):
     there, here = tumor_at(he, points), tumor_at(ki67, pair.copy.from_original(points))
     assert 0.15 < there.mean() < 0.85 and (there == here).mean() > 0.93
     index = measured(ki67, "ki67_index")
-    assert index["value"] > before[1]["value"] + 10  # only the tumor was made brown
+    assert index["value"] > before[1]["value"]  # only the tumor was made brown
+    now, then = ([part["value"] for part in one["parts"] if part["kind"] == "count"] for one in (index, before[1]))
+    assert now[0] == pytest.approx(then[0], rel=0.1) and now[1] < 0.9 * then[1]  # positive, then counted
     assert "carried from he (H&E), where the model outlined it" in index["sentence"]
     assert ki67.summary()["drawn_mm2"] == 0 and "It rests on the model" in measured(ki67, "tumor_area")["caveat"]
 
@@ -98,10 +104,12 @@ def test_on_another_he_the_carried_tumor_takes_the_models_place(pair):
     other.carry(pair.he.path)
     assert measured(other, "tumor_area")["value"] == pytest.approx(measured(pair.he, "tumor_area")["value"], rel=0.03)
     assert (other.summary()["suspicious_mm2"], signal(other, "tumor")["status"]) == (0, "present")
+    assert pair.he.carry(other)["tumor_mm2"] == 0  # it does not come back
     other.set_has_tumor(False)
     assert other.summary()["composition"]["tumor"] == 0
 
 
+@pytest.mark.slow
 def test_points_correct_an_alignment_and_are_kept(pair):
     starts = np.array([[250.0, 250], [600, 350], [350, 600]])
     ends = pair.copy.from_original(starts)
@@ -129,11 +137,12 @@ def test_points_correct_an_alignment_and_are_kept(pair):
 def test_the_other_section_is_shown_as_it_lies_on_this_one(pair):
     pair.ki67.carry(pair.he)
     bank = Bank(pair.ki67.path)
-    shown = OtherSection(bank, bank.view.work.carries[0].alignment).read(Box(350, 350, 200, 160), (200, 160))
+    shown = OtherSection(bank, bank.view.work.carries[0].alignment).read(Box(350, 350, 200, 160), 1)
     assert np.corrcoef(shown.ravel(), pair.copy.pixels[350:510, 350:550].ravel())[0, 1] > 0.9
 
 
-@pytest.mark.parametrize("shape", ["disc", "needle"])
+@pytest.mark.slow
+@pytest.mark.parametrize("shape", ["disc", "needle", "lobed"])
 def test_other_tissue_of_the_same_outline_is_refused(crop, shape):
     first, second = (cut_out(crop(name)[::2, ::2], shape) for name in ("pdac-adrenal-invasion-he", "pleomorphism-he"))
     assert align(section(first), section(Warped(second, 70).pixels), Monitor()) == []
@@ -146,6 +155,7 @@ def test_a_refusal_changes_nothing(pair, crop):
     assert not stranger.undo()["undone"]
 
 
+@pytest.mark.slow
 def test_pieces_that_turned_apart_are_aligned_apart(crop):
     pieces = [cut_out(crop(name)[::2, ::2], "lobed") for name in ("pdac-adrenal-invasion-he", "celiac-disease-he")]
     turned = [Warped(pieces[0], 20), Warped(pieces[1], 140)]
@@ -162,3 +172,33 @@ def test_pieces_that_turned_apart_are_aligned_apart(crop):
 def test_blank_glass_fits_nothing(crop):
     blank = section(np.full((300, 300, 3), GLASS, np.uint8))
     assert align(blank, section(crop("celiac-disease-he")), Monitor()) == []
+
+
+def test_a_study_pairs_slides_by_case_and_block(serial_sections, tmp_path):
+    he, ki67 = (path.with_suffix(".svs") for path in serial_sections.banks)
+    for path in serial_sections.banks:
+        shutil.copy(path, tmp_path)
+    pair = [Member(path, bank=f"{path.stem}.slidebank") for path in (he, ki67)]
+
+    def entries(*cells):
+        members = [replace(one, columns={"Case": a, "Block ID": b}) for one, (a, b) in zip(pair, cells, strict=True)]
+        return list_entries(tmp_path, members, Monitor())
+
+    with pytest.raises(SlideBankError, match="No H&E shares a block"):
+        carry_study(entries(("1", "A1"), ("2", "A1")), Monitor())
+    paired = entries(("1", "A1"), ("1", "a 1"))
+    open_bank(tmp_path / "he.slidebank").set_has_tumor(True)
+    assert [one.status for one in carry_study(paired, Monitor())] == ["built"]
+    assert signal(open_bank(tmp_path / "ki67.slidebank"), "tumor")["status"] == "present"
+    assert carry_study(paired, Monitor()) == []
+
+
+@pytest.mark.slow
+def test_a_batch_carries_within_each_block(serial_sections, tmp_path):
+    he, ki67 = (path.with_suffix(".svs") for path in serial_sections.banks)
+    (tmp_path / "list.csv").write_text(f"slide,stain,tumor,block\n{he},H&E,yes,7\n{ki67},Ki-67,,7\n")
+    run("batch", tmp_path / "list.csv", "--out", tmp_path / "out", "--workers", 1)
+    assert "carried from he" in measured(open_bank(tmp_path / "out/ki67.slidebank"), "ki67_index")["sentence"]
+    open_bank(tmp_path / "out/he.slidebank").margins(50)
+    run("study", tmp_path / "out", "--carry")
+    assert len(open_bank(tmp_path / "out/ki67.slidebank").regions()) == 3

@@ -145,6 +145,7 @@ class Carry(Record):
     decided: str | None = None  # the other's tissue, if all its tumor is known
     excluded: str | None = None
     regions: tuple[Region, ...] = ()
+    cores: Cores | None = None
     margins_um: float | None = Field(default=None, gt=0)
     matched_share: float = 1  # of the tissue here, that has a counterpart
     evidence: str = ""  # a checksum of the work there, at that time
@@ -332,6 +333,7 @@ class Work:
             yield step
             if isinstance(step, Carry) and step in self.carries:
                 yield from [Margins(width_um=step.margins_um)] if step.margins_um else ()
+                yield from [step.cores] if step.cores else ()
                 yield from step.regions
 
     @cached_property
@@ -351,7 +353,7 @@ class Work:
 
     @cached_property
     def microarray(self) -> Cores:
-        return next((step for step in reversed(self.steps) if isinstance(step, Cores)), Cores())
+        return next((step for step in reversed([*self._with_carried_regions()]) if isinstance(step, Cores)), Cores())
 
     @cached_property
     def regions(self) -> dict[str, Region]:

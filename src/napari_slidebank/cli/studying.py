@@ -33,6 +33,9 @@ def study(
         bool, typer.Option("--learn", help="First apply what the edited slides teach to the rest.")
     ] = False,
     lesson: Annotated[Path | None, typer.Option(help="First apply this lesson.")] = None,
+    carry: Annotated[
+        bool, typer.Option("--carry", help="First carry each block's H&E outlines to its immunostains again.")
+    ] = False,
     run: Annotated[list[str] | None, typer.Option(help="First run an analyzer on all: cells or mitoses.")] = None,
     workers: Annotated[int | None, typer.Option(min=1, help="As in batch.")] = None,
     scheduler: Annotated[str | None, typer.Option(help="As in batch.")] = None,
@@ -50,13 +53,15 @@ def study(
         check_table_name(out)
     with progress_monitor() as monitor:
         entries, outcomes = list_study(folder, monitor), []
-        if learn or lesson or run:
+        if learn or lesson or carry or run:
             from ..evidence.edit.lessons import read_lesson
+            from ..studies.blocks import carry_study
             from ..studies.working import analyze_study, teach_study
 
             if learn or lesson:
                 saved = read_lesson(lesson) if lesson else None
                 outcomes += teach_study(entries, monitor, saved, workers=workers, scheduler=scheduler)
+            outcomes += carry_study(entries, monitor) if carry else []
             for name in run or ():
                 outcomes += analyze_study(entries, name.lower(), monitor, workers=workers, scheduler=scheduler)
             entries = list_study(folder, monitor)

@@ -18,7 +18,9 @@ from ..models.devices import using
 from ..slide.pixel_size import checked
 from ..tissue.heads import read_head
 from ..vocabulary import load_ontology
+from .blocks import BLOCK_COLUMNS, carry_pairs, cell_under, pairs
 from .cluster import default_workers, existing_cluster, local_cluster
+from .listing import list_study
 from .members import Member
 from .roster import enroll, update_row
 from .task import Job, Outcome, examine_slide, failure, on_worker
@@ -51,6 +53,10 @@ def build_members(
         monitor.emit(
             Notice(f"[{len(outcomes)}/{len(members)}] {member.slide.name}: {outcome.status}. {remark}".rstrip())
         )
+    if any(cell_under(member.columns, BLOCK_COLUMNS) for member in members):
+        built = {job.out / (one.member.bank or "") for one in outcomes.values() if one.status == "built"}
+        paired = pairs(list_study(job.out, monitor))
+        carry_pairs([(he, stained) for he, stained in paired if built & {he.bank, stained.bank}], monitor)
     return [outcomes[index] for index in range(len(members))]
 
 

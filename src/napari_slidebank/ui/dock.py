@@ -28,6 +28,7 @@ from .panels.models import ModelsDialog
 from .panels.regions import RegionPicker, RegionTools
 from .panels.report import ReportPanel
 from .panels.retype import RetypePanel
+from .panels.serial import SerialPanel
 from .panels.signals import SignalsPanel
 from .panels.status import Footer, StatusPanel
 from .panels.teach import TeachPanel
@@ -135,6 +136,7 @@ class SlideBankDock(QWidget):
             MeasurePanel(workspace, self.view.cells),
             RegionTools(workspace, tools, self.view.cells),
         )
+        self.serial = SerialPanel(workspace)
         self.mitoses, self.grade = MitosesPanel(workspace, tools), GradePanel(workspace)
         self.immunostain = ImmunostainPanel(workspace, tools)
         Refresher(workspace, self.immunostain, lambda: (self.view.cells.setChecked(True), self.immunostain.refresh()))
@@ -145,6 +147,7 @@ class SlideBankDock(QWidget):
                 "Mitoses": self.mitoses,
                 "Grade": self.grade,
                 "Regions": self.regions,
+                "Serial": self.serial,
             }
         )
 
@@ -205,6 +208,7 @@ class SlideBankDock(QWidget):
         """Stop the work and leave the viewer alone. The layers stay."""
         self.tools.put_down()
         self.view.let_go()
+        self.serial.mode.setCurrentIndex(0)
         for jobs in (
             self.workspace.jobs,
             self.dissection,

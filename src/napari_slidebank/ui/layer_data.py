@@ -53,6 +53,7 @@ class Role(StrEnum):
 
     SLIDE = "Slide"
     STORED_PATCH = "Stored patch"
+    OTHER = "Other section"
     MAP = "Tissue map"
     CLOSE_MAP = "Map up close"
     HEAT = "Heat map"

@@ -18,7 +18,7 @@ from .viewport import HIGH_POWER, ZOOM_PER_POWER, Viewport
 
 OPACITY = "slidebank_opacity"  # in a layer's metadata: the last that was given to it here
 DRAWN_BY_USER = {Role.REGION: Mark.LINE, Role.NEW_ANCHOR: Mark.BOX, Role.POSITIVE: Mark.CROSS, Role.NEGATIVE: Mark.LINE}
-NO_OVERLAYS = (Role.SLIDE, Role.STORED_PATCH)
+NO_OVERLAYS = (Role.SLIDE, Role.STORED_PATCH, Role.OTHER)
 
 
 class LayerStack(Viewport):

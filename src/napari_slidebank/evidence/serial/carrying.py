@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import shapely
 
 from ...bank.alignment import Alignment
 from ...bank.grid import Mask
-from ...bank.work import Carry, name_key
+from ...bank.work import Carry, Region, Work
 from ...core.errors import SlideBankError
 from ...core.files import path_text
 from ...core.progress import Monitor
@@ -36,6 +37,11 @@ def carry(source: Bank, target: Bank, monitor: Monitor, points: Sequence[Pair] =
     if source.path.samefile(target.path):
         raise SlideBankError("Give the banks of two sections; these are the same.")
     there, here = source.whole_view, target.whole_view
+    if carry_from(there, fingerprint := here.slide.fingerprint):  # what came from here must not come back
+        own = [
+            one for one in there.work.steps if not isinstance(one, Carry) or one.alignment.fingerprint != fingerprint
+        ]
+        there = EvidenceView(replace(there.snapshot, work=Work(own)))
     earlier = carry_from(here, there.slide.fingerprint)
     if earlier and earlier.alignment.by_user and not len(points):
         alignment = earlier.alignment.model_copy(update={"bank": path_text(source.path)})
@@ -43,13 +49,13 @@ def carry(source: Bank, target: Bank, monitor: Monitor, points: Sequence[Pair] =
         alignment = align_banks(source, target, monitor, points)
     monitor.step("Carrying the outlines")
     step = _carried(there, here, alignment)
-    kept = {region for one in here.work.carries for region in one.regions}
-    own = {key for key, region in here.work.regions.items() if region not in kept}
-    replaced = [region.name for region in step.regions if name_key(region.name) in own]
+    kept = {region for one in here.work.carries for region in _regions(one).values()}
+    named = {key for key, region in here.work.regions.items() if region not in kept}
+    replaced = [region.name for key, region in _regions(step).items() if key in named]
     monitor.step("Carrying the outlines")
     take_step(target, step)
     warnings = [*_warnings(there, target.whole_view, step)]
-    warnings += [f"The carried regions replace your own {', '.join(replaced)}."] if replaced else []
+    warnings += [f"The carried regions replace your own {_few(replaced)}."] if replaced else []
     return summary(target.whole_view, step) | {"warnings": warnings}
 
 
@@ -59,7 +65,7 @@ def carry_from(view: EvidenceView, fingerprint: str) -> Carry | None:
 
 def evidence_of(view: EvidenceView) -> str:
     """A checksum that changes with what a bank would carry."""
-    steps = [step for step in view.store.stored_steps() if step[0] in ("review", "edit", "region", "margins", "carry")]
+    steps = [step for step in view.store.stored_steps() if step[0] in ("review", "edit", "region", "margins", "cores")]
     return hashlib.sha256(repr([view.settings.model_dump_json(), steps]).encode()).hexdigest()[:24]
 
 
@@ -69,7 +75,11 @@ def _carried(there: EvidenceView, here: EvidenceView, alignment: Alignment) -> C
 
     def bring(shape: shapely.Geometry) -> str | None:
         fine = shapely.segmentize(repaired(shape).intersection(slide), BENT_EVERY_UM / there.grid.mpp[0])
-        laid = [repaired(shapely.transform(fine, warp)).intersection(area) for area, warp in warps]
+        # Each point is moved once, or rounding could leave a ring open.
+        points, places = np.unique(shapely.get_coordinates(fine), axis=0, return_inverse=True)
+        laid = [
+            repaired(shapely.set_coordinates(fine, warp(points)[places])).intersection(area) for area, warp in warps
+        ]
         areas = [part for part in shapely.get_parts(shapely.get_parts(laid)) if part.area]
         whole = shapely.set_precision(shapely.union_all(areas), 0.1)
         return shapely.to_wkt(whole, 1) if whole.area else None
@@ -85,11 +95,14 @@ def _carried(there: EvidenceView, here: EvidenceView, alignment: Alignment) -> C
     excluded += [shapely.from_wkt(one.excluded) for one in there.work.carries if one.excluded]
     seen = bring(outline(there.grid.near(there.built_map.tissue, AROUND_TISSUE_UM)))
     is_decided = there.tumor_status == "present" and not tissue_map.suspicious.any()
-    regions, tissue = [], here.built_map.tissue
-    for region in there.work.regions.values():
-        if geometry := bring(shapely.from_wkt(region.geometry)):
-            around, inside = here.grid.under(shapely.from_wkt(geometry))
-            regions += [region.model_copy(update={"geometry": geometry})] if tissue[around][inside].any() else []
+    named = (one for one in there.work.regions.values() if not one.is_core)
+    regions = (one.model_copy(update={"geometry": bring(shapely.from_wkt(one.geometry))}) for one in named)
+    array, cores = there.work.microarray, []
+    for core in array.cores:
+        if _holds_tissue(here, outline_here := bring(array.outlines[core.place])):
+            circle = shapely.from_wkt(outline_here)
+            own = {"center": circle.centroid.coords[0], "radius": float(shapely.minimum_bounding_radius(circle))}
+            cores.append(core.model_copy(update=own | {"outline": outline_here if core.outline else None}))
     return Carry(
         alignment=alignment,
         tumor=bring(outline(tumor)),
@@ -97,11 +110,24 @@ def _carried(there: EvidenceView, here: EvidenceView, alignment: Alignment) -> C
         drawn_share=round(int(drawn.sum()) / max(int(tumor.sum()), 1), 4),
         decided=seen if is_decided else None,
         excluded=bring(shapely.union_all(excluded)),
-        regions=tuple(regions),
+        regions=tuple(one for one in regions if _holds_tissue(here, one.geometry)),
+        cores=array.changed(cores=cores, is_mended=True, is_turned=True) if cores else None,
         margins_um=next(iter(there.work.compartments.values()), None),
         matched_share=round(float(here.grid.covered_by(shapely.from_wkt(seen))[tissue].mean()), 3) if seen else 0,
         evidence=evidence_of(there),
     )
+
+
+def _holds_tissue(view: EvidenceView, geometry: str | None) -> bool:
+    if not geometry:
+        return False
+    around, inside = view.grid.under(shapely.from_wkt(geometry))
+    return bool(view.built_map.tissue[around][inside].any())
+
+
+def _regions(step: Carry) -> dict[str, Region]:
+    """With the cores, by their keys."""
+    return Work([step]).regions
 
 
 def summary(view: EvidenceView, step: Carry) -> dict[str, Any]:
@@ -113,7 +139,7 @@ def summary(view: EvidenceView, step: Carry) -> dict[str, Any]:
         round(int(mask.sum()) * view.grid.square_mm2, 4) if shape else 0.0
         for mask, shape in ((laid.tumor & on_map, step.tumor), (laid.excluded & tissue, step.excluded))
     )
-    names = [*(view.work.compartments if step.margins_um else ()), *(region.name for region in step.regions)]
+    names = [*Work([step]).compartments, *(region.name for region in _regions(step).values())]
     brought = [f"{square_mm(area)} of {what}" for what, area in (("tumor", tumor), ("exclusions", excluded)) if area]
     brought += [f"{len(names)} region{'s' if len(names) > 1 else ''}"] if names else []
     listed = " and ".join(filter(None, [", ".join(brought[:-1]), *brought[-1:]]))
@@ -130,9 +156,13 @@ def summary(view: EvidenceView, step: Carry) -> dict[str, Any]:
     }
 
 
+def _few(names: list[str]) -> str:
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
+
+
 def _warnings(there: EvidenceView, here: EvidenceView, step: Carry) -> list[str]:
     name, suspected = step.alignment.name, there.record.suspicious_mm2
-    came = {name_key(region.name) for region in step.regions}
+    came = _regions(step)
     lost = [region.name for key, region in there.work.regions.items() if key not in came]
     in_pixels = abs(np.linalg.det(step.alignment.matches[0].to_here().matrix[:, :2]))
     size = (in_pixels * np.prod(here.grid.mpp) / np.prod(there.grid.mpp)) ** 0.5
@@ -143,7 +173,7 @@ def _warnings(there: EvidenceView, here: EvidenceView, step: Carry) -> list[str]
         and here.tumor_word in ("absent", "unknown"),
         f"{percent(1 - step.matched_share)} of the tissue here has no counterpart on {name}, "
         "and got nothing.": step.matched_share < 1 - UNMATCHED_FROM,
-        f"No tissue here corresponds to {', '.join(lost)}.": bool(lost),
+        f"No tissue here corresponds to {_few(lost)}.": bool(lost),
         f"This section is {size:.2g} times as wide as {name}; check the microns per pixel of both.": not (
             USUAL_SIZES[0] < size < USUAL_SIZES[1]
         ),

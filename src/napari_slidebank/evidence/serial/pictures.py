@@ -77,10 +77,11 @@ class OtherSection:
         with suppress(SlideBankError):
             self._slide = self.bank.open_slide()
 
-    def read(self, box: Box, size: tuple[int, int]) -> Pixels:
+    def read(self, box: Box, shrink: float) -> Pixels:
         """For a box of this slide. What has no counterpart is white."""
         import cv2
 
+        size = _size(box, shrink)
         view, step = self.bank.whole_view, np.divide((box.width, box.height), size)
         knots = np.dstack(np.meshgrid(*(np.arange(-1, side // KNOT_PX + 2) + 0.5 for side in size))) * KNOT_PX
         knots, picture = knots * step + (box.x, box.y), np.full((*size[::-1], 3), 255, np.uint8)

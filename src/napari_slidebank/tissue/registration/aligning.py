@@ -14,6 +14,7 @@ from scipy import ndimage
 from scipy.special import bdtrc
 
 from ...bank.alignment import Basis
+from ...bank.grid import Mask
 from ...bank.warp import Points, Warp, moved
 from ...core.progress import Monitor
 from .matching import LEAST_POINTS, Fields, Level, Mapping, agreeing
@@ -22,9 +23,11 @@ from .section import Section
 
 NEAR_SCALES = 0.89, 1, 1.13
 FAR_SCALES = tuple(1.13**step for step in (-6, -5, -4, -3, -2, 2, 3, 4, 5, 6))  # a pixel size may be misstated
-SIDES_PX, FINEST_UM = (160, 320, 640, 1280), 1.5  # of the tissue as a square, at each power
-BY_CHANCE, LEAST_FOUND, RARER_THAN = 0.1, 0.2, 1e-6  # shares of the fields; the odds of finding so many by chance
-LEAST_SCORE, LEAST_LEAD, LEAST_LIKENESS = 0.3, 1.28, 0.04  # of a fit by shape
+SIDES_PX, FINEST_UM = (160, 230, 340, 640, 1280), 1.5  # of the tissue as a square, at each power
+BY_CHANCE, LEAST_FOUND = 0.1, 0.2  # shares of the fields; in unrelated tissue about 0.06 are found
+PROMISING, CERTAIN = 0.02, 1e-6  # odds
+# A fit by shape needs a clear lead over the next pose or a clear likeness inside, and a slight one of the other.
+CLEAR_SCORE, CLEAR_LEAD, SLIGHT_LEAD, CLEAR_LIKENESS, SLIGHT_LIKENESS = 0.3, 1.28, 1.18, 0.1, 0.04
 FEW_FIELDS, LEAST_COVERED = 8, 0.6  # a piece with too few fields to test must lie on the other's tissue
 TRIED_POSES, MOST_FITS = 2, 8
 
@@ -76,20 +79,21 @@ def _by_detail(here: Section, there: Section, matrix: Points) -> Fit | None:
     mirrored, best = _is_mirrored(matrix), None
     mapping: Mapping = partial(moved, matrix=matrix)
     for index, level in enumerate(_levels(here, there, scale_of(matrix))):
+        bent, odds = mapping, 1.0
         for phase in (0, 1):
-            fields = level.match(mapping, phase)
+            fields = level.match(bent, phase)
             if (kept := agreeing(fields)).sum() < LEAST_POINTS:
                 break
-            mapping = Warp(fields.here[kept], fields.there[kept], mirrored)
+            bent = Warp(fields.here[kept], fields.there[kept], mirrored)
         else:
-            tested = level.match(mapping)  # on other fields than the last fit's
-            found = tested.found
-            if found.sum() >= LEAST_FOUND * len(found) and _odds(int(found.sum()), len(found)) < RARER_THAN:
-                best = fields.here[kept], fields.there[kept], tested, mapping
-                continue
-        if index:
+            tested = level.match(bent)  # on other fields than the last fit's
+            odds = _odds(tested.found)
+        if odds < PROMISING:
+            mapping = bent
+        elif index > 1 or (best and index):  # even tissue has nothing to match at low power
             break
-        mapping = partial(moved, matrix=matrix)  # even tissue has nothing to match at low power
+        if odds < CERTAIN:
+            best = fields.here[kept], fields.there[kept], tested, bent
     if not best:
         return None
     starts, ends, tested, mapping = best
@@ -100,8 +104,10 @@ def _by_detail(here: Section, there: Section, matrix: Points) -> Fit | None:
     return Fit(starts[own], ends[own], mirrored, "detail", pieces, float(max(error, 1) * tested.um))
 
 
-def _odds(found: int, tested: int) -> float:
-    return float(bdtrc(found - 1, tested, BY_CHANCE)) if found else 1
+def _odds(found: Mask) -> float:
+    """Of finding so many fields by chance. Too small a share of them counts for nothing."""
+    is_enough = found.any() and found.mean() >= LEAST_FOUND
+    return float(bdtrc(found.sum() - 1, len(found), BY_CHANCE)) if is_enough else 1
 
 
 def _levels(here: Section, there: Section, scale: float) -> Iterator[Level]:
@@ -115,13 +121,14 @@ def _by_shape(here: Section, there: Section, found: list[Pose]) -> Fit | None:
     # A pose that lies on another copy of the section is no rival.
     own = _main_pieces(here, there, matrix)
     rival = next((pose for pose in others if _main_pieces(here, there, pose.matrix) == own), found[-1])
-    if score < max(LEAST_SCORE, LEAST_LEAD * rival.score):
+    if score < SLIGHT_LEAD * rival.score:
         return None
     mapping, scale = partial(moved, matrix=matrix), scale_of(matrix)
     side = min(here.side, there.side / scale)
     likeness = np.mean([Level(here, there, side / px, scale).likeness(mapping) for px in (60, 120)])
     # The closer the outlines, the nearer the cuts, and the more alike the insides must be.
-    if likeness < LEAST_LIKENESS + 0.4 * max(score - 0.5, 0) or not (pieces := _lying_on(here, there, mapping)):
+    needed = SLIGHT_LIKENESS if score >= max(CLEAR_SCORE, CLEAR_LEAD * rival.score) else CLEAR_LIKENESS
+    if likeness < needed + 0.4 * max(score - 0.5, 0) or not (pieces := _lying_on(here, there, mapping)):
         return None
     corners = here.to_um(np.array([[0, 0], [0, 1], [1, 0], [1, 1]]) * here.pieces.shape[::-1])
     error = _between_outlines(here.only(pieces), there, mapping, scale)
@@ -157,15 +164,16 @@ def _lying_on(here: Section, there: Section, mapping: Mapping, tested: Fields | 
     under, is_covered, pieces = here.pieces_at(here.samples), there.pieces_at(mapping(here.samples)) > 0, set()
     for number in set(under.tolist()) - {0}:
         found = tested.found[here.pieces_at(tested.here) == number] if tested else np.zeros(0, bool)
-        is_found = found.sum() >= LEAST_FOUND * len(found) and _odds(int(found.sum()), len(found)) < 0.002
-        if is_found or (len(found) < FEW_FIELDS and is_covered[under == number].mean() >= LEAST_COVERED):
+        if _odds(found) < PROMISING / 10 or (
+            len(found) < FEW_FIELDS and is_covered[under == number].mean() >= LEAST_COVERED
+        ):
             pieces.add(number)
     return pieces
 
 
 def _between_outlines(here: Section, there: Section, mapping: Mapping, scale: float) -> float:
     """How near three quarters of one outline are to the other, which may have more tissue. Slips do not show."""
-    level = Level(here, there, max(here.side / SIDES_PX[1], here.um), scale)
+    level = Level(here, there, max(here.side / SIDES_PX[2], here.um), scale)
     own, other = (
         cv2.morphologyEx(np.pad(tissue > 0.5, 1).view(np.uint8), cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > 0
         for tissue in (level.here.tissue, level.laid_over(mapping)[1])

@@ -21,6 +21,7 @@ from qtpy.QtWidgets import (
 from ...builder.options import BuildOptions
 from ...core.errors import SlideBankError
 from ...core.progress import Event, Monitor, Notice, Progress
+from ...studies.blocks import carry_study
 from ...studies.cases import case_column
 from ...studies.comparing import Comparison
 from ...studies.digest import sign_off
@@ -150,6 +151,7 @@ class StudyPanel(QWidget):
                 "Open a Study…": lambda: self.open(self._choose_folder("Open a Study")),
                 "Withdraw the Open Slide's Sign-Off": partial(self._sign, withdraw=True),
                 "Apply My Edits' Lesson to the Rest": lambda: self._work(partial(teach_study, self.entries)),
+                "Carry From Each Block's H&&E": lambda: self._work(partial(carry_study, self.entries)),
                 "Count All Cells on All": lambda: self._work(partial(analyze_study, self.entries, "cells")),
                 "Find Mitoses on All": lambda: self._work(partial(analyze_study, self.entries, "mitoses")),
             },

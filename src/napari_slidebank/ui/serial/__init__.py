@@ -1,0 +1,1 @@
+"""The window's views of a second section of the block."""

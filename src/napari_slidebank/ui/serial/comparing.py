@@ -1,0 +1,162 @@
+"""The other section, bent to lie on this one: beside the canvas, or over the slide. It follows the camera."""
+
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+from qtpy.QtCore import QEvent, QObject, Qt, QTimer
+from qtpy.QtWidgets import QDockWidget, QWidget
+
+from ...bank.alignment import Alignment
+from ...bank.warp import Points
+from ...core.boxes import Box, Pixels
+from ...evidence.bank import Bank
+from ...evidence.colors import HIGHLIGHT, signal_color
+from ...evidence.serial.pictures import OtherSection
+from ...evidence.view import EvidenceView
+from ..controls import image_of
+from ..floating import canvas_of
+from ..jobs import Jobs, explain
+from ..layer_data import Role
+from ..workspace import Workspace
+from .pane import Pane
+
+SETTLE_MS, WIDENED, WHOLE_PX = 100, 1.2, 1000
+
+
+class Mode(StrEnum):
+    ALONE = "This section alone"
+    BESIDE = "Side by side"
+    OVER = "One over the other"
+
+
+class Loaded(NamedTuple):
+    section: OtherSection
+    whole: Pixels  # it stands in while the camera moves
+
+
+def _load(bank: Bank, alignment: Alignment) -> Loaded:
+    section, box = OtherSection(bank, alignment), bank.whole_view.slide.box
+    return Loaded(section, section.read(box, WHOLE_PX / max(box.width, box.height)))
+
+
+def _tumor_lines(view: EvidenceView, box: Box, zoom: float) -> list[Points]:
+    if "tumor" not in view.tissue_map.classes:
+        return []
+    rows, cols = view.grid.squares(box)
+    shapes = np.array(view.grid.outline(view.tissue_map.mask("tumor")[rows, cols], (rows.start, cols.start)), object)
+    rings = shapely.get_rings(shapely.simplify(shapes, 0.7 / zoom))
+    return [shapely.get_coordinates(ring) for ring in rings if ring.length * zoom > 20]
+
+
+class Comparison(QObject):
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._workspace, self.jobs, self.pane = workspace, Jobs(self), Pane(parent)
+        self.mode, self.opacity = Mode.ALONE, 0.5
+        self._alignment: Alignment | None = None
+        self._loaded: Loaded | None = None
+        self._frame: QDockWidget | None = None
+        self._tumor: list[Points] = []
+        self.pane.hide()
+        self.pane.installEventFilter(self)
+        self.pane.moved.connect(self._move_camera)
+        self._settled = QTimer(self, singleShot=True, interval=SETTLE_MS)
+        self._settled.timeout.connect(self._render)
+        self.jobs.failed.connect(lambda error: workspace.failed.emit(explain(error)))
+        for changed in (workspace.zoomed, workspace.evidence_changed):
+            changed.connect(self._follow_camera)
+        workspace.redrawn.connect(self._show_lines)
+
+    def show(self, alignment: Alignment | None, mode: Mode) -> None:
+        mode, layers = mode if alignment else Mode.ALONE, self._workspace.layers
+        if (alignment, mode) == (self._alignment, self.mode):
+            return
+        self.jobs.abandon()
+        if alignment != self._alignment:
+            if self._loaded:
+                self._loaded.section.close()
+            self._loaded, self._tumor, self.pane.pictures = None, [], []
+        self._alignment, self.mode = alignment, mode
+        if layers and mode != Mode.OVER:
+            layers.remove(Role.OTHER)
+        self._show_pane(alignment.label if alignment and mode == Mode.BESIDE else None)
+        self._follow_camera()
+
+    def set_opacity(self, opacity: float) -> None:
+        self.opacity, layers = opacity, self._workspace.layers
+        if layers and (layer := layers.get(Role.OTHER)) is not None:
+            layer.opacity = opacity
+
+    def _show_pane(self, title: str | None) -> None:
+        viewer = self._workspace.viewer
+        if self._frame:
+            self.pane.setParent(self.parent())  # type: ignore[call-overload]
+            viewer.mouse_move_callbacks.remove(self._point)
+            frame, self._frame = self._frame, None
+            viewer.window.remove_dock_widget(frame)
+        if title:
+            half = canvas_of(self._workspace).width() // 2
+            self._frame = frame = viewer.window.add_dock_widget(self.pane, name=title, area="left")
+            frame.window().resizeDocks([frame], [half], Qt.Orientation.Horizontal)
+            viewer.mouse_move_callbacks.append(self._point)
+
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._follow_camera()
+        return False
+
+    def _point(self, _: object, event: Any) -> None:
+        if layers := self._workspace.layers:
+            self.pane.marks = {"": layers.frame.to_level0(event.position)}
+            self.pane.update()
+
+    def _follow_camera(self) -> None:
+        if self.mode != Mode.ALONE and (layers := self._workspace.layers):
+            camera = layers.viewer.scene.camera
+            self.pane.center = np.array(layers.frame.to_level0(camera.center))
+            self.pane.zoom = camera.zoom * float(layers.frame.scale.mean())
+            self._show_lines()
+            self._settled.start()
+
+    def _move_camera(self) -> None:
+        if layers := self._workspace.layers:
+            camera, (x, y), zoom = layers.viewer.scene.camera, self.pane.center, self.pane.zoom
+            camera.center, camera.zoom = (0, *layers.frame.to_world((x, y))), zoom / float(layers.frame.scale.mean())
+
+    def _show_lines(self) -> None:
+        place, layers, self.pane.lines = self._workspace.place, self._workspace.layers, []
+        if layers and layers.display.is_on:
+            self.pane.lines = [(line, signal_color("tumor")) for line in self._tumor]
+            self.pane.lines += [(shapely.get_coordinates(shapely.box(*place.box.edges)), HIGHLIGHT)] if place else []
+        self.pane.update()
+
+    def _render(self) -> None:
+        bank, layers, view, alignment = (
+            self._workspace.bank,
+            self._workspace.layers,
+            self._workspace.view,
+            self._alignment,
+        )
+        if self.mode == Mode.ALONE or not (bank and layers and view and alignment):
+            return
+        if self.jobs.busy:
+            self._settled.start()
+            return
+        seen = self.pane.on_screen(WIDENED) if self.mode == Mode.BESIDE else layers.on_screen(WIDENED)
+        box, zoom, loaded = seen.intersection(view.slide.box) or view.slide.box, self.pane.zoom, self._loaded
+        shrink = min(zoom * self.pane.devicePixelRatioF(), 1, 2 * WHOLE_PX / max(box.width, box.height))
+
+        def work(_: object) -> tuple[Loaded, Pixels, list[Points]]:
+            own = loaded or _load(bank, alignment)
+            return own, own.section.read(box, shrink), _tumor_lines(view, box, zoom)
+
+        def done(result: tuple[Loaded, Pixels, list[Points]]) -> None:
+            self._loaded, pixels, self._tumor = result
+            self.pane.pictures = [(image_of(self._loaded.whole), view.slide.box), (image_of(pixels), box)]
+            if self.mode == Mode.OVER:
+                layers.put(layers.frame.stored_picture(Role.OTHER, pixels, box)).opacity = self.opacity
+            self._show_lines()
+
+        self.jobs.run("Reading the other section", work, done)
