@@ -14,6 +14,7 @@ from typer.testing import CliRunner
 from warped import GLASS, Warped, as_immunostain, beside, cut_out
 
 from napari_slidebank import SlideBankError, build_bank, open_bank
+from napari_slidebank.bank.microarray import CaseMap, Core, Cores, MappedCase
 from napari_slidebank.cli import app
 from napari_slidebank.core.boxes import Box
 from napari_slidebank.core.progress import Monitor
@@ -75,7 +76,7 @@ def test_tumor_exclusions_and_regions_come_over_as_one_step(pair):
     now, then = ([part["value"] for part in one["parts"] if part["kind"] == "count"] for one in (index, before[1]))
     assert now[0] == pytest.approx(then[0], rel=0.1) and now[1] < 0.9 * then[1]  # positive, then counted
     assert "carried from he (H&E), where the model outlined it" in index["sentence"]
-    assert ki67.summary()["drawn_mm2"] == 0 and "It rests on the model" in measured(ki67, "tumor_area")["caveat"]
+    assert ki67.summary()["drawn_mm2"] == 0 and "nobody has corrected" in measured(ki67, "tumor_area")["caveat"]
 
     assert ki67.undo() == {"undone": True, "step": "what was carried from he"}
     assert (ki67.summary(), measured(ki67, "ki67_index"), ki67.regions()) == (*before, [])
@@ -101,7 +102,11 @@ def test_on_another_he_the_carried_tumor_takes_the_models_place(pair):
     other = open_bank(shutil.copy(pair.he.path, pair.folder / "other.slidebank"))
     pair.he.set_has_tumor(True)
     pair.he.edit(write_shapes(pair.folder / "no.geojson", Stroma=[LEFT]))
-    other.carry(pair.he.path)
+    cores = [Core(row=0, col=col, center=(x, 400), radius=90) for col, x in enumerate((300, 500))]
+    cases = CaseMap(file="map.csv", entries=[MappedCase(row=0, col=1, case="17")], is_list=True)
+    Bank(pair.he.path).store.add_step(Cores(cores=cores, case_map=cases, is_joined=True))
+    assert other.carry(pair.he.path)["regions"] == ["A-1", "A-2"]
+    assert [one.case for one in Bank(other.path).view.regions.values()] == [None, "17"]
     assert measured(other, "tumor_area")["value"] == pytest.approx(measured(pair.he, "tumor_area")["value"], rel=0.03)
     assert (other.summary()["suspicious_mm2"], signal(other, "tumor")["status"]) == (0, "present")
     assert pair.he.carry(other)["tumor_mm2"] == 0  # it does not come back

@@ -103,6 +103,7 @@ def _carried(there: EvidenceView, here: EvidenceView, alignment: Alignment) -> C
             circle = shapely.from_wkt(outline_here)
             own = {"center": circle.centroid.coords[0], "radius": float(shapely.minimum_bounding_radius(circle))}
             cores.append(core.model_copy(update=own | {"outline": outline_here if core.outline else None}))
+    matched = here.grid.covered_by(shapely.from_wkt(seen))[here.built_map.tissue].mean() if seen else 0
     return Carry(
         alignment=alignment,
         tumor=bring(outline(tumor)),
@@ -113,7 +114,7 @@ def _carried(there: EvidenceView, here: EvidenceView, alignment: Alignment) -> C
         regions=tuple(one for one in regions if _holds_tissue(here, one.geometry)),
         cores=array.changed(cores=cores, is_mended=True, is_turned=True) if cores else None,
         margins_um=next(iter(there.work.compartments.values()), None),
-        matched_share=round(float(here.grid.covered_by(shapely.from_wkt(seen))[tissue].mean()), 3) if seen else 0,
+        matched_share=round(float(matched), 3),
         evidence=evidence_of(there),
     )
 
