@@ -183,3 +183,9 @@ def test_microarrays(run, tmp_path):
     assert "100.0% in the right place" in run("microarrays", tmp_path, "--pictures", tmp_path)
     open_bank(path := array_bank(tmp_path / "array.slidebank", 2, 2).path).cores()
     assert "A study's rows" in run("microarrays", "--timed", path)
+
+
+def test_serial(run, data):
+    crops = (f"sections/{name}-he.tif" for name in ("celiac-disease", "pdac-adrenal-invasion"))
+    printed = run("serial", data(*crops))
+    assert number(r"copies, 1: median ([\d.]+)", printed) < 50 and "1 of 1 refused" in printed

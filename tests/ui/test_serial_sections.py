@@ -31,6 +31,9 @@ def test_carrying_comparing_and_matching_points(user, serial_sections, tmp_path,
     qtbot.mouseRelease(pane, LEFT, pos=QPoint(60, 100))
     assert np.allclose(user.middle, before + np.array([40 / pane.zoom, 0]))
 
+    pane.parent().title.close_button.click()
+    qtbot.waitUntil(lambda: panel.mode.currentText() == Mode.ALONE)
+
     panel.mode.setCurrentText(Mode.OVER)
     qtbot.waitUntil(lambda: layers.get(Role.OTHER) is not None, timeout=60_000)
     panel.opacity.setValue(80)

@@ -208,7 +208,7 @@ class SlideBankDock(QWidget):
         """Stop the work and leave the viewer alone. The layers stay."""
         self.tools.put_down()
         self.view.let_go()
-        self.serial.mode.setCurrentIndex(0)
+        self.serial.show_alone()
         for jobs in (
             self.workspace.jobs,
             self.dissection,

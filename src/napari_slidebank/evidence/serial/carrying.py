@@ -167,7 +167,11 @@ def _warnings(there: EvidenceView, here: EvidenceView, step: Carry) -> list[str]
     lost = [region.name for key, region in there.work.regions.items() if key not in came]
     in_pixels = abs(np.linalg.det(step.alignment.matches[0].to_here().matrix[:, :2]))
     size = (in_pixels * np.prod(here.grid.mpp) / np.prod(there.grid.mpp)) ** 0.5
+    tumor = shapely.from_wkt(step.tumor)
+    width_um = 2 * tumor.area / tumor.length * here.grid.mpp[0] if tumor else np.inf
     applies = {
+        f"The tumor's nests are only about {width_um:.0f} µm wide, so at this fit their outlines will often miss them; "
+        "correct them here.": width_um < step.alignment.error_um,
         f"Tumor that is only suspected on {name} ({square_mm(suspected)}) was not carried; "
         "decide on it there, and carry again.": bool(suspected),
         "You have said that this slide has no tumor, or that you cannot tell, and that stands.": bool(step.tumor)

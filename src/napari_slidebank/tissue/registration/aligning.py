@@ -4,7 +4,7 @@ Sections cut near each other match in their fine detail. Those cut far apart sha
 structures, which count only if no other pose fits nearly as well.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -66,7 +66,7 @@ def align(here: Section, there: Section, monitor: Monitor, given: tuple[Points, 
     return fits
 
 
-def _tries(here: Section, there: Section, scales: list[tuple[float, ...]]) -> Iterator[Fit | None]:
+def _tries(here: Section, there: Section, scales: Sequence[tuple[float, ...]]) -> Iterator[Fit | None]:
     if (matrix := by_keypoints(here, there)) is not None:
         yield _by_detail(here, there, matrix)
     for some in scales:

@@ -95,7 +95,7 @@ def _peak(scores: Plane) -> Points:
     for axis, (line, at) in enumerate(((scores[y], x), (scores[:, x], y))):
         if 0 < at < len(line) - 1:
             peak[axis] += (line[at + 1] - line[at - 1]) / (2 * (2 * line[at] - line[at - 1] - line[at + 1]) + 1e-6)
-    return peak - REACH_PX
+    return np.asarray(peak - REACH_PX)
 
 
 def agreeing(fields: Fields) -> Mask:
@@ -108,5 +108,5 @@ def agreeing(fields: Fields) -> Mask:
     agrees = ((alike & (distances < 2.1 * FIELD_PX)).sum(axis=1) > 3) | (fields.likeness > SURE_FROM)
     matrix, _ = cv2.estimateAffine2D(places, places + fields.offsets, ransacReprojThreshold=NEAR_PX, maxIters=500)
     if matrix is not None and np.abs(matrix[:, :2] - np.eye(2)).max() < 0.25:
-        agrees |= np.hypot(*(moved(places, matrix) - places - fields.offsets).T) <= NEAR_PX
+        agrees |= np.hypot(*(moved(places, matrix.astype(float)) - places - fields.offsets).T) <= NEAR_PX
     return np.asarray(agrees & (np.abs(fields.offsets).max(axis=1) < REACH_PX))

@@ -101,7 +101,8 @@ def _polished(here: Section, there: Section, matrix: Points) -> Pose:
         with suppress(cv2.error):  # it did not converge
             criteria = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 25, 3e-4
             start, laid = np.eye(2, 3, dtype=np.float32), _laid(other, in_pixels, own)
-            _, change = cv2.findTransformECC(own, laid, start, cv2.MOTION_AFFINE, criteria, None, 3)
+            everywhere = np.ones(own.shape[:2], np.uint8)
+            _, change = cv2.findTransformECC(own, laid, start, cv2.MOTION_AFFINE, criteria, everywhere, 3)
             changed = in_pixels @ np.vstack([change, (0, 0, 1)])
             longest, shortest = np.linalg.svd(changed[:, :2], compute_uv=False)
             if longest < MOST_STRETCH * shortest and 0.8 < scale_of(change) < 1.25:

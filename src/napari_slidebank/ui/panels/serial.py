@@ -30,7 +30,7 @@ OUTDATED = "That section has changed since; carry again."
 class SerialPanel(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._workspace, self.comparison, self.message = workspace, Comparison(workspace, self), Message(7)
+        self._workspace, self.comparison, self.message = workspace, Comparison(workspace, self), Message(9)
         self._tried: Path | None = None  # a bank that did not fit, for the points to correct
         self._warnings: tuple[Carry | None, list[str]] = None, []
         self.dialog: PointsDialog | None = None
@@ -50,6 +50,7 @@ class SerialPanel(QWidget):
         self.opacity.valueChanged.connect(lambda value: self.comparison.set_opacity(value / 100))
         buttons, views = row(self.carry_button, self.again_button, self.points_button), row(self.mode, self.opacity)
         stack(self, buttons, views, self.message, rest := QWidget(), stretch=rest)
+        self.comparison.closed.connect(self.show_alone, Qt.ConnectionType.QueuedConnection)
         workspace.bank_changed.connect(self._forget)
         workspace.evidence_changed.connect(self._follow)
         Refresher(workspace, self, self._describe)
@@ -59,6 +60,9 @@ class SerialPanel(QWidget):
     def _latest(self) -> Carry | None:
         view = self._workspace.view
         return view.work.carries[-1] if view and view.work.carries else None
+
+    def show_alone(self) -> None:
+        self.mode.setCurrentText(Mode.ALONE)
 
     def _forget(self) -> None:
         self._tried = None
@@ -70,7 +74,7 @@ class SerialPanel(QWidget):
         self.again_button.setEnabled(latest is not None)
         self.mode.setEnabled(latest is not None)
         self.opacity.setEnabled(latest is not None and mode == Mode.OVER)
-        self.comparison.show(latest and latest.alignment, mode)
+        self.comparison.show(latest.alignment if latest else None, mode)
 
     def _describe(self) -> None:
         if not (latest := self._latest):

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
-from qtpy.QtCore import QEvent, QObject, Qt, QTimer
+from qtpy.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from qtpy.QtWidgets import QDockWidget, QWidget
 
 from ...bank.alignment import Alignment
@@ -51,10 +51,12 @@ def _tumor_lines(view: EvidenceView, box: Box, zoom: float) -> list[Points]:
 
 
 class Comparison(QObject):
+    closed = Signal()  # by the button on the pane's frame
+
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__(parent)
         self._workspace, self.jobs, self.pane = workspace, Jobs(self), Pane(parent)
-        self.mode, self.opacity = Mode.ALONE, 0.5
+        self._owner, self.mode, self.opacity = parent, Mode.ALONE, 0.5
         self._alignment: Alignment | None = None
         self._loaded: Loaded | None = None
         self._frame: QDockWidget | None = None
@@ -92,10 +94,11 @@ class Comparison(QObject):
     def _show_pane(self, title: str | None) -> None:
         viewer = self._workspace.viewer
         if self._frame:
-            self.pane.setParent(self.parent())  # type: ignore[call-overload]
+            frame, self._frame, is_open = self._frame, None, self.pane.parent() is not None
+            self.pane.setParent(self._owner)
             viewer.mouse_move_callbacks.remove(self._point)
-            frame, self._frame = self._frame, None
-            viewer.window.remove_dock_widget(frame)
+            if is_open:
+                viewer.window.remove_dock_widget(frame)
         if title:
             half = canvas_of(self._workspace).width() // 2
             self._frame = frame = viewer.window.add_dock_widget(self.pane, name=title, area="left")
@@ -105,6 +108,8 @@ class Comparison(QObject):
     def eventFilter(self, _: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
             self._follow_camera()
+        elif event.type() == QEvent.Type.ParentChange and self.pane.parent() is None:  # how napari closes a dock
+            self.closed.emit()
         return False
 
     def _point(self, _: object, event: Any) -> None:

@@ -51,7 +51,10 @@ class Pane(QWidget):
         painter.setRenderHints(QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing)
         painter.fillRect(self.rect(), Qt.GlobalColor.white)
         for image, box in self.pictures:
-            painter.drawImage(QRectF(self.to_screen(box[:2]), self.to_screen(box.edges[2:])), image)
+            place = QRectF(self.to_screen(box[:2]), self.to_screen(box.edges[2:]))
+            if 1 <= (width := place.width() * self.devicePixelRatioF()) < image.width() / 2:  # or it would be grainy
+                image = image.scaledToWidth(round(width), Qt.TransformationMode.SmoothTransformation)
+            painter.drawImage(place, image)
         for points, color in self.lines:
             painter.setPen(QPen(QColor(*color), 1.8))
             painter.drawPolyline(QPolygonF([self.to_screen(point) for point in points]))
