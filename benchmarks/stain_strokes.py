@@ -1,4 +1,4 @@
-"""How well a few strokes teach tumor on an immunostain.
+"""How well a few strokes teach tumor on an immunostain, and whether its cells are found under the stain.
 
 python benchmarks/stain_strokes.py DATA [--keratin SLIDE MPP LEFT TOP SIDE]
 
@@ -16,6 +16,9 @@ from PIL import Image
 from scipy import ndimage
 
 from napari_slidebank import build_bank
+from napari_slidebank.analyzers.analyzer import NO_TYPE
+from napari_slidebank.analyzers.objects import Objects
+from napari_slidebank.analyzers.positivity import POSITIVE
 from napari_slidebank.core.boxes import Box
 from napari_slidebank.evidence.bank import Bank
 from napari_slidebank.slide import open_slide
@@ -42,13 +45,22 @@ def restained(pixels, tumor, pattern):
 
 
 def taught(pixels, tumor, other):
-    """The mean Dice, with pixels of 1 µm."""
+    """The mean Dice; the cells in the tumor and outside it; and the positives among each. Pixels are of 1 µm."""
     with tempfile.TemporaryDirectory() as folder:
         Image.fromarray(pixels).save(file := Path(folder, "field.png"))
         bank, dice = Bank(build_bank(file, mpp=1, stain="cytoplasmic").path), []
         for random in map(np.random.default_rng, range(DRAWS)):
             dice.append(dice_after(bank, *(thin_strokes(mask, STROKES, random) for mask in (tumor, other)), tumor))
-    return np.mean(dice)
+        cells = Objects.of(bank.view, "cells")
+        places, is_positive = tuple(cells.table.points.astype(int).T[::-1]), cells.types == POSITIVE
+    among = [mask[places] & (cells.types != NO_TYPE) for mask in (tumor, other)]
+    return np.mean(dice), *(one.sum() for one in among), *(is_positive[one].sum() for one in among)
+
+
+def report(name, results):
+    dice, tumor, other, positive, others_positive = np.mean(results, axis=0)
+    print(f"{name}: Dice {dice:.2f}; {tumor:.0f} cells in tumor, {positive / tumor:.0%} positive;", end=" ")
+    print(f"{other:.0f} outside it, {others_positive / other:.0%} positive", flush=True)
 
 
 def main():
@@ -61,13 +73,13 @@ def main():
         if (tumor := labels == LUNG_TUMOR).mean() >= LEAST_TUMOR:
             fields.append((np.asarray(Image.open(file)), tumor, ~tumor & (labels != LUNG_BACKGROUND)))
     for pattern in PATTERNS:
-        dice = [taught(restained(pixels, tumor, pattern), tumor, other) for pixels, tumor, other in fields]
-        print(f"Lung, {len(dice)} fields, {pattern}: Dice {np.mean(dice):.2f}", flush=True)
+        results = [taught(restained(pixels, tumor, pattern), tumor, other) for pixels, tumor, other in fields]
+        report(f"Lung, {len(fields)} fields, {pattern}", results)
     for name, mpp, left, top, side in arguments.keratin:
         with open_slide(name) as slide:
             pixels = slide.read(Box(int(left), int(top), int(side), int(side)), (round(int(side) * float(mpp)),) * 2)
         blue, brown, _ = ndimage.gaussian_filter(separate(transmittance(pixels, np.float32(GLASS))), (0, 4, 4))
-        print(f"{name}: Dice {taught(pixels, brown > 0.15, (brown <= 0.15) & (blue > 0.01)):.2f}")
+        report(name, [taught(pixels, brown > 0.15, (brown <= 0.15) & (blue > 0.01))])
 
 
 if __name__ == "__main__":

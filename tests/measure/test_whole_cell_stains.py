@@ -57,6 +57,7 @@ def values(bank):
 
 CASES = [
     ("cytoplasmic", [0], {"carbon": True}, 0),
+    ("cytoplasmic", [0.2], {"color": np.full(3, 0.7)}, 0),  # gray
     ("cytoplasmic", THIRD, {"color": RED}, 33),
     ("cytoplasmic", THIRD, {"background": 0.2}, 33),
     ("cytoplasmic", [0, 0, 1.3], {"covered": True, "radius": 6}, 33),
@@ -155,7 +156,7 @@ def her2(tmp_path_factory):
 
 
 ASKED = {
-    "positive_share": ["What share of the cells is positive?", "How many Her-2 positive cells are there?"],
+    "positive_share": ["What share of the cells is positive?", "Percentage of Her-2 positive cells"],
     "tumor_positive_share": ["What share of tumor cells is positive?", "What percentage of tumor cells express HER2?"],
     "positive_density": ["HER2 density", "How many HER2+ cells per mm2?", "Where are the positive cells densest?"],
     "positive_area": ["What is the positive area?", "What percentage of the tissue is stained?"],
@@ -183,7 +184,8 @@ def test_a_clinical_score_is_declined_with_its_ingredients(her2, question):
     assert "Membrane completeness" in answer["answer"]
 
 
-def test_another_marker_is_not_answered_for(her2):
-    answer = her2.ask("CD8 density")
+@pytest.mark.parametrize("question", ["CD8 density", "What is the PD-L1 CPS?"])
+def test_another_marker_is_not_answered_for(her2, question):
+    answer = her2.ask(question)
     assert answer["declined"]
     assert "whose stain is HER2" in answer["answer"]

@@ -38,6 +38,7 @@ class Analyzer(ABC):
     tile_px: ClassVar[int]  # pixels across a tile
     margin_px: ClassVar[int]
     sampled_tiles: ClassVar[int] = 0  # by a build; with 0 it runs only when it is asked to
+    brings: ClassVar[tuple[str, ...]] = ()  # other tables that are counted wherever the user has this one counted
     methods: ClassVar[Mapping[str, Method]] = {}  # its own, by the `how` of measurements.yaml
 
     @property

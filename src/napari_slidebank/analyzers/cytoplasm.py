@@ -22,6 +22,7 @@ GLANCE_PX = 1024
 
 
 class CytoplasmCounter(ImmunostainCounter):
+    brings = ("stain",)
     on_membrane: ClassVar[bool] = False
 
     @property
@@ -36,7 +37,7 @@ class CytoplasmCounter(ImmunostainCounter):
 
     def _scored(self, net: Run, white: Values, pixels: Pixels) -> Values:
         """In the order of `positivity.Score`. Stain around a cell is no spill here."""
-        cells = stained_cells(net, *unmixed(pixels, white), on_membrane=self.on_membrane)
+        cells = stained_cells(net, unmixed(pixels, white), on_membrane=self.on_membrane)
         dab, background = cells.dab / DENSEST_DAB, cells.background / DENSEST_DAB
         scores = np.column_stack([dab, dab, np.zeros_like(dab), background, cells.completeness, cells.is_hidden])
         return np.column_stack([cells.nuclei, scores.clip(0, 1)])

@@ -61,6 +61,10 @@ class Counted(NamedTuple):
     def share(self) -> Value:
         return index_of(int(self.is_positive.sum()), len(self.rows), self.noun)
 
+    def graded(self, value: Value) -> Value:
+        """An intensity is of the tumor's cells once there are any, unlike the share that stands beside it."""
+        return self.described(value._replace(gloss=self.where if tumor_of(self.scope.map).any() else ""))
+
     def described(self, value: Value) -> Value:
         """With what was counted, and where."""
         if self.scope.is_part:
@@ -126,7 +130,7 @@ def tumor_positive_share(scope: Scope, definition: Definition) -> Value:
 
 def measure_h_score(scope: Scope, definition: Definition) -> Value:
     cells = _counted(scope, *scored_tissue(scope.view))
-    return cells.described(h_score(cells.dab, cells.is_positive, cells.noun))
+    return cells.graded(h_score(cells.dab, cells.is_positive, cells.noun))
 
 
 def membrane_intensity(scope: Scope, definition: Definition) -> Value:
@@ -135,7 +139,7 @@ def membrane_intensity(scope: Scope, definition: Definition) -> Value:
         raise NotApplicable("No cell is positive here.")
     shares = {name: _grades(cells.dab, cells.is_positive) == grade for grade, name in enumerate(GRADES, 1)}
     note = f"The shares are of all {len(cells.rows):,} cells."
-    return cells.described(Value(float(dab.mean()), parts=_shares(shares), note=note, weight=len(dab)))
+    return cells.graded(Value(float(dab.mean()), parts=_shares(shares), note=note, weight=len(dab)))
 
 
 def membrane_completeness(scope: Scope, definition: Definition) -> Value:
@@ -148,7 +152,7 @@ def membrane_completeness(scope: Scope, definition: Definition) -> Value:
     shares["Incomplete"] = is_judged & ~is_complete
     note = f"The shares are of all {len(cells.rows):,} cells."
     mean = 100 * float(around[is_judged].mean())
-    return cells.described(Value(mean, parts=_shares(shares), note=note, weight=int(is_judged.sum())))
+    return cells.graded(Value(mean, parts=_shares(shares), note=note, weight=int(is_judged.sum())))
 
 
 def _shares(kinds: dict[str, Mask]) -> tuple[Part, ...]:

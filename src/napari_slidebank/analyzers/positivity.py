@@ -18,6 +18,7 @@ POSITIVE, NEGATIVE = 0, 1
 DENSEST_DAB = 2.0  # the optical density that a stored score of 1 stands for
 LOWEST_THRESHOLD, HIGHEST_THRESHOLD = 0.1, 0.3  # under 2+, so that 2+ and 3+ mean the same on every slide
 HAZE, NEARLY_ALL_STAINED = 0.2, 0.9
+STRONG_NUCLEI, STRONG_CELLS = 0.75, 0.95  # quantiles of the stained; a blush of the cytoplasm may outnumber them
 MOST_SPILL = 0.33  # between the medians of real Ki-67 fields, up to 0.26, and of real keratin, from 0.4
 FEW_IN_BROWN = 0.02  # of the counted nuclei; so few hardly move an index
 IN_BROWN = (
@@ -79,13 +80,15 @@ def limits_of(view: EvidenceView, table: Table) -> Limits:
     if above_surroundings:
         dab, background = dab[view.whole.tissue_map.tissue[table.squares]], background_of(view, table)
         background *= background > LOWEST_THRESHOLD / 2 and np.quantile(dab, 0.99) > ABOVE_BACKGROUND * background
-        own = background + own_threshold(dab - background)
+        own = background + own_threshold(
+            dab - background, STRONG_NUCLEI if view.settings.stain.is_nuclear else STRONG_CELLS
+        )
     else:  # a count of format 2 keeps the result that it had
         own = np.clip(threshold_otsu(np.sqrt(dab)) ** 2 if len(dab) else 0, 0.1, 0.4)
     return Limits(round(float(own), 2), least, above_surroundings)
 
 
-def own_threshold(dab: Values) -> float:
+def own_threshold(dab: Values, strong: float = STRONG_NUCLEI) -> float:
     """The longer DAB develops, the more it hazes negative nuclei, so the threshold follows the strong ones.
 
     Where hardly any nucleus is unstained, the weak ones are no haze but positive.
@@ -93,7 +96,7 @@ def own_threshold(dab: Values) -> float:
     stained = dab[dab >= LOWEST_THRESHOLD]
     if not 0 < len(stained) < NEARLY_ALL_STAINED * len(dab):
         return LOWEST_THRESHOLD
-    return float(np.clip(HAZE * np.quantile(stained, 0.75), LOWEST_THRESHOLD, HIGHEST_THRESHOLD))
+    return float(np.clip(HAZE * np.quantile(stained, strong), LOWEST_THRESHOLD, HIGHEST_THRESHOLD))
 
 
 def scored_tissue(view: EvidenceView) -> tuple[Mask, str]:

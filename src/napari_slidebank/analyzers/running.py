@@ -135,6 +135,8 @@ def analyze(bank: Bank, name: str, monitor: Monitor) -> None:
         raise SlideBankError(f"On this slide's stain, {settings.stain_name}, {name} cannot be counted; {known} can.")
     if (mpp := max(settings.mpp)) > analyzer.coarsest_mpp:
         raise SlideBankError(f"At {mpp:.2f} µm per pixel this scan is too coarse to show {name}; scan it at 40x.")
+    for other in analyzer.brings:
+        analyze(bank, other, monitor)
     table, wanted = view.table(name), view.build.tables.tiling.count(analyzer.wanted(view)) > 0
     # The user's threshold and calls rest on the scores, so only a rebuild replaces a finished table of them.
     if table and (table.card.scored or table.card.version == analyzer.version) and table.counted[wanted].all():

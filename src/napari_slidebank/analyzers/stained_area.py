@@ -65,7 +65,7 @@ class StainedArea(Analyzer):
 
 def _stained_squares(white: Values, pixels: Pixels) -> Values:
     """A row for each square with any stain, whose scores are the shares of it that reach each of `LEVELS`."""
-    dab = unmixed(pixels, white)[1]
+    dab = unmixed(pixels, white).brown
     squares = dab.reshape(len(dab) // SQUARE_PX, SQUARE_PX, -1, SQUARE_PX).swapaxes(1, 2)
     y, x = np.nonzero(squares.max(axis=(2, 3)) >= LEVELS[1])
     stained = squares[y, x].reshape(len(x), SQUARE_PX**2)

@@ -26,6 +26,7 @@ from .indices import STRONG
 
 UNSTAINED, PALE = 0.15, 0.15  # a density of the chromogen; one of a counterstain that may not show in a hole
 HOLE_UM = 11  # the widest nucleus that shows as a hole in the stain
+GRAY, FAINT = 0.06, 0.2  # the most DAB that gray is allowed; the density up to which that holds
 BLACK_UNDER, BLACK_DAB = 0.16, 1.2  # the light that passes; the density that it stands for
 HIDING, HIDING_MEMBRANE = (0.1, 2), (0.3, 3)  # the least density that hides a nucleus, and how far inside its edge
 OWN_UM, WIDEST_UM = 6, 16  # a cell's own cytoplasm, usually and at most
@@ -47,8 +48,14 @@ class Stained(NamedTuple):
     is_hidden: Mask  # it was placed by its stain alone
 
 
-def unmixed(pixels: Pixels, white: Values) -> tuple[Values, Values]:
-    """The counterstain and the chromogen. Each reads partly as the other, by the laboratory, which is taken off."""
+class Unmixed(NamedTuple):
+    hematoxylin: Values
+    dab: Values
+    brown: Values  # that DAB where it is dense or looks brown; unstained tissue is gray, which reads as faint DAB
+
+
+def unmixed(pixels: Pixels, white: Values) -> Unmixed:
+    """Each of the two stains reads partly as the other, by the laboratory, which is taken off."""
     light = red_as_brown(transmittance(pixels, white))
     hematoxylin, dab = np.maximum(without_pigment(light, CELL_MPP), 0)
     blue, brown = hematoxylin[::3, ::3], dab[::3, ::3]
@@ -58,7 +65,9 @@ def unmixed(pixels: Pixels, white: Values) -> tuple[Values, Values]:
     as_blue = min(float(np.quantile(blue[in_brown] / brown[in_brown], 0.3)), CROSSTALK) if in_brown.any() else 0
     hematoxylin = np.maximum(hematoxylin - as_blue * dab, 0)
     dab, is_black = np.maximum(dab - as_brown * hematoxylin, 0), _is_black_dab(light)
-    return np.where(is_black, 0, hematoxylin), np.where(is_black, np.maximum(dab, BLACK_DAB), dab)
+    hematoxylin[is_black], dab[is_black] = 0, np.maximum(dab[is_black], BLACK_DAB)
+    warmth = np.log10(light[..., 0] / light[..., 2])
+    return Unmixed(hematoxylin, dab, np.minimum(dab, GRAY + 3 * np.maximum(warmth, dab - FAINT).clip(0)))
 
 
 def _is_black_dab(light: Values) -> Mask:
@@ -71,18 +80,19 @@ def _is_black_dab(light: Values) -> Mask:
     return np.asarray((brown > 0.03 * np.bincount(rims.ravel(), minlength=count + 1))[labels] & (labels > 0))
 
 
-def stained_cells(net: Run, hematoxylin: Values, dab: Values, *, on_membrane: bool) -> Stained:
-    smooth = ndimage.gaussian_filter(dab, 0.5 / CELL_MPP)
+def stained_cells(net: Run, stains: Unmixed, *, on_membrane: bool) -> Stained:
+    hematoxylin, dab, brown = stains
+    smooth = ndimage.gaussian_filter(brown, 0.5 / CELL_MPP)
     depth = counterstain_depth(hematoxylin * (dab < max(UNSTAINED, 1.3 * np.quantile(dab, 0.3))), np.zeros_like(dab))
     seen = find_nuclei(net, _only_nuclei(hematoxylin, smooth, depth), PEAK_FROM)[:, :3]
     hiding, inside_um = HIDING_MEMBRANE if on_membrane else HIDING
     hidden = _hidden_nuclei(smooth, seen, max(1.5 * depth, hiding), inside_um)
     nuclei = np.vstack([seen, hidden])
     is_hidden = np.arange(len(nuclei)) >= len(seen)
-    rays = _around_cells(_membranes(dab) if on_membrane else smooth, nuclei, on_membrane)
+    rays = _around_cells(_membranes(brown) if on_membrane else smooth, nuclei, on_membrane)
     level = np.quantile(rays, 1 - (MEMBRANE_SHARE if on_membrane else CYTOPLASM_SHARE), axis=1, method="nearest")
     x, y = nuclei[:, :2].astype(int).T
-    background = np.minimum(smooth[y, x], np.median(_beside(smooth, nuclei), axis=1))
+    background = np.minimum(dab[y, x], np.median(_beside(smooth, nuclei), axis=1))
     over = smooth[y, x] * is_hidden
     if on_membrane:  # a lymphocyte's rim can fill it, but a sheet of moderate stain is in the cytoplasm
         over *= (over >= STRONG) | (over > 2 * ndimage.grey_opening(smooth, _px(HOLE_UM))[y, x])

@@ -1,8 +1,9 @@
 """An answer in one or two sentences, with the rest in its `details`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from ..measure import Measurement
 from .records import Answer
 
 MOST_SENTENCES = 2  # after "Yes.", "No.", "Cannot tell." or the chosen option
@@ -19,6 +20,12 @@ def shortened(answer: Answer) -> Answer:
     if answer.provisional and not answer.declined and "provisional" not in answer.answer:
         return answer.model_copy(update={"answer": f"{answer.answer.rstrip('.')} (provisional)."})
     return answer
+
+
+def in_brief(measured: Sequence[Measurement]) -> str:
+    """A line for each that has a value, and then how the first was had, or why it was not."""
+    lines = [sentences(one.sentence)[0] for one in measured if one.value is not None]
+    return "\n".join([*lines, " ".join(one for one in sentences(measured[0].sentence) if one not in lines)])
 
 
 def _folded(answer: Answer) -> Answer:

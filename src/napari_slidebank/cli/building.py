@@ -69,6 +69,7 @@ def build(
     as_json: AsJson = False,
 ) -> None:
     """Build a slide's bank, or resume an unfinished build."""
+    from ..answer.brief import in_brief
     from ..api import build_bank
     from ..evidence.edit.instructions import apply_tumor_flag
     from ..measure import measure
@@ -84,7 +85,6 @@ def build(
     summary, tumor = built.summary(), built.signals()[0]
     text = describe_summary(summary, tumor)
     if not (built_as := built._bank.view.settings.stain).is_he:
-        first, *others = (measure(built._bank.view, name) for name in measurements_for(built_as))
-        indices = [first.sentence, *(f"{one.label}: {one.text}." for one in others if one.value is not None)]
-        text = "\n".join([*summary["warnings"], summary["summary"], *indices])
+        indices = in_brief([measure(built._bank.view, name) for name in measurements_for(built_as)])
+        text = "\n".join([*summary["warnings"], summary["summary"], indices])
     show(summary, as_json, f"{text}\nBank: {summary['bank']}")

@@ -31,7 +31,7 @@ UNLIKE_FROM = 1.35  # of two slides
 SURE_FROM, SURE_EXAMPLES = 0.8, 24
 NEAR_REACH, FAR_REACH = 0.7, 0.3  # the likeness to a mark from which the model's word counts no more
 INERTIA, ENOUGH = 0.5, 8  # the weight of a sure place, and that of the examples of its class by which it is gone
-UNLABELED_ODDS = 1.2  # against each class, so that tissue which is like no mark gets none
+UNLABELED_ODDS = 4  # against each class, so that tissue which is like no mark, such as fat, gets none
 JOB_SPOTS = 256
 
 

@@ -14,7 +14,6 @@ OF_THE_STAIN = re.compile(
 ITS_CELLS = r"(?:\+|[- ]positive)? (?:(?:cytotoxic )?[TB][- ]?(?:cell|lymphocyte)|macrophage)s?\b"
 HOW_MANY_CELLS = re.compile(r"(share|percent|proportion|fraction|%|how many).*\b(cells|nuclei)", re.IGNORECASE)
 GRADE = re.compile(r"\b[123] ?\+")
-WORD = re.compile(r"\w+(?:[-/]\w+)?")
 
 
 def with_stain(text: str, stain: Stain, marker: str | None) -> str:
@@ -37,13 +36,23 @@ def _marker_of(text: str, stain: Stain, marker: str | None) -> str | None:
     """Where the build was not told the marker, the one that the question names is taken for it, if it can be."""
     if marker or not stain.takes_marker or stain.is_nuclear:
         return marker
-    return next((word for word in WORD.findall(text) if any(not one.is_nuclear for one in stains_of(word))), None)
+    return next((word for word in _markers_in(text) if not all(one.is_nuclear for one in stains_of(word))), None)
+
+
+def _markers_in(text: str) -> list[str]:
+    return [word for pattern in (r"\w+[-/]\w+", r"\w+") for word in re.findall(pattern, text) if stains_of(word)]
 
 
 def asks_category(text: str, stain: Stain, marker: str | None, options: tuple[str, ...]) -> bool:
     """Whether it asks for a clinical score or status, such as HER2 2+."""
     if not stain.takes_marker:
         return False
+    if (
+        marker
+        and (named := _markers_in(text))
+        and not re.search(marker_pattern(marker), " ".join(named), re.IGNORECASE)
+    ):
+        return False  # it is about another slide's stain
     lists = categories()
     lexicon = compiled(entries_of({"score": lists.scores, "verdict": lists.verdicts, "measured": lists.measured}))
     found = {match.meanings[0].kind for match in lexicon.scan(words_of(" , ".join([text, *options])))}

@@ -128,9 +128,8 @@ def _measure(view: EvidenceView, name: str, definition: Definition) -> Measureme
     if definition.needs_tumor and view.findings["tumor"].impression == "suspected" and not view.snapshot.assumes_tumor:
         return _if_tumor(view, name, definition)
     if (stain := view.settings.stain) in definition.stains:
-        label = definition.label.replace(
-            "Marker", view.settings.marker or ("Marker" if stain.takes_marker else stain.label)
-        )
+        marker = view.settings.marker or ("Marker" if stain.takes_marker else stain.label)
+        label = definition.label.replace("Marker", marker[0].upper() + marker[1:] if marker.isalpha() else marker)
         definition = definition.model_copy(update={"label": label.replace("nuclei", stain.counted)})
     try:
         check_stain(view, definition)

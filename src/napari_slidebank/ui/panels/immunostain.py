@@ -9,6 +9,7 @@ from qtpy.QtWidgets import QLabel, QSizePolicy, QSlider, QWidget
 from ...analyzers import calls
 from ...analyzers.indices import index_of
 from ...analyzers.positivity import NEGATIVE, POSITIVE, Limits, classify, doubt_of, has_surroundings, in_view, limits_of
+from ...answer.brief import in_brief
 from ...bank.tables import Table
 from ...evidence.amounts import quantity
 from ...evidence.view import EvidenceView
@@ -73,8 +74,7 @@ class ImmunostainPanel(QWidget):
 
     def _fill(self, measured: list[Measurement]) -> None:
         self._measured = measured
-        lines = [f"{one.label}: {one.text}" for one in measured if one.value is not None]
-        self.result.setText("\n".join([*lines, "", measured[0].sentence]).strip())
+        self.result.setText(in_brief(measured))
 
     def _preview(self) -> None:
         view, layers = self._workspace.view, self._workspace.layers

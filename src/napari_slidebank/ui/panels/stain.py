@@ -22,7 +22,7 @@ class StainPicker(QComboBox):
         self.setAccessibleName("Stain")
         self.setToolTip(tip("The slide's stain. After a change, press Build Bank."))
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(4)
+        self.setMinimumContentsLength(8)
         self.marker = line_edit("The marker, such as ER or CD8")
         self.marker.textEdited.connect(self._follow_marker)
         workspace.bank_changed.connect(self._follow)

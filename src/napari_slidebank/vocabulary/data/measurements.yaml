@@ -349,7 +349,7 @@ requests:
   - {words: ["(hot|hot where|largest|largest where) (tumor cell|tumor cell share|tumor cellularity|purity|tumor purity|tumor share) [area]"], measurements: [tumor_cell_share]}
   - {words: ["(density|count|density count) (lymph|til) tumor [area]"], measurements: [lymphocyte_density], part: In tumor}
   - {words: ["(density|count|density count) (lymph|til) stroma [tumor|bed|tumor bed] [area]"], measurements: [lymphocyte_density], part: "In the bed's stroma"}
-  - {words: ["marker count [positive] [cell]"], measurements: [positive_share], is_open: true}
+  - {words: ["marker count [positive] [cell]"], measurements: [positive_density, positive_share], is_open: true}
   - {words: ["marker (density|density count|lymph|til|density lymph|density til) tumor [positive] [cell]"], measurements: [positive_density], part: In tumor}
   - {words: ["marker [density|density count|count] [lymph|til] stroma [positive] [cell]"], measurements: [positive_density], part: In other tissue}
   - {words: ["marker area tumor [positive] [share|much]"], measurements: [positive_area], part: In tumor}
@@ -446,7 +446,7 @@ terms:
   hscore: [h score, hscore, histoscore]
   positive: [positive, positivity, stained, brown, staining, stain, expressing, expression, immunopositive, immunoreactive]
   positive cell: ["cells [that] express"]
-  intensity: [intensity, "how (strong|strongly|intense|dark)", strong, strongly, weak, weakly, optical density]
+  intensity: [intensity, "how (strong|strongly|intense|dark)", strong, strongly, weak, weakly, "[dab] optical density", dab intensity]
   membrane: [membrane, membranous]
   completeness: [completeness, "(complete|incomplete|partial) [and] [strong|intense|weak] (membrane|membranous)", "how complete", circumferential]
   tsr: [tsr]
