@@ -10,6 +10,7 @@ from scipy import ndimage
 from scipy.spatial import KDTree
 
 from napari_slidebank import SlideBankError, build_bank, open_bank
+from napari_slidebank.analyzers import cytoplasm, membrane, stained_area
 from napari_slidebank.analyzers.calls import call_cell
 from napari_slidebank.evidence.bank import Bank
 from napari_slidebank.slide.stains import DAB, HEMATOXYLIN, RED
@@ -139,6 +140,11 @@ def test_a_well_known_marker_names_its_stain(typed, kind):
 def test_any_other_marker_is_asked_for_its_kind(typed):
     with pytest.raises(SlideBankError, match=f"cytoplasmic:{typed} or membrane:{typed}"):
         read_stain(typed)
+
+
+@pytest.mark.parametrize("analyzer", [cytoplasm.ANALYZER, membrane.ANALYZER, stained_area.ANALYZER])
+def test_nothing_is_found_on_glass(analyzer):
+    assert not len(analyzer.load()(np.full((216, 216, 3), 245, np.uint8)))
 
 
 def test_he_is_not_taken_for_a_red_chromogen(tmp_path):

@@ -14,13 +14,7 @@ from ..bank.grid import Mask, Values
 from ..core.boxes import Pixels
 from ..models.nuclei import CELL_MPP, USUAL_AREA_UM2, find_nuclei
 from ..models.runtime import Run
-from ..slide.stains import (
-    as_he,
-    counterstain_depth,
-    red_as_brown,
-    transmittance,
-    without_pigment,
-)
+from ..slide.stains import as_he, counterstain_depth, red_as_brown, transmittance, without_pigment
 from .immunostain import CROSSTALK, DIRECTIONS, PEAK_FROM
 from .indices import STRONG
 
@@ -83,7 +77,8 @@ def _is_black_dab(light: Values) -> Mask:
 def stained_cells(net: Run, stains: Unmixed, *, on_membrane: bool) -> Stained:
     hematoxylin, dab, brown = stains
     smooth = ndimage.gaussian_filter(brown, 0.5 / CELL_MPP)
-    depth = counterstain_depth(hematoxylin * (dab < max(UNSTAINED, 1.3 * np.quantile(dab, 0.3))), np.zeros_like(dab))
+    is_unstained = dab < max(UNSTAINED, 1.3 * float(np.quantile(dab, 0.3)))  # or as nearly so as any of it is
+    depth = counterstain_depth(hematoxylin * is_unstained, np.zeros_like(dab))
     seen = find_nuclei(net, _only_nuclei(hematoxylin, smooth, depth), PEAK_FROM)[:, :3]
     hiding, inside_um = HIDING_MEMBRANE if on_membrane else HIDING
     hidden = _hidden_nuclei(smooth, seen, max(1.5 * depth, hiding), inside_um)
