@@ -26,6 +26,8 @@ def with_stain(text: str, stain: Stain, marker: str | None) -> str:
         text = re.sub(marker_pattern(own), name, text, flags=re.IGNORECASE)
     if stain.takes_marker and HOW_MANY_CELLS.search(text):
         text = GRADE.sub("intensity", text)
+    if OF_THE_STAIN.search(text) or name in text:  # the hot spot of the density, and not that of the share
+        text = re.sub(r"\b(densest|most dense(ly)?)\b", "density hot spot", text, flags=re.IGNORECASE)
     if (plain := requested(text)) and not plain.unused:
         return text
     meant = OF_THE_STAIN.search(text) and requested(f"{name} {text}")
