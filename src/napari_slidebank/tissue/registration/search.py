@@ -105,7 +105,7 @@ def _polished(here: Section, there: Section, matrix: Points) -> Pose:
             _, change = cv2.findTransformECC(own, laid, start, cv2.MOTION_AFFINE, criteria, everywhere, 3)
             changed = in_pixels @ np.vstack([change, (0, 0, 1)])
             longest, shortest = np.linalg.svd(changed[:, :2], compute_uv=False)
-            if longest < MOST_STRETCH * shortest and 0.8 < scale_of(change) < 1.25:
+            if longest < MOST_STRETCH * shortest and 0.8 < scale_of(change.astype(float)) < 1.25:
                 in_pixels = changed
         matrix = _in_microns(small, other, in_pixels)
     laid = _laid(other, in_pixels, own)

@@ -106,7 +106,7 @@ def _pieces(density: Plane) -> Plane:
     sizes = np.bincount(labels.ravel(), minlength=2)[1:]
     is_piece = np.r_[False, sizes >= max(LEAST_PIECE * sizes.max(), 1)]
     numbers = (np.cumsum(is_piece) * is_piece).astype(np.uint16)[labels]
-    return cv2.resize(numbers, density.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+    return np.asarray(cv2.resize(numbers, density.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT))
 
 
 def blur(plane: Plane, sigma: float) -> Plane:
@@ -129,4 +129,4 @@ def structure(density: Plane, within: Mask) -> Plane:
     across, down = (cv2.Sobel(detail, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
     strength = across**2 + down**2 + 0.1
     planes = np.tanh(detail), (across**2 - down**2) / strength, 2 * across * down / strength
-    return np.dstack(planes) * weight[..., None]
+    return np.asarray(np.dstack(planes) * weight[..., None])
