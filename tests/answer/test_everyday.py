@@ -54,7 +54,7 @@ def test_a_conversation_carries_its_subject_and_its_region(ask):
         ("is ther any tumr", "Yes"),
         ("How much tumor is in this region?", "Cannot tell. No region is chosen. This bank has Core 1, Core 2."),
         ("Is there tumor in core 3?", "Cannot tell. There is no region called core 3."),
-        ("Is there more tumor in core 1 than in core 2?", "Cannot tell. Ask about one region"),
+        ("Is there more tumor in core 1 than in core 2?", "Core 1 has the most"),
     ],
 )
 def test_questions(ask, question, start):

@@ -94,7 +94,7 @@ class Message(QScrollArea):
 
     def sizeHint(self) -> QSize:
         self._label.ensurePolished()  # napari's style sheet sets the font
-        return QSize(100, self._label.fontMetrics().lineSpacing() * self._lines + 8)
+        return QSize(100, self._label.fontMetrics().height() * self._lines + 12)
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()

@@ -1,19 +1,17 @@
 """The dock. It only wires the panels to each other and to the viewer."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable
 
 import napari
-import numpy as np
-from qtpy.QtCore import QEvent, QSize, Qt, QTimer
-from qtpy.QtWidgets import QShortcut, QSplitter, QStackedWidget, QTabWidget, QWidget
+from qtpy.QtCore import QEvent, QSize, Qt
+from qtpy.QtWidgets import QTabWidget, QWidget
 
 from ..bank.work import Region
 from .controls import heading, row, stack
 from .dissection import DissectionLayer
-from .layer_data import Role, role_of
 from .pages import Pages, Refresher, scrolling
 from .panels.ask import AskPanel
+from .panels.ask_tab import AskTab
 from .panels.build import BuildPanel
 from .panels.edit import EditPanel
 from .panels.evidence import EvidencePanel
@@ -35,13 +33,10 @@ from .panels.teach import TeachPanel
 from .panels.undo import UndoBar
 from .panels.view import ViewPanel
 from .panels.vlm import VlmDialog
-from .selection import select_anchor
-from .sketching import CLICK_PX
 from .study.panel import StudyPanel
 from .toolbox import Toolbox
+from .viewer_link import ViewerLink
 from .workspace import Workspace
-
-HIDE_KEY, STAR_KEY = "H", "S"
 
 
 class SlideBankDock(QWidget):
@@ -54,19 +49,18 @@ class SlideBankDock(QWidget):
         self.models, self.vlm = ModelsDialog(self), VlmDialog(self, workspace)
         self.tools = Toolbox(workspace, self)
         self.view = ViewPanel(workspace, self.tools)
-        self.star, self.dissection, self.export = (
-            StarButton(workspace),
-            DissectionLayer(workspace),
-            ExportPanel(workspace),
-        )
+        self.star, self.dissection = StarButton(workspace), DissectionLayer(workspace)
+        self.export = ExportPanel(workspace)
         self.view.add(self.star)
         self.build = BuildPanel(workspace, self.models, self.vlm, self.show_study, self.export.export)
         self.status, self.footer, self.within = StatusPanel(workspace), Footer(workspace), RegionPicker(workspace)
         self.evidence, self.undo = EvidencePanel(workspace), UndoBar(workspace)
-        self.tabs = QTabWidget()
+        self.signals, self.ask = SignalsPanel(workspace), AskPanel(workspace, self.models, self.vlm)
+        self.look = LookPanel(workspace)
+        self.tabs, self._ask_tab = QTabWidget(), AskTab(workspace, self.signals, self.ask, self.look)
         self.tabs.setStyleSheet("QTabBar::tab { padding: 4px 10px }")
         self.tabs.setCornerWidget(self.undo)
-        self.tabs.addTab(self._ask_tab(), "Ask")
+        self.tabs.addTab(self._ask_tab, "Ask")
         self.tabs.addTab(self._correct_tab(), "Correct")
         self.tabs.addTab(self._measure_tab(), "Measure")
         self.tabs.addTab(self._report_tab(), "Report")
@@ -84,38 +78,8 @@ class SlideBankDock(QWidget):
         self.ask.worksheet_wanted.connect(lambda: self.show_page(self.grade))
         workspace.look_wanted.connect(self.look_for)
 
-        for name, act in ((HIDE_KEY, self.view.overlays.toggle), (STAR_KEY, self.star.click)):
-            key = QShortcut(name, self)
-            key.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-            key.activated.connect(act)
-            viewer.bind_key(name, lambda _, act=act: act(), overwrite=True)
-        self._pick_up_soon = QTimer(self, singleShot=True, interval=0)
-        self._pick_up_soon.timeout.connect(workspace.pick_up)
-        self._listeners = {
-            viewer.layers.events.inserted: self._layer_inserted,
-            viewer.layers.events.removed: self._layer_removed,
-            viewer.scene.camera.events.zoom: self._camera_moved,
-            viewer.scene.camera.events.center: self._camera_moved,
-        }
-        for emitter, listener in self._listeners.items():
-            emitter.connect(listener)
-        viewer.mouse_drag_callbacks.append(self._mouse_pressed)
+        self._link = ViewerLink(workspace, self, {"H": self.view.overlays.toggle, "S": self.star.click})
         workspace.pick_up()
-
-    def _ask_tab(self) -> QWidget:
-        """The findings above the answers. The gallery takes the place of both."""
-        self.signals, self.ask = SignalsPanel(self.workspace), AskPanel(self.workspace, self.models, self.vlm)
-        self.look, both, tab = LookPanel(self.workspace), QSplitter(Qt.Orientation.Vertical), QStackedWidget()
-        both.addWidget(self.signals)
-        both.addWidget(self.ask)
-        both.setSizes([102, 200])
-        tab.addWidget(both)
-        tab.addWidget(self.look)
-        self._looking = tab
-        self._after_look: Callable[[], object] = lambda: None
-        self.look.finished.connect(lambda: (tab.setCurrentIndex(0), self._after_look()))
-        self.workspace.bank_changed.connect(lambda: tab.setCurrentIndex(0))
-        return tab
 
     def _correct_tab(self) -> QWidget:
         self.edit, self.teach = EditPanel(self.workspace, self.tools), TeachPanel(self.workspace)
@@ -132,14 +96,17 @@ class SlideBankDock(QWidget):
 
     def _measure_tab(self) -> QWidget:
         workspace, tools = self.workspace, self.tools
-        self.measure, self.regions = (
-            MeasurePanel(workspace, self.view.cells),
-            RegionTools(workspace, tools, self.view.cells),
-        )
+        self.measure = MeasurePanel(workspace, self.view.cells)
+        self.regions = RegionTools(workspace, tools, self.view.cells)
         self.serial = SerialPanel(workspace)
         self.mitoses, self.grade = MitosesPanel(workspace, tools), GradePanel(workspace)
         self.immunostain = ImmunostainPanel(workspace, tools)
-        Refresher(workspace, self.immunostain, lambda: (self.view.cells.setChecked(True), self.immunostain.refresh()))
+
+        def show_stain() -> None:
+            self.view.cells.setChecked(True)
+            self.immunostain.refresh()
+
+        Refresher(workspace, self.immunostain, show_stain)
         pages = Pages(
             {
                 "Numbers": self.measure,
@@ -170,8 +137,8 @@ class SlideBankDock(QWidget):
         for pages in self.findChildren(Pages):
             if page in pages.buttons:
                 pages.turn_to(page)
-        if page in (self.look, self.ask, self.signals):
-            self._looking.setCurrentIndex(int(page is self.look))
+        if page in (self.ask, self.signals):
+            self._ask_tab.close_gallery()
         tabs = map(self.tabs.widget, range(self.tabs.count()))
         self.tabs.setCurrentIndex(next(index for index, tab in enumerate(tabs) if tab and tab.isAncestorOf(page)))
 
@@ -180,9 +147,13 @@ class SlideBankDock(QWidget):
     ) -> None:
         """Open the gallery, and afterwards go back to the tab that led there."""
         before = self.tabs.currentIndex()
-        self._after_look = lambda: (self.tabs.setCurrentIndex(before), then())
-        self.show_page(self.look)
-        self.look.start(signal, within)
+
+        def go_back() -> None:
+            self.tabs.setCurrentIndex(before)
+            then()
+
+        self.tabs.setCurrentWidget(self._ask_tab)
+        self._ask_tab.open_gallery(signal, within, go_back)
 
     def show_study(self) -> StudyPanel:
         if self.study is None:
@@ -218,43 +189,8 @@ class SlideBankDock(QWidget):
             jobs.abandon()
         if self.study:
             self._study_frame.hide()
-        for emitter, listener in self._listeners.items():
-            emitter.disconnect(listener)
-        if self._mouse_pressed in self._viewer.mouse_drag_callbacks:
-            self._viewer.mouse_drag_callbacks.remove(self._mouse_pressed)
-            for name in (HIDE_KEY, STAR_KEY):
-                self._viewer.bind_key(name, None, overwrite=True)
-
-    def _layer_inserted(self, event: Any) -> None:
-        if role_of(event.value) == Role.SLIDE:
-            self._pick_up_soon.start()  # once the reader has added all its layers
-
-    def _layer_removed(self, event: Any) -> None:
-        layers = self.workspace.layers
-        if role_of(event.value) == Role.SLIDE and layers and layers.get(Role.SLIDE) is None:
-            self.workspace.jobs.abandon()
-            self._pick_up_soon.start()  # napari may be in the middle of removing several
+        self._link.let_go()
 
     def _follow_tab(self) -> None:
         if self.workspace.layers:
             self.workspace.layers.show_reports_anchors(self.report.isVisible())
-
-    def _camera_moved(self) -> None:
-        if self.workspace.layers:
-            self.workspace.layers.keep_map_in_sight()
-        self.workspace.zoomed.emit()
-
-    def _mouse_pressed(self, viewer: napari.Viewer, event: Any) -> Iterator[None]:
-        start, position = np.array(event.pos), event.position
-        yield
-        while event.type == "mouse_move":
-            yield
-        view, layers, active = self.workspace.view, self.workspace.layers, viewer.layers.selection.active
-        drawing = active is not None and (active.mode != "pan_zoom" or role_of(active) == Role.SKETCH)
-        if view and layers and not drawing and np.linalg.norm(event.pos - start) <= CLICK_PX:
-            point = layers.frame.to_level0(position)
-            if under := layers.anchors_at(point):
-                anchor = min(
-                    under, key=lambda one: (not any(p.box.contains(*point) for p in one.patches), one.box.width)
-                )
-                self.workspace.selected.emit(select_anchor(view, anchor, point))

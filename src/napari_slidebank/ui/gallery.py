@@ -31,7 +31,7 @@ class Gallery(QWidget):
         self.no_button = button("No (X)", "This one does not. Go to the next. N works too.", partial(self._call, False))
         self.hint, self.pictures = Message(lines=2), gallery_of(picture_px, self._jump)
         self._captions, self._unsaved = list[str](), dict[Box, bool]()
-        workspace.jobs.busy_changed.connect(lambda busy: busy or self._unsaved.clear())
+        workspace.jobs.busy_changed.connect(lambda busy: None if busy else self._unsaved.clear())
         for key, pressed in (("Y", self.yes_button), ("X", self.no_button), ("N", self.no_button)):
             QShortcut(key, self).activated.connect(pressed.click)
         stack(self, row(self.yes_button, self.no_button, *buttons), self.hint, self.pictures, stretch=self.pictures)

@@ -60,8 +60,8 @@ class Outline(QTextBrowser):
         self.setHtml("".join(self._html(line, 0) for line in lines))
         self.verticalScrollBar().setValue(place if keep_place else 0)
 
-    def loadResource(self, _: int, name: QUrl) -> Any:
-        pixels = self._pictures[int(name.path())].read()
+    def loadResource(self, _: int, name: QUrl | str) -> Any:
+        pixels = self._pictures[int(QUrl(name).path())].read()
         return QImage() if pixels is None else image_of(pixels)
 
     def _picture(self, picture: Picture) -> str:

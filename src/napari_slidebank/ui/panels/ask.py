@@ -140,7 +140,7 @@ class AskPanel(Outline):
 
     def _verification(self, result: Verification) -> Line:
         lines = [claim_line(self._workspace, claim) for claim in result.claims]
-        instead = {"ask it as a question": partial(self._take, Typed(result.statement), "question")}
+        instead: dict[str, Action] = {"ask it as a question": partial(self._take, Typed(result.statement), "question")}
         lines.append(Line(result.witnesses, links=instead if len(result.claims) == 1 else {}))
         return _entry(f"{result.verdict.capitalize()}: {result.statement}", result.region, lines)
 

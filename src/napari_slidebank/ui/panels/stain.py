@@ -23,6 +23,7 @@ class StainPicker(QComboBox):
         self.setToolTip(tip("The slide's stain. After a change, press Build Bank."))
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(8)
+        self.view().setMinimumWidth(220)
         self.marker = line_edit("The marker, such as ER or CD8")
         self.marker.textEdited.connect(self._follow_marker)
         workspace.bank_changed.connect(self._follow)

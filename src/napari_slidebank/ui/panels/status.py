@@ -21,7 +21,7 @@ class StatusPanel(Message):
         workspace.failed.connect(lambda text: self._say(text, ERROR_STYLE))
         workspace.evidence_changed.connect(self._describe)
         workspace.jobs.busy_changed.connect(self._follow_jobs)
-        workspace.jobs.reported.connect(lambda event: isinstance(event, Notice) and self._say(event.text))
+        workspace.jobs.reported.connect(lambda event: self._say(event.text) if isinstance(event, Notice) else None)
         self._describe()
 
     def _say(self, text: str, style: str = "") -> None:

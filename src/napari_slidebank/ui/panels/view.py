@@ -4,9 +4,10 @@ from functools import partial
 
 from qtpy.QtCore import QEvent, QObject, Qt, QTimer
 from qtpy.QtWidgets import QCheckBox, QLabel, QSlider, QWidget
+from superqt import QFlowLayout
 
 from ..closeup import CloseUp
-from ..controls import button, row, tip
+from ..controls import button, tip
 from ..display import USUAL_OPACITY
 from ..floating import MARGIN_PX, Floating, canvas_of
 from ..napari_faults import LayerGuard
@@ -17,7 +18,7 @@ from .notes import Notes
 from .overview_map import OverviewMap
 
 POWERS = (5, 10, 20, 40)
-SETTLE_MS = 120
+SETTLE_MS, GAP_PX = 120, 4
 
 
 class ViewPanel(Floating):
@@ -33,20 +34,21 @@ class ViewPanel(Floating):
         self.power = QLabel(self)
         self.power.setToolTip(tip("The power of the view."))
         self.power.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.power.setFixedWidth(40)
+        self.power.setFixedSize(40, 22)
         self.overlays = _switch("Overlays", "Show or hide all that is drawn over the tissue. The H key does the same.")
         self.overlays.setChecked(True)
         self.opacity = QSlider(Qt.Orientation.Horizontal)
         self.opacity.setRange(0, 100)
         self.opacity.setValue(round(100 * USUAL_OPACITY))
-        self.opacity.setFixedWidth(70)
+        self.opacity.setFixedSize(70, 22)
         self.opacity.setAccessibleName("Opacity")
         self.opacity.setToolTip(tip("The opacity of the overlays."))
         self.cells = _switch("Cells", "Ring the cells that have been counted, from 10x. From 20x they have outlines.")
         self.boxes = _switch("Boxes", "Show every anchor, patch and stroke, and all the evidence that is cited.")
-        self._row = row()
+        self._row = QFlowLayout(self)  # it wraps on a narrow canvas
         self._row.setContentsMargins(4, 3, 4, 3)
-        self.setLayout(self._row)
+        self._row.setHorizontalSpacing(GAP_PX)
+        self._row.setVerticalSpacing(GAP_PX)
         self.add(self.fit_button, *self.zoom_buttons.values(), self.power)
         self.add(self.overlays, self.opacity, self.cells, self.boxes, self.notes.button)
 
@@ -97,13 +99,15 @@ class ViewPanel(Floating):
 
     def _place(self) -> None:
         is_shown, room = self._has_dock and self._workspace.opened is not None, self._canvas.size()
-        self.adjustSize()
+        self.setVisible(is_shown)  # first, since hidden controls have no size
+        items = filter(None, map(self._row.itemAt, range(self._row.count())))
+        width = min(sum(item.sizeHint().width() + GAP_PX for item in items) + 3 * GAP_PX, room.width() - 2 * MARGIN_PX)
+        self.resize(width, self.heightForWidth(width))
         self.legend.adjustSize()
         self.move(MARGIN_PX, MARGIN_PX)
         left = room.width() - self.overview.width() - MARGIN_PX
         self.overview.move(left, MARGIN_PX + (self.geometry().bottom() if left <= self.geometry().right() else 0))
         self.legend.move(MARGIN_PX, room.height() - self.legend.height() - MARGIN_PX)
-        self.setVisible(is_shown)
         self.overview.setVisible(is_shown)
         self.legend.setVisible(is_shown and bool(self.legend.entries))
         self.notes.set_shown(is_shown and self.overlays.isChecked())
