@@ -1,4 +1,4 @@
-"""Records the README's animation from the real window. Give it the lung cores, and a screen of 1366 x 768 or more."""
+"""Records the README's animation and the tutorial's picture from the real window. Give it the lung cores."""
 
 import argparse
 import shutil
@@ -16,6 +16,7 @@ from qtpy.QtWidgets import QApplication, QFileDialog
 from napari_slidebank.ui.launch import make_room
 
 WINDOW, CAPTION_PX = (1366, 768), 48
+DOCS = Path(__file__).parent
 POINTER = [(0, 0), (0, 24), (6, 19), (11, 28), (15, 26), (11, 17), (18, 17)]
 
 
@@ -75,7 +76,7 @@ def record(slide, folder):
     film.click(dock.build.build_button)
     while dock.workspace.jobs.busy:
         film.idle(2)
-        film.shoot(0.3)
+        film.shoot(0.2)
     film.settle()
     film.shoot(1.2)
 
@@ -91,6 +92,7 @@ def record(slide, folder):
     film.caption = "Ask. Every answer leads to its tissue"
     film.ask("How large is the tumor?")
     film.ask("Describe this")
+    film.frames[-1].crop((0, 0, *WINDOW)).save(DOCS / "screenshot.jpg", quality=80)
 
     film.caption = "Click a finding to jump to its patches"
     film.click(dock.signals.viewport(), dock.signals.visualItemRect(dock.signals.item(1, 0)).center())
@@ -110,12 +112,18 @@ def record(slide, folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("slide", type=Path)
-    parser.add_argument("--out", type=Path, default=Path(__file__).with_name("main-flow.webp"))
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         film = record(args.slide, Path(folder))
     first, *rest = film.frames
-    first.save(args.out, save_all=True, append_images=rest, duration=film.durations, quality=70, minimize_size=True)
+    first.save(
+        DOCS / "main-flow.webp",
+        save_all=True,
+        append_images=rest,
+        duration=film.durations,
+        quality=70,
+        minimize_size=True,
+    )
 
 
 if __name__ == "__main__":

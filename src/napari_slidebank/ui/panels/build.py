@@ -79,7 +79,7 @@ class BuildPanel(QWidget):
         self._pixel_size_prompt, self._wanted = stack(QWidget(), row(self.pixel_size, use)), QStackedWidget()
         for asked in (self.tumor_word, self.stain.marker, self._pixel_size_prompt):
             self._wanted.addWidget(asked)
-        self._wanted.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self._wanted.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         for one in (self.open_button, self.build_button):  # as high as the others, whichever is marked as the next step
             one.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Preferred)
         buttons = row(self.open_button, self.build_button, self.export_button, more)
