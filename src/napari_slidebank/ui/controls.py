@@ -30,6 +30,8 @@ from qtpy.QtWidgets import (
 from ..core.boxes import Pixels
 from ..evidence.colors import RGB
 
+MESSAGE_MARGINS_PX = 12
+
 
 def tip(text: str) -> str:
     """Qt takes any tooltip that looks like HTML for HTML, and wraps only those."""
@@ -94,7 +96,7 @@ class Message(QScrollArea):
 
     def sizeHint(self) -> QSize:
         self._label.ensurePolished()  # napari's style sheet sets the font
-        return QSize(100, self._label.fontMetrics().height() * self._lines + 12)
+        return QSize(100, (self._label.fontMetrics().lineSpacing() + 1) * self._lines + MESSAGE_MARGINS_PX)
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()

@@ -41,7 +41,7 @@ class MitosesPanel(QWidget):
         self.figures = []
         self._pictures.clear()
         self.gallery.show_cards([])
-        self.gallery.hint.clear()
+        self.gallery.hint.setText("Press Find Mitoses, then call each candidate with Y or X.")
 
     def _find(self) -> None:
         def done(_: None) -> None:
