@@ -1,5 +1,6 @@
 """Cytoplasmic and membrane stains, on drawn cells with known answers."""
 
+import csv
 import shutil
 
 import numpy as np
@@ -62,6 +63,7 @@ CASES = [
     ("cytoplasmic", THIRD, {"color": RED}, 33),
     ("cytoplasmic", THIRD, {"background": 0.2}, 33),
     ("cytoplasmic", [0, 0, 1.3], {"covered": True, "radius": 6}, 33),
+    ("cytoplasmic", [0, 0, 3], {"covered": True, "radius": 6}, 33),  # as black as ink
     ("cytoplasmic", [0, 0.6], {"radius": 20, "across": 14}, 50),
     ("cytoplasmic", [0.9], {"radius": 20, "across": 10}, 100),
     ("membrane", THIRD, {"ring": 1, "color": AEC}, 33),
@@ -76,6 +78,22 @@ def test_the_cells_and_their_positive_share_are_those_drawn(stain, levels, drawn
     found = values(built(cells(levels, **drawn)[0], tmp_path, stain))
     assert found["positive_share"] == pytest.approx(share, abs=4)
     assert found["positive_share", "Counted cells"] == pytest.approx(drawn.get("across", 12) ** 2, rel=0.06)
+
+
+@pytest.mark.parametrize("stain", ["cytoplasmic", "membrane", "nuclear"])
+def test_ink_and_red_cells_are_not_positive(stain, tmp_path):
+    """Grains of a warm gray ink, and olive discs, beside negative cells. Both are colored as on a real scan."""
+    random, density = np.random.default_rng(2), np.zeros((SIDE, SIDE, 3))
+    grains = ndimage.gaussian_filter(random.normal(size=(SIDE, SIDE // 2)), 3)
+    density[:, : SIDE // 2] = (0.35 * grains / grains.std()).clip(0, 1)[..., None] * [0.93, 1, 1.08]
+    discs = np.hypot(*(np.indices((SIDE, SIDE // 2)) % 18 - 9)) < 6
+    density[:, SIDE // 2 :] = discs[..., None] * [0.16, 0.17, 0.23]
+    dirt = (242 * 10 ** -ndimage.gaussian_filter(density, (0.6, 0.6, 0))).astype(np.uint8)
+    bank = built(np.hstack([cells([0])[0], dirt]), tmp_path, stain)
+    assert bank.cells()["types"].get("positive", 0) <= 1  # a real cell that touches the ink may be
+    if stain != "nuclear":
+        assert values(bank)["positive_area"] < 0.2
+        assert bank.cells()["types"]["negative"] == pytest.approx(144, rel=0.1)
 
 
 @pytest.fixture(scope="module")
@@ -188,6 +206,15 @@ def test_a_clinical_score_is_declined_with_its_ingredients(her2, question):
     assert answer["declined"]
     assert {"tumor_positive_share", "membrane_completeness"} <= set(answer["measurements"])
     assert "Membrane completeness" in answer["answer"]
+
+
+def test_each_cell_is_exported_with_its_scores(her2, tmp_path):
+    her2.cells(tmp_path / "cells.csv")
+    every = list(csv.DictReader((tmp_path / "cells.csv").read_text().splitlines()))
+    rows = [row for row in every if row["type"] == "positive"]
+    assert np.median([float(row["membrane_completeness"]) for row in every if row["type"] == "negative"]) == 0
+    assert np.median([float(row["optical_density"]) for row in rows]) == pytest.approx(0.5, abs=0.06)
+    assert np.median([float(row["membrane_completeness"]) for row in rows]) == 100
 
 
 @pytest.mark.parametrize("question", ["CD8 density", "What is the PD-L1 CPS?"])

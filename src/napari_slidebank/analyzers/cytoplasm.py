@@ -12,7 +12,7 @@ from ..core.head_file import SHIPPED_CELLS
 from ..models.nuclei import load_cell_net
 from ..models.runtime import Run
 from ..slide import Slide
-from ..slide.stains import GLASS, white_of
+from ..slide.stains import GLASS, slide_counterstain, white_of
 from .analyzer import checksum
 from .immunostain import ImmunostainCounter
 from .positivity import DENSEST_DAB
@@ -27,17 +27,18 @@ class CytoplasmCounter(ImmunostainCounter):
 
     @property
     def version(self) -> str:
-        return f"1, weights {checksum(SHIPPED_CELLS)}"
+        return f"2, weights {checksum(SHIPPED_CELLS)}"
 
-    def load(self, white: Values | None = None) -> Callable[[Pixels], Values]:
-        return partial(self._scored, load_cell_net(SHIPPED_CELLS), np.full(3, GLASS) if white is None else white)
+    def load(self, white: Values | None = None, depth: float = 0) -> Callable[[Pixels], Values]:
+        return partial(self._scored, load_cell_net(SHIPPED_CELLS), np.full(3, GLASS) if white is None else white, depth)
 
     def load_for(self, slide: Slide) -> Callable[[Pixels], Values]:
-        return self.load(white_of(slide.thumbnail(GLANCE_PX)))
+        thumbnail = slide.thumbnail(GLANCE_PX)
+        return self.load(white_of(thumbnail), slide_counterstain(thumbnail))
 
-    def _scored(self, net: Run, white: Values, pixels: Pixels) -> Values:
+    def _scored(self, net: Run, white: Values, depth: float, pixels: Pixels) -> Values:
         """In the order of `positivity.Score`. Stain around a cell is no spill here."""
-        cells = stained_cells(net, unmixed(pixels, white), on_membrane=self.on_membrane)
+        cells = stained_cells(net, unmixed(pixels, white), depth, on_membrane=self.on_membrane)
         dab, background = cells.dab / DENSEST_DAB, cells.background / DENSEST_DAB
         scores = np.column_stack([dab, dab, np.zeros_like(dab), background, cells.completeness, cells.is_hidden])
         return np.column_stack([cells.nuclei, scores.clip(0, 1)])

@@ -15,7 +15,7 @@ from ..core.head_file import SHIPPED_CELLS
 from ..evidence.view import EvidenceView
 from ..models.nuclei import CELL_MPP, find_nuclei, load_cell_net
 from ..models.runtime import Run
-from ..slide.stains import as_he, counterstain_depth, surroundings, transmittance, without_pigment
+from ..slide.stains import as_he, counterstain_depth, is_dirt, surroundings, transmittance, without_pigment
 from . import positivity
 from .analyzer import Analyzer, checksum
 from .indices import METHODS
@@ -38,7 +38,7 @@ class ImmunostainCounter(Analyzer):
 
     @property
     def version(self) -> str:
-        return f"3, weights {checksum(SHIPPED_CELLS)}"
+        return f"4, weights {checksum(SHIPPED_CELLS)}"
 
     def load(self) -> Callable[[Pixels], Values]:
         return partial(_stained_nuclei, load_cell_net(SHIPPED_CELLS))
@@ -61,7 +61,7 @@ def _stained_nuclei(net: Run, pixels: Pixels) -> Values:
 
     The spill is the share of its DAB that is also just outside it, an even background aside.
     """
-    hematoxylin, dab = without_pigment(transmittance(pixels), CELL_MPP)
+    hematoxylin, dab = without_pigment(light := transmittance(pixels), CELL_MPP)
     background = surroundings(dab, CELL_MPP, BACKGROUND)
     outside_nuclei = hematoxylin < surroundings(hematoxylin, CELL_MPP, 0.5) + 0.02
     cytoplasm = np.maximum(surroundings(dab, CELL_MPP, CYTOPLASM, outside_nuclei), background)
@@ -77,9 +77,9 @@ def _stained_nuclei(net: Run, pixels: Pixels) -> Values:
     scores = np.column_stack([brown, np.where(_is_browner(above, blue), above, 0)])
     spill = _around(dab - background, nuclei, RIM_UM, 0.5) / np.maximum(brown - background[y, x], 1e-3)
     is_mottling = (scores[:, 1] > 0) & (nuclear < above / 2) & (blue < depth / 2)
-    return np.asarray(
-        np.column_stack([nuclei[:, :3], (scores / positivity.DENSEST_DAB).clip(0, 1), spill.clip(0, 1)])[~is_mottling]
-    )
+    is_ink = (scores[:, 1] >= positivity.LOWEST_THRESHOLD) & is_dirt(light, CELL_MPP)[y, x]
+    rows = np.column_stack([nuclei[:, :3], (scores / positivity.DENSEST_DAB).clip(0, 1), spill.clip(0, 1)])
+    return np.asarray(rows[~(is_mottling | is_ink)])
 
 
 def _is_browner(dab: Values, hematoxylin: Values) -> Mask:

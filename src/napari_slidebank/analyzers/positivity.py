@@ -132,6 +132,15 @@ def classify(view: EvidenceView, table: Table, limits: Limits | None = None) -> 
     return np.where(counted_tissue(view)[0][table.squares], types, NO_TYPE).astype(np.int8)
 
 
+def cell_scores(view: EvidenceView, table: Table) -> dict[str, Values]:
+    """What was measured on each cell of an immunostain, by its column in a file."""
+    stain = view.settings.stain
+    scores = {} if stain.is_he else {"optical_density": dab_of(table, limits_of(view, table).above_surroundings)}
+    if stain.compartment == "membrane":
+        scores["membrane_completeness"] = table.probabilities[:, Score.COMPLETENESS] * np.float32(100 / 255)
+    return scores
+
+
 def describe_counting(view: EvidenceView, table: Table, where: str = "") -> str:
     (threshold, least, above_surroundings), calls = limits_of(view, table), len(view.work.calls("cells"))
     stain, size = view.settings.stain, f"{least:g} µm² or more" if least else "any size"

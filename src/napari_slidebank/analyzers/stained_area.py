@@ -50,7 +50,7 @@ def positive_area(scope: Scope, definition: Definition) -> Value:
 
 
 class StainedArea(Analyzer):
-    gives, scored, version = "stain", True, "1"
+    gives, scored, version = "stain", True, "2"
     types = ("stained",)
     tile_px, margin_px = ImmunostainCounter.tile_px, SQUARE_PX
     sampled_tiles = ImmunostainCounter.sampled_tiles

@@ -14,7 +14,7 @@ from ..bank.grid import Mask, Values
 from ..core.boxes import Pixels
 from ..models.nuclei import CELL_MPP, USUAL_AREA_UM2, find_nuclei
 from ..models.runtime import Run
-from ..slide.stains import as_he, counterstain_depth, red_as_brown, transmittance, without_pigment
+from ..slide.stains import as_he, counterstain_depth, is_dirt, red_as_brown, transmittance, without_pigment
 from .immunostain import CROSSTALK, DIRECTIONS, PEAK_FROM
 from .indices import STRONG
 
@@ -58,27 +58,32 @@ def unmixed(pixels: Pixels, white: Values) -> Unmixed:
     as_brown = max(float(np.median((brown[in_blue] - even) / blue[in_blue])), 0) if in_blue.any() else 0
     as_blue = min(float(np.quantile(blue[in_brown] / brown[in_brown], 0.3)), CROSSTALK) if in_brown.any() else 0
     hematoxylin = np.maximum(hematoxylin - as_blue * dab, 0)
-    dab, is_black = np.maximum(dab - as_brown * hematoxylin, 0), _is_black_dab(light)
+    dab, dirt = np.maximum(dab - as_brown * hematoxylin, 0), is_dirt(light, CELL_MPP)
+    is_dark = dirt & ndimage.maximum_filter(dirt & (dab > UNSTAINED), _px(HOLE_UM))  # a pale counterstain is gray too
+    hematoxylin[is_dark] = np.maximum(hematoxylin - dab, 0)[is_dark]  # gray reads as about as much of each
+    dab[dirt] = 0
+    is_black = _is_black_dab(light, dirt)
     hematoxylin[is_black], dab[is_black] = 0, np.maximum(dab[is_black], BLACK_DAB)
     warmth = np.log10(light[..., 0] / light[..., 2])
     return Unmixed(hematoxylin, dab, np.minimum(dab, GRAY + 3 * np.maximum(warmth, dab - FAINT).clip(0)))
 
 
-def _is_black_dab(light: Values) -> Mask:
+def _is_black_dab(light: Values, dirt: Mask) -> Mask:
     """The densest DAB is as black as carbon, but has a brown rim."""
     labels, count = ndimage.label(np.maximum(light[..., 0], light[..., 2]) < BLACK_UNDER)
     if not count:
         return np.asarray(labels > 0)
     rims = ndimage.maximum_filter(labels, 5) * (labels == 0)
-    brown = np.bincount(rims.ravel(), np.log10(light[..., 0] / light[..., 2]).ravel(), count + 1)
+    brown = np.bincount(rims.ravel(), (np.log10(light[..., 0] / light[..., 2]) * ~dirt).ravel(), count + 1)
     return np.asarray((brown > 0.03 * np.bincount(rims.ravel(), minlength=count + 1))[labels] & (labels > 0))
 
 
-def stained_cells(net: Run, stains: Unmixed, *, on_membrane: bool) -> Stained:
+def stained_cells(net: Run, stains: Unmixed, least_depth: float, *, on_membrane: bool) -> Stained:
+    """`least_depth` is of the slide's counterstain. Without it, a field with no nuclei takes its fibers for them."""
     hematoxylin, dab, brown = stains
     smooth = ndimage.gaussian_filter(brown, 0.5 / CELL_MPP)
     is_unstained = dab < max(UNSTAINED, 1.3 * float(np.quantile(dab, 0.3)))  # or as nearly so as any of it is
-    depth = counterstain_depth(hematoxylin * is_unstained, np.zeros_like(dab))
+    depth = max(counterstain_depth(hematoxylin * is_unstained, np.zeros_like(dab)), least_depth)
     seen = find_nuclei(net, _only_nuclei(hematoxylin, smooth, depth), PEAK_FROM)[:, :3]
     hiding, inside_um = HIDING_MEMBRANE if on_membrane else HIDING
     hidden = _hidden_nuclei(smooth, seen, max(1.5 * depth, hiding), inside_um)
@@ -92,7 +97,7 @@ def stained_cells(net: Run, stains: Unmixed, *, on_membrane: bool) -> Stained:
     if on_membrane:  # a lymphocyte's rim can fill it, but a sheet of moderate stain is in the cytoplasm
         over *= (over >= STRONG) | (over > 2 * ndimage.grey_opening(smooth, _px(HOLE_UM))[y, x])
     level = np.maximum(level, over)
-    completeness = (rays >= level[:, None] / 2).mean(axis=1, dtype=np.float32)
+    completeness = (rays > np.maximum(level[:, None] / 2, GRAY)).mean(axis=1, dtype=np.float32)
     return Stained(nuclei, level, background, completeness, is_hidden)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from math import isnan
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from ..analyzers.analyzer import NO_TYPE
 from ..analyzers.objects import Objects
+from ..analyzers.positivity import cell_scores
 from ..bank.work import Region
 from ..core.errors import SlideBankError
 from ..core.files import check_output, replacing
@@ -24,6 +26,16 @@ from .tables import table_text
 CORNERS = np.exp(np.linspace(0, 2j * np.pi, 9)[[*range(8), 0]])
 BATCH = 10_000
 Place = tuple[str, str]  # the names of the regions that a cell lies in, and its case
+
+
+class Cell(NamedTuple):
+    x: float
+    y: float
+    kind: str
+    area_um2: float
+    place: Place
+    distance_um: float  # to the tumor's edge, or NaN
+    scores: dict[str, float]
 
 
 def check_cell_file(path: Path) -> None:
@@ -56,27 +68,32 @@ def write_cells(view: EvidenceView, path: Path, *, from_bounds: bool = False) ->
     cells = _cells(view, view.slide.offset if from_bounds else (0, 0))
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         if path.suffix.lower() == ".csv":
-            file.write("x,y,type,area_um2,region,case,distance_to_tumor_edge_um\n")
-            file.writelines(
-                f"{x:.1f},{y:.1f},{kind},{area:.1f},{_as_csv(place)},{'' if isnan(um) else round(um)}\n"
-                for x, y, kind, area, place, um in cells
-            )
+            columns = "x,y,type,area_um2,region,case,distance_to_tumor_edge_um"
+            file.write(",".join([columns, *cell_scores(view, Objects.of(view, "cells").table)]) + "\n")
+            file.writelines(map(_row, cells))
         else:
             file.write('{"type": "FeatureCollection", "features": [')
-            file.writelines(("," if index else "") + _detection(view, *cell) for index, cell in enumerate(cells))
+            file.writelines(("," if index else "") + _detection(view, cell) for index, cell in enumerate(cells))
             file.write("]}")
 
 
-def _cells(view: EvidenceView, origin: tuple[int, int]) -> Iterator[tuple[float, float, str, float, Place, float]]:
+def _cells(view: EvidenceView, origin: tuple[int, int]) -> Iterator[Cell]:
     objects, rows = cells_in_view(view)
     table, names = objects.table, np.array(objects.type_names)
     (plane, places), distances = _places(view), cell_distances(view)
-    numbers = plane[table.squares]
+    numbers, scores = plane[table.squares], cell_scores(view, table)
     for batch in np.array_split(rows, len(rows) // BATCH + 1):
         xs, ys = (table.points[batch] - origin).T.tolist()
         kinds, areas = names[objects.types[batch]].tolist(), table.areas[batch].tolist()
         own = (places[number] for number in numbers[batch].tolist())
-        yield from zip(xs, ys, kinds, areas, own, distances[batch].tolist(), strict=True)
+        scored = ({name: round(float(values[row]), 2) for name, values in scores.items()} for row in batch)
+        yield from map(Cell, xs, ys, kinds, areas, own, distances[batch].tolist(), scored)
+
+
+def _row(cell: Cell) -> str:
+    distance = "" if isnan(cell.distance_um) else round(cell.distance_um)
+    row = f"{cell.x:.1f},{cell.y:.1f},{cell.kind},{cell.area_um2:.1f},{_as_csv(cell.place)},{distance}"
+    return ",".join([row, *map(str, cell.scores.values())]) + "\n"
 
 
 def _places(view: EvidenceView) -> tuple[NDArray[np.int32], list[Place]]:
@@ -97,15 +114,17 @@ def _as_csv(place: Place) -> str:
     return table_text(place, []).rstrip("\r\n") if any(place) else ","
 
 
-def _detection(view: EvidenceView, x: float, y: float, kind: str, area: float, place: Place, distance: float) -> str:
+def _detection(view: EvidenceView, cell: Cell) -> str:
     """An octagon of the nucleus's area, since its outline is not known."""
+    x, y, kind, area, place, distance, scores = cell
     corners = CORNERS * (area / 8**0.5) ** 0.5
     ring = np.column_stack([x + corners.real / view.grid.mpp[0], y + corners.imag / view.grid.mpp[1]]).round(2)
     properties = {
         "objectType": "detection",
         "classification": {"name": kind.capitalize(), "color": cell_color(kind)},
         "measurements": {"Nucleus area µm^2": round(area, 1)}
-        | ({} if isnan(distance) else {"Distance to tumor edge µm": round(distance)}),
+        | ({} if isnan(distance) else {"Distance to tumor edge µm": round(distance)})
+        | {name.replace("_", " ").capitalize(): value for name, value in scores.items()},
     }
     if any(place):
         properties["metadata"] = {key: text for key, text in zip(("region", "case"), place, strict=True) if text}

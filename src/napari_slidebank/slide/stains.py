@@ -7,6 +7,7 @@ from skimage.color import rgb_from_hdx, separate_stains
 from skimage.filters import rank
 
 from ..core.boxes import Pixels
+from .quality import inked
 
 Densities = NDArray[np.float32]
 
@@ -20,6 +21,8 @@ FAINTEST, USUAL = 0.03, 0.4  # the densities of a counterstain's nuclei
 PIGMENT_FROM, PIGMENT_SPREAD = 0.5, 0.15  # its density in each channel; how far the channels differ, as a share of that
 PIGMENT_UM = 3  # how far a grain's blur reaches
 SURROUNDINGS_UM, SAMPLED_UM = 40, 2
+LEAST_COLOR, COLOR_UM = 0.15, 5  # between real ink and red cells, about 0.08, and real DAB, from 0.2; how far around
+TOO_DARK = 0.6  # a density at which DAB begins to lose its color
 
 
 def transmittance(pixels: Pixels, white: NDArray[np.float32] | None = None) -> NDArray[np.float32]:
@@ -69,6 +72,28 @@ def without_pigment(light: NDArray[np.float32], mpp: float) -> Densities:
     near = ndimage.maximum_filter(is_black, 2 * round(PIGMENT_UM / mpp) + 1)
     stains[:, near] = separate(light[near], BLACK)[:2]
     return stains
+
+
+def is_dirt(light: NDArray[np.float32], mpp: float) -> NDArray[np.bool_]:
+    """Where all around is gray or olive: ink, dust, a bubble's rim, or unstained red cells.
+
+    Every mix of hematoxylin and DAB takes out more green than either red or blue. These do not.
+    """
+    step = round(SAMPLED_UM / mpp)
+    density = ndimage.uniform_filter(-np.log10(light), (step, step, 1))[::step, ::step]
+    (red, green, blue), mean = np.moveaxis(density, -1, 0), density.mean(axis=-1)
+    color = green - np.minimum(red, blue)
+    excess = (color - LEAST_COLOR * mean) * (mean > FAINTEST) * (mean < TOO_DARK)
+    is_gray = ndimage.gaussian_filter(excess, COLOR_UM / SAMPLED_UM) < 0
+    is_gray &= color < np.maximum(2 * LEAST_COLOR * mean, FAINTEST)  # a small brown cell may lie beside ink
+    return np.asarray(is_gray.repeat(step, axis=0).repeat(step, axis=1)[: len(light), : light.shape[1]])
+
+
+def slide_counterstain(thumbnail: Pixels) -> float:
+    """The usual density of hematoxylin in a slide's blue tissue. Lymphocytes may be twice as deep as the rest."""
+    hematoxylin, dab, _ = separate(transmittance(thumbnail, white_of(thumbnail)))
+    blue = hematoxylin[(hematoxylin > FAINTEST) & (dab < hematoxylin / 2) & ~inked(thumbnail)]
+    return min(float(np.median(blue)), USUAL / 2) if blue.size else FAINTEST
 
 
 def surroundings(density: Densities, mpp: float, quantile: float, among: NDArray[np.bool_] | None = None) -> Densities:
