@@ -14,6 +14,8 @@ from napari_slidebank import SlideBankError, build_bank, open_bank
 from napari_slidebank.analyzers import cytoplasm, membrane, stained_area
 from napari_slidebank.analyzers.calls import call_cell
 from napari_slidebank.evidence.bank import Bank
+from napari_slidebank.evidence.colors import IMMUNOSTAIN_TUMOR, paint_map
+from napari_slidebank.exchange.areas import map_areas
 from napari_slidebank.slide.stains import DAB, HEMATOXYLIN, RED
 from napari_slidebank.vocabulary.stains import read_stain
 
@@ -215,6 +217,13 @@ def test_each_cell_is_exported_with_its_scores(her2, tmp_path):
     assert np.median([float(row["membrane_completeness"]) for row in every if row["type"] == "negative"]) == 0
     assert np.median([float(row["optical_density"]) for row in rows]) == pytest.approx(0.5, abs=0.06)
     assert np.median([float(row["membrane_completeness"]) for row in rows]) == 100
+
+
+def test_tumor_is_not_tinted_like_dab(her2):
+    view = Bank(her2.path).view
+    painted = {tuple(color) for color in paint_map(view.tissue_map)[view.tissue_map.mask("tumor"), :3].tolist()}
+    exported = {area.color(view) for area in map_areas(view, lambda area: area.signal == "tumor")}
+    assert painted == exported == {IMMUNOSTAIN_TUMOR}
 
 
 @pytest.mark.parametrize("question", ["CD8 density", "What is the PD-L1 CPS?"])

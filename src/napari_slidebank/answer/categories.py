@@ -17,7 +17,7 @@ def decline_category(view: EvidenceView, common: dict[str, Any]) -> Answer:
     if any(one.name == "tumor_positive_share" for one in found):
         found, where = [one for one in found if one.name != "positive_share"], "In the tumor"
     else:
-        where = "No tumor is marked, so over all cells"
+        where = "No tumor was counted here, so over all cells"
     claims = tuple(state(view, Claim(measurement=one.name)) for one in found)
     said = "; ".join(f"{one.label} {one.value_text}" for one in found)
     text = f"{where}: {said}." if found else measure(view, lists.ingredients[0]).sentence

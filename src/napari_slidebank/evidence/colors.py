@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from ..bank.records import Status
 from ..bank.tissue_map import State, TissueMap
 from ..bank.work import CENTER, INNER, OUTER
+from ..vocabulary.stains import UNLABELED
 
 RGB = tuple[int, int, int]
 
@@ -35,6 +36,7 @@ CLASS_COLORS: dict[str, RGB] = {
     "debris": (204, 121, 167),
     "unlabeled_tissue": (215, 215, 215),
 }
+IMMUNOSTAIN_TUMOR: RGB = (120, 190, 0)  # orange would pass for DAB, and no chromogen or counterstain is lime
 CELL_COLORS: dict[str, RGB] = {"tumor": (255, 70, 0), "lymphocyte": (0, 90, 255), "other": (0, 190, 90)}
 CELL_COLORS |= {
     "positive": (255, 30, 30),
@@ -56,7 +58,9 @@ STATE_COLORS: dict[State, RGB] = {
 }
 
 
-def signal_color(signal: str) -> RGB:
+def signal_color(signal: str, on: TissueMap | None = None) -> RGB:
+    if signal == "tumor" and on and UNLABELED in on.classes:
+        return IMMUNOSTAIN_TUMOR
     return CLASS_COLORS.get(signal) or OTHER_COLORS[zlib.crc32(signal.encode()) % len(OTHER_COLORS)]
 
 
@@ -75,7 +79,7 @@ def paint_map(tissue_map: TissueMap) -> NDArray[np.uint8]:
 
     whole, window = np.zeros(tissue_map.state.shape, np.uint32), tissue_map.window
     picture, states = whole[window], tissue_map.state[window]
-    palette = np.array([*(packed(signal_color(name)) for name in tissue_map.classes), 0], np.uint32)
+    palette = np.array([*(packed(signal_color(name, tissue_map)) for name in tissue_map.classes), 0], np.uint32)
     picture[:] = palette[tissue_map.winners[window]]
     rows, cols = ((np.arange(side) // tissue_map.grid.pooling).astype(np.uint8) for side in states.shape)
     diagonals = np.add.outer(rows, cols) & 3
@@ -83,5 +87,5 @@ def paint_map(tissue_map: TissueMap) -> NDArray[np.uint8]:
         picture[(states == np.uint8(state)) & (diagonals < 3)] = packed(color)
     for signal in tissue_map.overlapping:
         dots = (diagonals & 1 == 0) | (signal in tissue_map.taught)
-        picture[tissue_map.mask(signal)[window] & dots] = packed(signal_color(signal))
+        picture[tissue_map.mask(signal)[window] & dots] = packed(signal_color(signal, tissue_map))
     return whole.view(np.uint8).reshape(*whole.shape, 4)

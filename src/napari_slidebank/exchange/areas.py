@@ -33,9 +33,8 @@ class Area(NamedTuple):
     def signal(self) -> str | None:
         return "tumor" if self.kind == State.SUSPICIOUS else None if isinstance(self.kind, State) else self.kind
 
-    @property
-    def color(self) -> RGB:
-        return STATE_COLORS[self.kind] if isinstance(self.kind, State) else signal_color(self.kind)
+    def color(self, view: EvidenceView) -> RGB:
+        return STATE_COLORS[self.kind] if isinstance(self.kind, State) else signal_color(self.kind, view.tissue_map)
 
     def squares(self, view: EvidenceView) -> Mask:
         """Those that are measured. Of a class that is neither present nor suspected, stray spots are left out."""

@@ -156,7 +156,8 @@ class _FeatureMaker:
             name = f"{area.name} {number}" if detailed else area.name
             name += " (drawn)" if area.drawn and area.signal else ""
             metadata = {"kind": "region", "id": name, **details}
-            yield self._feature(shape, name, (area.name, area.color), {"Area mm^2": round(mm2, 5), **numbers}, metadata)
+            kind = area.name, area.color(view)
+            yield self._feature(shape, name, kind, {"Area mm^2": round(mm2, 5), **numbers}, metadata)
 
     def _details(self, area: Area) -> dict[str, object]:
         """The user's word on a status does not make the model's outlines theirs."""

@@ -97,7 +97,7 @@ def _areas(view: EvidenceView, names: Collection[str], box: Box, speck_um: float
             style = "dashed"
         if isinstance(area.kind, State) or (area.signal == "tumor" and area.group != "classes"):
             style = "suspected"
-        yield Overlay(_name_of(view, area), area.color, style, shapes, is_tumor=area.signal == "tumor")
+        yield Overlay(_name_of(view, area), area.color(view), style, shapes, is_tumor=area.signal == "tumor")
 
 
 def _name_of(view: EvidenceView, area: Area) -> str:

@@ -36,7 +36,7 @@ def paint_outlines(view: EvidenceView, outlines: Sequence[Outline], box: Box, si
             filled &= diagonals < 3
         elif kind in view.grid.card.shown_from and not (drawn or is_core):
             filled &= diagonals % 2 == 0
-        color = STATE_COLORS[kind] if isinstance(kind, State) else signal_color(kind)
+        color = STATE_COLORS[kind] if isinstance(kind, State) else signal_color(kind, tissue_map)
         picture.paste((*color, 255), mask=Image.fromarray(filled))
     return np.array(picture)
 

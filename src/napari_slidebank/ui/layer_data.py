@@ -235,7 +235,7 @@ def marks_data(frame: Frame, role: Role, color: RGB) -> LayerData:
 def _key_of(view: EvidenceView, kind: str | State, mark: Mark) -> Key:
     if isinstance(kind, State):
         return Key(Mark.HATCHED if mark == Mark.FILLED else mark, STATE_COLORS[kind], STATE_NAMES[kind])
-    return Key(mark, signal_color(kind), view.label(kind).lower())
+    return Key(mark, signal_color(kind, view.tissue_map), view.label(kind).lower())
 
 
 def close_map_data(frame: Frame, view: EvidenceView, outlines: Sequence[Outline], box: Box, scale: float) -> LayerData:

@@ -62,7 +62,7 @@ def shipped_label(signal: str) -> str:
 
 def map_keys(tissue_map: TissueMap, label: Callable[[str], str] = shipped_label) -> list[Key]:
     shown = [name for name in tissue_map.signals if tissue_map.mask(name).any()]
-    keys = [Key(Mark.FILLED, signal_color(name), label(name).lower()) for name in shown]
+    keys = [Key(Mark.FILLED, signal_color(name, tissue_map), label(name).lower()) for name in shown]
     states = [state for state in STATE_NAMES if (tissue_map.state == state).any()]
     return keys + [Key(Mark.HATCHED, STATE_COLORS[state], STATE_NAMES[state]) for state in states]
 

@@ -106,11 +106,12 @@ class EditPanel(QWidget):
         if view:
             names = offered_classes(view)
             colors = {
-                name if name in NOT_TISSUE else view.label(name): NOT_TISSUE.get(name) or signal_color(name)
+                name if name in NOT_TISSUE else view.label(name): NOT_TISSUE.get(name)
+                or signal_color(name, view.tissue_map)
                 for name in names
             }
             added = {name: view.ontology.key_for(name) for name in self._added}
-            colors |= {name: signal_color(key) for name, key in added.items() if key not in names}
+            colors |= {name: signal_color(key, view.tissue_map) for name, key in added.items() if key not in names}
             self.learn.setChecked(view.work.learnt_until >= 0 or (self.learn.isChecked() and not view.work.edits))
         self.classes.clear()
         for index, (name, color) in enumerate(colors.items()):

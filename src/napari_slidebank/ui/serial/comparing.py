@@ -133,7 +133,8 @@ class Comparison(QObject):
     def _show_lines(self) -> None:
         place, layers, self.pane.lines = self._workspace.place, self._workspace.layers, []
         if layers and layers.display.is_on:
-            self.pane.lines = [(line, signal_color("tumor")) for line in self._tumor]
+            color = signal_color("tumor", view.tissue_map if (view := self._workspace.view) else None)
+            self.pane.lines = [(line, color) for line in self._tumor]
             self.pane.lines += [(shapely.get_coordinates(shapely.box(*place.box.edges)), HIGHLIGHT)] if place else []
         self.pane.update()
 
