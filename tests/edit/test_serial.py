@@ -20,9 +20,11 @@ from napari_slidebank.core.boxes import Box
 from napari_slidebank.core.progress import Monitor
 from napari_slidebank.evidence.bank import Bank
 from napari_slidebank.evidence.serial.pictures import OtherSection
+from napari_slidebank.studies.asking import ask_study
 from napari_slidebank.studies.blocks import carry_study
-from napari_slidebank.studies.listing import list_entries
+from napari_slidebank.studies.listing import OLD_CARRY, list_entries
 from napari_slidebank.studies.members import Member
+from napari_slidebank.studies.table import study_rows
 from napari_slidebank.tissue.registration.aligning import align
 from napari_slidebank.tissue.registration.section import Section
 
@@ -189,13 +191,21 @@ def test_a_study_pairs_slides_by_case_and_block(serial_sections, tmp_path):
         members = [replace(one, columns={"Case": a, "Block ID": b}) for one, (a, b) in zip(pair, cells, strict=True)]
         return list_entries(tmp_path, members, Monitor())
 
-    with pytest.raises(SlideBankError, match="No H&E shares a block"):
-        carry_study(entries(("1", "A1"), ("2", "A1")), Monitor())
+    for apart in ((("1", "A1"), ("2", "A1")), (("1", "NA"), ("1", "NA"))):
+        with pytest.raises(SlideBankError, match="No H&E shares a block"):
+            carry_study(entries(*apart), Monitor())
     paired = entries(("1", "A1"), ("1", "a 1"))
     open_bank(tmp_path / "he.slidebank").set_has_tumor(True)
     assert [one.status for one in carry_study(paired, Monitor())] == ["built"]
     assert signal(open_bank(tmp_path / "ki67.slidebank"), "tumor")["status"] == "present"
     assert carry_study(paired, Monitor()) == []
+
+    assert not any(one.has_old_carry for one in entries(("1", "A1"), ("1", "A1")))
+    open_bank(tmp_path / "he.slidebank").margins(50)
+    paired = entries(("1", "A1"), ("1", "A1"))
+    assert [row["reason"] for row in study_rows(paired).rows] == [None, OLD_CARRY]
+    for question in ("What is the Ki-67 index?", "Compare the Ki-67 index by block ID"):
+        assert "out of date on ki67.svs" in ask_study(paired, question, Monitor()).details[0]
 
 
 @pytest.mark.slow

@@ -104,6 +104,14 @@ def test_what_is_missing_is_named_and_never_zero():
     assert "Provisional, and left out (1): half in A." in answer.details
 
 
+def test_slides_whose_case_is_not_given_are_not_one_case():
+    entries = [slide("NA", "A", 10), slide("NA", "A", 30), slide("1", "NA", 50), slide("2", "NA", 70)]
+    assert [row["tumor_cell_share"] for row in study_rows(entries, "case").rows] == [10, 30, 50, 70]
+    assert [row["tumor_cell_share"] for row in study_rows(entries, "arm").rows] == [20, 60]
+    answer = ask([*entries, slide("3", "B", 5)])
+    assert answer.comparison.groups[0].n == 2 and "one case each (2)" in " ".join(answer.details)
+
+
 def test_the_same_cases_in_both_groups_are_paired():
     before = [10, 25, 40, 55, 70, 85]
     entries = [

@@ -175,6 +175,17 @@ def test_margins_are_rows_by_region_and_add_nothing_to_a_case(folder):
     assert (reply["name"], reply["outcome"]) == ("007", "no")
 
 
+def test_margins_of_different_widths_are_not_added_up(folder, tmp_path):
+    for name, width in (("a", 200), ("b", 300)):
+        add_margins(Bank(folder / f"{name}.slidebank"), width)
+    assert [row["margin_um"] for row in study(folder, tmp_path / "table.xlsx", by="region")[::3]] == [200, 300, None]
+    assert "300 µm" in list(openpyxl.load_workbook(tmp_path / "table.xlsx")["Results"].values)[4]
+    inner = study(folder, by="case,region")[1]
+    assert inner["tissue_area"] is inner["tumor_share"] is None and "different widths (200, 300 µm)" in inner["notes"]
+    for question in ("Compare tissue area by region", "Compare tissue area in the invasive margin by block"):
+        assert "different widths (200, 300 µm)" in study(folder, ask=question)["details"][0]
+
+
 def test_a_region_without_tissue_leaves_no_gap(folder):
     for name, shape in (("a", strip(0, 2)), ("b", strip(3, 4))):
         Bank(folder / f"{name}.slidebank").store.add_step(Region(name="part", geometry=shape.wkt))
@@ -228,6 +239,17 @@ def test_a_kept_digest_is_never_stale(folder, monkeypatch):
     bank.store.put({"map": b"cut"}, evidence=False)
     with pytest.raises(SlideBankError, match="damaged"):
         kept.read_digest(bank.path)
+
+
+def test_other_libraries_or_an_upgrade_while_running_void_a_digest(monkeypatch):
+    def checksum(started):
+        monkeypatch.setattr(kept.psutil.Process, "create_time", lambda _: started)
+        return kept.installed.__wrapped__()
+
+    usual = checksum(1e12)
+    assert checksum(2e12) == usual and len({usual, checksum(1), checksum(2)}) == 3
+    monkeypatch.setattr(kept, "version", lambda _: "0")
+    assert checksum(1e12) != usual
 
 
 def test_a_question_counts_the_unknown_apart(folder):

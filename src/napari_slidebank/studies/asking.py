@@ -31,7 +31,7 @@ from ..vocabulary import definitions, load_ontology
 from ..vocabulary.stains import default_stain, marker_key, stains
 from .cases import case_column, cell_of, column_called, grouped
 from .comparing import Comparison, compare, group_columns, group_names
-from .listing import Entry, own_columns
+from .listing import Entry, old_carries, own_columns
 from .parts import REGION, in_region, region_names, with_cores
 from .results import Result, markers_of
 
@@ -98,6 +98,7 @@ def ask_study(entries: Sequence[Entry], typed: str, monitor: Monitor) -> StudyAn
         answer=". ".join(sentences) + ".",
         counts={outcome: len(own) for outcome, own in names.items()},
         replies=tuple(found),
+        details=tuple(old_carries(entries)),
     )
 
 

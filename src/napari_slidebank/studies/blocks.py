@@ -8,7 +8,7 @@ from ..core.progress import Monitor, Notice
 from ..evidence.bank import Bank
 from ..evidence.serial.carrying import carry, carry_from, evidence_of
 from ..exchange.tables import column_key
-from .cases import CASE_COLUMNS
+from .cases import CASE_COLUMNS, NOT_GIVEN
 from .listing import Entry
 from .members import Member
 from .task import Outcome
@@ -18,7 +18,7 @@ BLOCK_COLUMNS = ("block", "block_id", "block_no", "block_number")
 
 def cell_under(columns: dict[str, str], headings: Iterable[str]) -> str:
     cells = {column_key(name): "".join(cell.casefold().split()) for name, cell in columns.items()}
-    return next((cells[name] for name in headings if cells.get(name)), "")
+    return next((cells[name] for name in headings if cells.get(name, "") not in NOT_GIVEN), "")
 
 
 def pairs(entries: Sequence[Entry]) -> list[tuple[Entry, Entry]]:

@@ -1,20 +1,23 @@
 """Adding slides up: areas and counts are summed, shares are weighted, and of sizes the extreme is kept."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from ..core.errors import SlideBankError
 from ..exchange.tables import column_key
+from ..language.regions import listed
 from ..vocabulary import definitions
 from ..vocabulary.stains import marker_key
-from .digest import Number
+from .digest import Findings, Number
 from .listing import Entry, own_columns
 
 CASE_COLUMNS = ("case", "case_id", "case_no", "case_number", "patient", "patient_id", "accession")
+NOT_GIVEN = ("", "?", "na", "n/a", "#n/a", "unknown")
 EXTREMES = {"max": max, "min": min}
 SEVERAL_MARKERS = "Its slides are of different markers."
+SEVERAL_WIDTHS = "Its slides have margins of different widths ({} µm); give them the same."
 
 
 def case_column(entries: Sequence[Entry]) -> str | None:
@@ -38,12 +41,19 @@ def cell_of(entry: Entry, column: str) -> str:
 
 
 def grouped(entries: Sequence[Entry], column: str | None) -> list[tuple[str, list[Entry]]]:
-    """A slide whose cell is empty belongs with no other."""
-    groups = defaultdict[tuple[str, int], list[Entry]](list)
+    """A slide whose cell is empty belongs with no other. Nor does one whose case is "NA", as R writes a gap."""
+    groups, is_case = defaultdict[tuple[str, int], list[Entry]](list), column == case_column(entries)
     for index, entry in enumerate(entries):
         name = cell_of(entry, column) if column else ""
+        name = "" if is_case and name.casefold() in NOT_GIVEN else name
         groups[name, 0 if name else index].append(entry)
     return [(name, own) for (name, _), own in groups.items()]
+
+
+def unlike_widths(found: Iterable[Findings]) -> str | None:
+    """The margins' widths in words, if there are several."""
+    widths = sorted({one.margin_um for one in found if one.margin_um})
+    return listed([f"{width:g}" for width in widths]) if len(widths) > 1 else None
 
 
 def added_up(entries: Sequence[Entry], name: str) -> Number:
@@ -66,6 +76,8 @@ def added_up(entries: Sequence[Entry], name: str) -> Number:
             definition.table and definition.is_for_he and definition.across_slides == "max" and digest.tumor != "absent"
         )
     ]
+    if widths := unlike_widths(digest for _, digest in digests):
+        return Number(value=None, reason=SEVERAL_WIDTHS.format(widths))
     if len({marker_key(stain) for _, stain, _ in own}) > 1:
         return Number(value=None, reason=SEVERAL_MARKERS)
     if unknown := next(((slide, one) for slide, _, one in own if one.value is None), None):

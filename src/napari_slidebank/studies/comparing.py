@@ -11,16 +11,16 @@ from ..core.files import path_text
 from ..evidence.amounts import quantity
 from ..exchange.tables import column_key
 from ..language.regions import listed
-from .cases import case_column, cell_of, grouped
-from .listing import Entry, own_columns
+from .cases import NOT_GIVEN, case_column, cell_of, grouped, unlike_widths
+from .listing import Entry, old_carries, own_columns
 from .parts import REGION, in_region, region_names, with_cores
 from .privacy import name_if_path
 from .results import STATUSES, Result, in_sentence
 from .significance import LEAST_CASES, LEVEL, run_test
 
 MOST_GROUPS = 12
-NO_GROUP = ("", "?", "na", "n/a", "unknown")
 UNLIKE = "Tumor is marked on some slides, where a score may count it alone, but not on {}."
+UNLIKE_WIDTHS = "The slides have margins of different widths ({} µm), which can make or hide a difference."
 Why = Literal["provisional", "missing", "no group", "design"]
 WHY = {"provisional": "Provisional, and left out", "missing": "Without a value, and left out"}
 
@@ -108,7 +108,7 @@ def group_names(entries: Sequence[Entry], column: str, *, with_unions: bool = Fa
     spellings = dict[str, str]()
     for cell in cells:
         spellings.setdefault(cell.casefold(), cell)
-    return [cell for key, cell in spellings.items() if key not in NO_GROUP]
+    return [cell for key, cell in spellings.items() if key not in NOT_GIVEN]
 
 
 def group_columns(entries: Sequence[Entry], *, is_few: bool = True) -> list[str]:
@@ -134,7 +134,7 @@ def compare(
         if column == REGION and not any(held.values()):
             ungrouped.append(_case(name, None, own, result, None))
         cases.append({group: _case(name, group, some, result, region) for group, some in held.items() if some})
-        if column != REGION and (stray := [one for one in own if cell_of(one, column).casefold() in NO_GROUP]):
+        if column != REGION and (stray := [one for one in own if cell_of(one, column).casefold() in NOT_GIVEN]):
             ungrouped.append(_case(name, None, stray, result, None))
     is_paired, tested = _design(cases, names, column)
     groups = [_group(name, [case[name] for case in cases if name in case], result) for name in names]
@@ -157,8 +157,15 @@ def compare(
         higher=tested[0 if verdict.lead > 0 else 1] if is_shown else None,
         reason=verdict.reason,
     )
-    unnamed = sum(not (by_case and cell_of(one, by_case)) for one in entries)
-    details = (*_unlike_scoring(entries, result), *_details(found, tested, unnamed))
+    unnamed = sum(not by_case or cell_of(one, by_case).casefold() in NOT_GIVEN for one in entries)
+    slides, regions = result.slides(entries), names if column == REGION else [region] if region else []
+    widths = unlike_widths(one.digest for name in regions for one in in_region(slides, name) if one.digest)
+    details = (
+        *([UNLIKE_WIDTHS.format(widths)] if widths else []),
+        *old_carries([one for one in slides if result.marker or not one.marker]),
+        *_unlike_scoring(entries, result),
+        *_details(found, tested, unnamed),
+    )
     return found.model_copy(update={"summary": _summary(found), "details": details})
 
 

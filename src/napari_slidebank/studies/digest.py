@@ -16,9 +16,10 @@ from ..bank.arrays import pack_image, unpack_image
 from ..bank.migrations import THRESHOLD_SIGNALS
 from ..bank.records import JUDGED_FOR_ABSENT, Impression, Record, SignOff, Status
 from ..bank.tissue_map import State
-from ..bank.work import KINDS, REMARKS, Region, name_key
+from ..bank.work import INNER, INVASIVE, KINDS, REMARKS, Region, name_key
 from ..evidence.amounts import Amount
 from ..evidence.bank import Bank
+from ..evidence.serial.carrying import evidence_of
 from ..evidence.view import EvidenceView
 from ..measure import Measurement, finding_of
 from ..measure.by_region import InRegion
@@ -53,6 +54,7 @@ class Findings(Record):
     signals: dict[str, Status] = {}  # those that are known
     suspected: tuple[str, ...] = ()
     facts: dict[str, float | None] = {}  # from the global record, by their column's name
+    margin_um: float | None = None  # of the tumor's center or a margin, the width that it was drawn with
 
 
 class Digest(Findings):
@@ -65,6 +67,8 @@ class Digest(Findings):
     regions: dict[str, Findings]
     unions: tuple[str, ...] = ()  # of the regions, those that only join others; they get no row
     cores: dict[str, dict[str, str]] = {}  # of the regions, a microarray's, each with its cells in the map
+    evidence: str = ""  # the checksum of what another section would get from it now
+    carried: dict[str, str] = {}  # that checksum as it was, by the fingerprint of each section carried from
     warnings: tuple[str, ...]
     edited: str
     has_strokes: bool
@@ -145,6 +149,10 @@ def _region_findings(view: EvidenceView, name: str, is_signed: bool) -> Findings
         suspected=("tumor",) if impression == "suspected" else (),
         facts={"tissue_mm2": tissue_mm2, "judged_fraction": round(int(judged) / max(tissue, 1), 4)},
     )
+
+
+def _margin_um(view: EvidenceView, name: str) -> float | None:
+    return view.work.compartments.get(INNER if name == INVASIVE else name)
 
 
 def _checksum(view: EvidenceView, also_present: Sequence[str] = ()) -> str:
@@ -231,9 +239,14 @@ def digest_of(bank: Bank) -> Digest:
         kind=view.settings.stain.name,
         is_he=view.settings.stain.is_he,
         tables=tables,
-        regions={name: _region_findings(view, name, stands) for name in regions},
+        regions={
+            name: _region_findings(view, name, stands).model_copy(update={"margin_um": _margin_um(view, name)})
+            for name in regions
+        },
         unions=tuple(name for name in regions if name_key(name) not in view.regions),
         cores={one.name: _cells(one) for one in view.work.regions.values() if one.is_core},
+        evidence=evidence_of(view),
+        carried={one.alignment.fingerprint: one.evidence for one in view.work.carries},
         warnings=view.warnings,
         edited="; ".join(f"{kind}: {kinds.count(kind)}" for kind in dict.fromkeys(kinds)),
         has_strokes=any(edit.strokes for edit in view.work.edits.values()),

@@ -6,7 +6,10 @@ It counts only for the very evidence, sign-off and code that it was made from.
 import hashlib
 from contextlib import suppress
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
+
+import psutil
 
 from ..bank.records import Record, SignOff
 from ..bank.store import DIGEST, Store
@@ -14,6 +17,8 @@ from ..core.errors import SlideBankError
 from ..evidence.bank import Bank
 from ..vocabulary import definitions
 from .digest import Digest, digest_of
+
+LIBRARIES = ("numpy", "scipy", "shapely", "scikit-image", "scikit-learn")  # that measure and learn
 
 
 class _Kept(Record):
@@ -23,11 +28,14 @@ class _Kept(Record):
 
 @cache
 def installed() -> str:
-    """A checksum of the code, its vocabulary and its weights. Another release may measure otherwise."""
-    package, checksum = Path(__file__).parents[1], hashlib.sha256()
+    """A checksum of the code, its vocabulary, weights and libraries. Another release may measure otherwise."""
+    package, checksum = Path(__file__).parents[1], hashlib.sha256(repr(list(map(version, LIBRARIES))).encode())
+    started = psutil.Process().create_time()
     for file in sorted(package.rglob("*")):
         if file.suffix in (".py", ".yaml", ".onnx", ".safetensors"):
             checksum.update(file.read_bytes())
+            if file.stat().st_ctime > started:  # upgraded under a running program, which may still run the old code
+                checksum.update(repr(started).encode())
     return checksum.hexdigest()[:24]
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -15,6 +15,7 @@ from ..bank.study_folders import ROSTER, remember_study
 from ..core.errors import SlideBankError
 from ..core.files import user_folder, write_text
 from ..core.progress import Monitor
+from ..language.regions import listed
 from ..slide.formats import WEB_ADDRESS, open_where
 from ..vocabulary.stains import marker_key
 from .digest import Digest
@@ -25,6 +26,7 @@ from .roster import read_roster
 SLIDE_MISSING = "Its slide was not found."
 REPLACED = "Its slide is not the one that {} was built from; build it again. That bank is kept."
 CHANGED = "Its row in the list has changed; build it again."
+OLD_CARRY = "The section that its outlines were carried from has changed since; carry again."
 REGION_GONE = "Its bank no longer has the region {}."
 
 
@@ -54,6 +56,7 @@ class Entry:
     within: str | None = None  # the region of its bank that it stands for
     folders: tuple[Path, ...] = ()  # those that its texts may name
     part: str | None = None  # the core or the named region, where it is one of several rows of its slide
+    has_old_carry: bool = False
 
     @property
     def name(self) -> str:
@@ -65,12 +68,18 @@ class Entry:
 
     @property
     def urgency(self) -> float:
-        return self.digest.urgency if self.digest else -1
+        return self.digest.urgency + (5 if self.has_old_carry else 0) if self.digest else -1
 
 
 def own_columns(entries: Sequence[Entry]) -> list[str]:
     """The headings of the user's slide lists, as they were typed."""
     return list(dict.fromkeys(name for entry in entries for name in entry.columns))
+
+
+def old_carries(entries: Sequence[Entry]) -> list[str]:
+    """The warning for an answer that rests on these slides, if any."""
+    names = list(dict.fromkeys(one.slide.name for one in entries if one.has_old_carry))
+    return [f"The carried outlines are out of date on {listed(names)}; carry again."] if names else []
 
 
 def check_study(folder: Path) -> None:
@@ -90,9 +99,9 @@ def list_study(folder: Path, monitor: Monitor) -> list[Entry]:
 def list_entries(folder: Path, members: Sequence[Member], monitor: Monitor) -> list[Entry]:
     with _index_of(folder) as index:
         banks = _read_banks(folder, index, monitor)
-        listed = {member.bank for member in members}
+        enrolled = {member.bank for member in members}
         unlisted = {
-            name: Path(one.digest.slide if one.digest else name) for name, one in banks.items() if name not in listed
+            name: Path(one.digest.slide if one.digest else name) for name, one in banks.items() if name not in enrolled
         }
         entries = []
         for member in members or [Member(slide, bank=name) for name, slide in unlisted.items()]:
@@ -100,7 +109,22 @@ def list_entries(folder: Path, members: Sequence[Member], monitor: Monitor) -> l
             if own and not (member.bank or member.problem or member.region):  # built by hand after it had failed
                 member = replace(member, bank=own, failure=None)
             entries.append(_entry(folder, member, banks.get(member.bank or ""), index, monitor))
-    return _with_markers_told_apart(entries)
+    digests = [one.digest for one in banks.values() if one.digest]
+    return _with_markers_told_apart(_with_old_carries_named(entries, digests))
+
+
+def _with_old_carries_named(entries: Sequence[Entry], digests: Sequence[Digest]) -> list[Entry]:
+    """By the banks in the study's folder, where a slide may have several."""
+    current = defaultdict[str, set[str]](set)
+    for digest in digests:
+        current[digest.fingerprint].add(digest.evidence)
+    return [
+        replace(one, has_old_carry=True, reason=f"{one.reason} {OLD_CARRY}".strip())
+        if one.digest
+        and any(slide in current and was not in current[slide] for slide, was in one.digest.carried.items())
+        else one
+        for one in entries
+    ]
 
 
 def _with_markers_told_apart(entries: Sequence[Entry]) -> list[Entry]:

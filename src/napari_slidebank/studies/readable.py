@@ -16,7 +16,7 @@ from .table import Row
 
 NAMING = {"slide": "Slide", "slides": "Slides", "core": "Core", "region": "Region"}
 SETTINGS = ("mpp", "tumor")  # of a build, in the slide list
-STATE, TUMOR = "State", "Tumor"
+MARGIN, STATE, TUMOR = "Margin width", "State", "Tumor"
 FORMATS = {"mm": "0.00", "mm²": "0.00", "%": "0.0", "×": "0.00", "OD": "0.00", "per mm²": "#,##0.0", "": "#,##0"}
 EXTREMES = {"max": "The largest is kept.", "min": "The smallest is kept."}
 METHODS = ("Result", "Unit", "Method", "Over several slides", "Name for scripts")
@@ -51,10 +51,11 @@ class Table:
         listed = (name for name in own_columns(self._entries) if name in self.keys or column_key(name) not in SETTINGS)
         own = {f"{name} (list)" if f"{name} (list)" in first else name: name for name in listed}
         ours = {name: heading for name, heading in NAMING.items() if name in first and name not in own}
-        taken = set(map(column_key, (*ours.values(), STATE, TUMOR, *(one.heading for one in self.numbers))))
+        taken = set(map(column_key, (*ours.values(), MARGIN, STATE, TUMOR, *(one.heading for one in self.numbers))))
         headings = {key: f"{name} (list)" if column_key(name) in taken else name for key, name in own.items()} | ours
         order = dict.fromkeys([*self.keys, *headings] if self.rows else [])
         columns = {headings[key]: [row.get(key) or "" for row in self.rows] for key in order}
+        columns[MARGIN] = [f"{um:g} µm" if (um := row.get("margin_um")) else "" for row in self.rows]
         columns[STATE] = [row["state"] for row in self.rows]
         columns[TUMOR] = [
             str(IMPRESSIONS.get(row["tumor_impression"], row["tumor_status"])).lower()

@@ -33,7 +33,10 @@ def study_rows(entries: Sequence[Entry], by: str = "slide") -> Rows:
         return Rows([[one] for one in entries], rows, ["slide", "core"] if has_cores else ["slide"])
     if unit == REGION:
         own = own_columns(entries := region_rows(entries))
-        rows = [_row(own, [one], {"slide": file_name(one.slide), REGION: one.part}, _of_one(one)) for one in entries]
+        rows = [
+            _row(own, [one], {"slide": file_name(one.slide), REGION: one.part}, _of_one(one) | _margin([one]))
+            for one in entries
+        ]
         return Rows([[one] for one in entries], rows, ["slide", REGION])
     own, (first, _, last) = own_columns(entries := with_cores(entries)), by.rpartition(",")
     by_region = bool(first) and last.strip().lower() == REGION
@@ -53,7 +56,8 @@ def study_rows(entries: Sequence[Entry], by: str = "slide") -> Rows:
             }
             | leading,
             _results(group, {name: added_up(group, name) for name in definitions()})
-            | {f"{one.name}:{one.marker}": one.of(group).value for one in results},
+            | {f"{one.name}:{one.marker}": one.of(group).value for one in results}
+            | (_margin(group) if by_region else {}),
         )
         for leading, group in groups
     ]
@@ -82,6 +86,11 @@ def slide_rows(entries: Sequence[Entry], leading: Sequence[Row]) -> list[Row]:
 
 def _of_one(entry: Entry) -> Row:
     return _results([entry], entry.digest.numbers if entry.digest else {})
+
+
+def _margin(entries: Sequence[Entry]) -> Row:
+    widths = {one.digest.margin_um for one in entries if one.digest}
+    return {"margin_um": widths.pop() if len(widths) == 1 else None}
 
 
 def _joined(texts: Iterable[str], separator: str = "; ") -> str:
