@@ -1,5 +1,7 @@
 """Reviews, teaching, drawing, search, checks and reports, through the dock."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import shapely
@@ -8,7 +10,9 @@ from qtpy.QtWidgets import QInputDialog, QMenu, QMessageBox
 from statuses import with_points
 
 from napari_slidebank.bank.work import Region
+from napari_slidebank.core.progress import Monitor
 from napari_slidebank.evidence.bank import Bank
+from napari_slidebank.report import Checklist, write_report
 from napari_slidebank.ui.panels.review import FindingDialog
 
 
@@ -154,6 +158,24 @@ def test_the_panel_unfolds_its_log_and_shows_its_map(at_bank):
     assert "Task agent" in panel.toPlainText()
     at_bank.follow(panel, "interpretation map")
     assert at_bank.viewer.layers["Heat map"].data[..., 3].any()
+
+
+def test_a_reopened_report_brings_its_checklist_and_context(at_bank):
+    panel, write = at_bank.dock.report, partial(write_report, monitor=Monitor(), rounds=0, clusters=0)
+    write(at_bank.workspace.bank, "molecular")
+    at_bank.dock.show_page(panel)
+    at_bank.wait()
+    assert panel.checklist.currentText() == "Molecular"
+    panel.checklist.setCurrentText("Lung")
+    at_bank.workspace.evidence_changed.emit()
+    at_bank.wait()
+    assert panel.checklist.currentText() == "Lung"
+
+    own = write(at_bank.workspace.bank, Checklist(title="Ours", fields={"site": None}), context="Site: lip")
+    at_bank.workspace.evidence_changed.emit()
+    at_bank.wait()
+    at_bank.click(panel.write_button)
+    assert panel.report.rounds and (panel.report.checklist, panel.report.context) == (own.checklist, "Site: lip")
 
 
 def test_a_report_is_written_filled_in_and_saved(at_bank, tmp_path):

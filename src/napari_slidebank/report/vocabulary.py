@@ -5,7 +5,7 @@ from typing import Any
 from ..core.errors import SlideBankError
 from ..vocabulary import Concept, Ontology, definitions
 from ..vocabulary.words import words_of
-from .checklist import Checklist, FieldSpec, advice
+from .checklist import Checklist, FieldSpec, advice, checklist_names, load_checklist
 
 
 def in_terms_of(checklist: Checklist, ontology: Ontology) -> Checklist:
@@ -27,6 +27,14 @@ def in_terms_of(checklist: Checklist, ontology: Ontology) -> Checklist:
             changes = _looked_up(ontology, name, spec)
         fields[name] = spec.model_copy(update=changes)
     return checklist.model_copy(update={"fields": fields})
+
+
+def shipped_name(checklist: Checklist, ontology: Ontology) -> str | None:
+    """Of a report's checklist, if it is one of today's shipped ones."""
+    for name in checklist_names():
+        if in_terms_of(without_lost_signals(load_checklist(name), ontology), ontology) == checklist:
+            return name
+    return None
 
 
 def without_lost_signals(checklist: Checklist, ontology: Ontology) -> Checklist:

@@ -6,10 +6,20 @@ from functools import partial
 from qtpy.QtWidgets import QComboBox, QInputDialog, QWidget
 
 from ...evidence.bank import Bank
-from ...report import Report, ReportField, checklist_names, fill_field, latest_report, refresh_report, write_report
+from ...report import (
+    Checklist,
+    Report,
+    ReportField,
+    checklist_names,
+    fill_field,
+    latest_report,
+    refresh_report,
+    write_report,
+)
 from ...report.content import Content, content_of
 from ...report.request import save_with_slide
 from ...report.rows import Row
+from ...report.vocabulary import shipped_name
 from ..controls import button, file_to_open, file_to_save, menu_button, row, stack, tip
 from ..outline import Action, Line, Outline
 from ..pages import Refresher
@@ -53,10 +63,26 @@ class ReportPanel(QWidget):
         self._show(None)
 
     def _reload(self) -> None:
-        def read(bank: Bank, _: object) -> Shown:
-            return _with_content(bank, latest_report(bank))
+        before = self.report and (self.report.time, self.report.checklist)
 
-        self._workspace.run("Reading the report", read, self._show, limited=True)
+        def read(bank: Bank, _: object) -> tuple[Shown, Checklist | str | None]:
+            report = latest_report(bank)
+            if not report or (report.time, report.checklist) == before:  # the user may have chosen another since
+                return _with_content(bank, report), None
+            return _with_content(bank, report), shipped_name(report.checklist, bank.view.ontology) or report.checklist
+
+        self._workspace.run("Reading the report", read, lambda found: self._reopen(*found), limited=True)
+
+    def _reopen(self, shown: Shown, checklist: Checklist | str | None) -> None:
+        """So that Write Report writes the same report again."""
+        self._show(shown)
+        if not (self.report and checklist):
+            return
+        self._given = {kind: getattr(self.report, kind) or text for kind, text in self._given.items()}
+        offered = [self.checklist.itemData(index) for index in range(self.checklist.count())]
+        if checklist not in offered:
+            self.checklist.addItem(self.report.checklist.title, checklist)
+        self.checklist.setCurrentIndex([*offered, checklist].index(checklist))
 
     def _add_checklist(self) -> None:
         if path := file_to_open(self, "Use Your Own Checklist", "Checklists (*.yaml *.yml)"):
@@ -109,7 +135,8 @@ class ReportPanel(QWidget):
 
     def _show(self, shown: Shown) -> None:
         unfolded = {line.heading: line.unfolded for line in self.fields.lines if line.children}
-        self.report, lines = shown[0] if shown else None, list(self._lines(*shown)) if shown else []
+        self.report = shown[0] if shown else None  # first, since the lines' links read its checklist
+        lines = list(self._lines(*shown)) if shown else []
         for line in lines:
             line.unfolded = unfolded.get(line.heading, line.unfolded)
         self.save_button.setEnabled(shown is not None)
