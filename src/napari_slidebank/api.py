@@ -359,7 +359,7 @@ class SlideBank:
         return worksheet.grade(self._bank, scheme, confirm, self._monitor).model_dump(mode="json")
 
     def macrodissect(self, least_share: float, out: str | Path | None = None, *, from_bounds: bool = False) -> Json:
-        """The largest area with at least this percentage of tumor cells. The bank keeps its outline, as does `out`."""
+        """The largest area with this percentage of tumor cells throughout. The bank keeps it, as does `out`."""
         found = keep_dissection(self._bank, least_share)
         if out and found.evidence:
             write_geojson(measurement_features(self._bank.view, [found], from_bounds=from_bounds), Path(out))

@@ -79,7 +79,7 @@ def test_the_outline_and_the_rulers_are_at_true_size(tmp_path):
     )
     kept = shapely.geometry.shape(open_bank(bank.path).macrodissect(50)["evidence"][0]["geometry"])
     text, path = written(bank, "molecular")
-    assert "50% tumor cells or more" in text
+    assert "50% tumor cells or more throughout" in text and "a wider outline may still reach" in text
 
     (page,) = (one for one in pypdfium2.PdfDocument(path) if "at true size" in one.get_textpage().get_text_range())
     paths = [one.get_bounds() for one in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_PATH])]
@@ -96,6 +96,19 @@ def test_the_outline_and_the_rulers_are_at_true_size(tmp_path):
     )
     assert np.ptp(columns) / 20 == pytest.approx(4, abs=0.4)
     assert PdfReader(path).trailer["/Root"]["/ViewerPreferences"]["/PrintScaling"] == "/None"
+
+
+def test_a_suspected_speck_gets_no_area_to_dissect(tmp_path):
+    tissue, speck = shapely.box(200, 200, 5200, 3200), shapely.box(1200, 700, 1800, 1300)
+    bank = drawn_bank(tmp_path / "drawn.slidebank", (5400, 3400), "unknown", stroma=tissue, tumor=speck)
+    random = np.random.default_rng(0)
+    with_cells(
+        bank, np.vstack([scatter(tissue - speck, 1500, "other", random), scatter(speck, 3000, "epithelial", random)])
+    )
+    text, _ = written(bank, "molecular")
+    assert "Suspected in 2%" in text and "None outlined" in text and "true size" not in text
+    bank.set_has_tumor(True)
+    assert "true size" in written(bank, "molecular")[0]
 
 
 def test_without_tumor_nothing_of_it_is_missed_or_outlined(benign_bank):

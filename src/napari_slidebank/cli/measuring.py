@@ -170,7 +170,7 @@ def macrodissect(
     from_bounds: FromBounds = False,
     as_json: AsJson = False,
 ) -> None:
-    """Find the largest area that is rich enough in tumor cells, and keep its outline in the bank."""
+    """Find the largest area that is rich enough in tumor cells throughout, and keep its outline in the bank."""
     if (share is not None) == remove:
         raise SlideBankError("Give either --share PERCENT or --remove.")
     if share is None:

@@ -68,7 +68,7 @@ def hot_spot(view: EvidenceView, definition: Definition) -> Part | None:
 
 
 def dissection(view: EvidenceView, least: float) -> Value:
-    """The largest area that is wide enough to cut, and whose cells are at least `least` percent tumor cells."""
+    """The largest area that is wide enough to cut, with `least` percent tumor cells in the circle at each point."""
     scope = Scope(view)
     counts, square_um = tally(scope, "cells", "tissue"), view.grid.card.square_um
     tumor, nuclei, tissue = counts.plane("tumor"), counts.plane(None), scope.mask("tissue")

@@ -28,6 +28,7 @@ class Wording(BaseModel):
     candidates: str
     range: str
     sampled: str
+    throughout: str
     true_size: str
     general: list[str]
     reworded: list[_Rewording]

@@ -5,19 +5,20 @@ from typing import Any
 
 from ..answer.check import CheckedClaim, Evidence, state
 from ..answer.check.amounts import measurements_of, shares_found
-from ..answer.dissection import area_to_dissect
 from ..evidence.amounts import quantity
 from ..evidence.findings import SlideFinding
 from ..evidence.grading import ON_WORKSHEET, confirmed_scheme, confirmed_scores
 from ..evidence.view import EvidenceView
 from ..language import Claim, claim_on
 from ..measure import Measurement, extent, finding_of, kept_dissection
+from ..measure.dissection import area_with
 from ..measure.measuring import LEAST_TUMOR_CELLS
 from ..vocabulary.grades import schemes
 from .checklist import DISSECTION, Checklist, FieldSpec, fill_slots
 from .records import ReportField
 
 CITED_PATCHES = 3
+SPECKS = 0.03  # of the tissue; most benign slides have so much suspected, and what it would measure only misleads
 NOT_ON_A_SLIDE = "A slide cannot show this."
 UNCLASSIFIED = "The checklist does not say how a slide could show this; give it a kind, signals or a query."
 UNSETTLED = "Its figure is provisional until you have decided on tumor, or finished the review."
@@ -117,12 +118,17 @@ def subject_of(spec: FieldSpec) -> Claim:
     return Claim(signal=spec.signals[0], measurement="share") if spec.signals else claim_on(spec.measure)
 
 
+def suspects_more_than_specks(view: EvidenceView) -> bool:
+    return view.record.suspicious_mm2 > SPECKS * view.record.tissue_mm2
+
+
 def dissection_of(view: EvidenceView) -> Measurement:
-    """The outline that the bank keeps, or else the one that "Where should I macrodissect?" would give."""
+    """The outline that the bank keeps, or else the one for the usual share. Suspected specks get none."""
     if kept := kept_dissection(view):
         return kept
-    is_suspected = view.findings["tumor"].impression == "suspected"
-    return area_to_dissect(view, LEAST_TUMOR_CELLS).model_copy(update={"provisional": is_suspected})
+    if view.findings["tumor"].impression == "suspected" and suspects_more_than_specks(view):
+        return area_with(view.if_tumor, LEAST_TUMOR_CELLS).model_copy(update={"provisional": True})
+    return area_with(view, LEAST_TUMOR_CELLS)
 
 
 def _dissection(view: EvidenceView) -> Facts:

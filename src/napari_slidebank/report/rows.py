@@ -19,10 +19,8 @@ from ..vocabulary import definitions
 from ..vocabulary.grades import schemes
 from .caveats import wording
 from .checklist import DISSECTION, FieldSpec, fill_slots
-from .fields import subject_of
+from .fields import subject_of, suspects_more_than_specks
 from .records import ENTERED, Report, ReportField
-
-SPECKS = 0.03  # of the tissue; most benign slides have so much suspected, and what it would measure only misleads
 
 
 @dataclass
@@ -153,7 +151,7 @@ def number_rows(view: EvidenceView, report: Report) -> Iterator[Row]:
 def _is_worth_giving(view: EvidenceView, found: Measurement) -> bool:
     """Of the figures that fill no field."""
     if PROVISIONAL in found.caveat:
-        return view.record.suspicious_mm2 > SPECKS * view.record.tissue_mm2
+        return suspects_more_than_specks(view)
     return found.provisional and (bool(found.value) or found.name in definitions())
 
 
@@ -177,7 +175,7 @@ def dissection_rows(view: EvidenceView, found: Measurement) -> Iterator[Row]:
     yield Row(
         "Area",
         found.text,
-        f"The largest {found.label[0].lower()}{found.label[1:]}{where}.",
+        f"The largest single {found.label[0].lower()}{found.label[1:]} throughout{where}. {wording().throughout}",
         provisional=found.provisional,
         caveats=caveats,
         measurement=found,

@@ -6,6 +6,7 @@ none_seen: &none_seen The model can miss this, so it is not ruled out.
 candidates: Candidates count until they are reviewed, and many are false.
 range: The range in brackets is what stricter and looser readings of the map give.
 sampled: &sampled Estimated from a sample of the cells; a range in brackets is the 95% interval for that sampling alone.
+throughout: That is judged in circles of 0.5 mm, so a wider outline may still reach the share on average.
 true_size: Print at 100%, not “fit to page”, and check both rulers. Lay the glass on the picture with the section up, and turn it until the tissue matches. Dissect inside the blue line.
 
 # These speak of the whole report, so no row bears a letter for them.
