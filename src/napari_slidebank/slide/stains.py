@@ -22,6 +22,7 @@ PIGMENT_FROM, PIGMENT_SPREAD = 0.5, 0.15  # its density in each channel; how far
 PIGMENT_UM = 3  # how far a grain's blur reaches
 SURROUNDINGS_UM, SAMPLED_UM = 40, 2
 LEAST_COLOR, COLOR_UM = 0.15, 5  # between real ink and red cells, about 0.08, and real DAB, from 0.2; how far around
+CELLS_UM, FEW_CELLS = 20, 0.04  # how far around stained cells are looked for, and the share of it that they cover
 TOO_DARK = 0.6  # a density at which DAB begins to lose its color
 
 
@@ -77,7 +78,8 @@ def without_pigment(light: NDArray[np.float32], mpp: float) -> Densities:
 def is_dirt(light: NDArray[np.float32], mpp: float) -> NDArray[np.bool_]:
     """Where all around is gray or olive: ink, dust, a bubble's rim, or unstained red cells.
 
-    Every mix of hematoxylin and DAB takes out more green than either red or blue. These do not.
+    Hematoxylin and DAB each take out more green than red or than blue. These do not. But DAB over some counterstains
+    is as gray, so gray among stained cells is no dirt.
     """
     step = round(SAMPLED_UM / mpp)
     density = ndimage.uniform_filter(-np.log10(light), (step, step, 1))[::step, ::step]
@@ -85,7 +87,9 @@ def is_dirt(light: NDArray[np.float32], mpp: float) -> NDArray[np.bool_]:
     color = green - np.minimum(red, blue)
     excess = (color - LEAST_COLOR * mean) * (mean > FAINTEST) * (mean < TOO_DARK)
     is_gray = ndimage.gaussian_filter(excess, COLOR_UM / SAMPLED_UM) < 0
-    is_gray &= color < np.maximum(2 * LEAST_COLOR * mean, FAINTEST)  # a small brown cell may lie beside ink
+    is_stain = color > np.maximum(2 * LEAST_COLOR * mean, FAINTEST)
+    is_stain |= (mean > TOO_DARK / 2) & (blue - red > 2 * LEAST_COLOR * mean)  # dark brown
+    is_gray &= ~is_stain & (ndimage.gaussian_filter(is_stain.astype(np.float32), CELLS_UM / SAMPLED_UM) < FEW_CELLS)
     return np.asarray(is_gray.repeat(step, axis=0).repeat(step, axis=1)[: len(light), : light.shape[1]])
 
 
