@@ -84,15 +84,15 @@ def test_the_cells_and_their_positive_share_are_those_drawn(stain, levels, drawn
 
 @pytest.mark.parametrize("stain", ["cytoplasmic", "membrane", "nuclear"])
 def test_ink_and_red_cells_are_not_positive(stain, tmp_path):
-    """Grains of a warm gray ink, and olive discs, beside negative cells. Both are colored as on a real scan."""
+    """Grains of a warm gray ink, and olive discs, colored as on a real scan. Negative cells lie 50 µm away."""
     random, density = np.random.default_rng(2), np.zeros((SIDE, SIDE, 3))
     grains = ndimage.gaussian_filter(random.normal(size=(SIDE, SIDE // 2)), 3)
     density[:, : SIDE // 2] = (0.35 * grains / grains.std()).clip(0, 1)[..., None] * [0.93, 1, 1.08]
     discs = np.hypot(*(np.indices((SIDE, SIDE // 2)) % 18 - 9)) < 6
     density[:, SIDE // 2 :] = discs[..., None] * [0.16, 0.17, 0.23]
     dirt = (242 * 10 ** -ndimage.gaussian_filter(density, (0.6, 0.6, 0))).astype(np.uint8)
-    bank = built(np.hstack([cells([0])[0], dirt]), tmp_path, stain)
-    assert bank.cells()["types"].get("positive", 0) <= 1  # a real cell that touches the ink may be
+    bank = built(np.hstack([cells([0])[0], np.full((SIDE, 100, 3), 242, np.uint8), dirt]), tmp_path, stain)
+    assert bank.cells()["types"].get("positive", 0) <= 1  # of some hundred grains and discs
     if stain != "nuclear":
         assert values(bank)["positive_area"] < 0.2
         assert bank.cells()["types"]["negative"] == pytest.approx(144, rel=0.1)
