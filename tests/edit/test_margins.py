@@ -9,6 +9,7 @@ from measure.drawn import drawn_bank
 from napari_slidebank import SlideBankError, open_bank
 from napari_slidebank.evidence.bank import Bank
 from napari_slidebank.evidence.edit.editing import Annotation, edit
+from napari_slidebank.evidence.edit.regions import name_region
 
 TISSUE, MIDDLE = shapely.box(200, 200, 3800, 3800), shapely.Point(2000, 2000)
 
@@ -40,6 +41,14 @@ def test_margins_are_one_step_and_follow_the_tumor(tmp_path):
     assert list(areas(bank.regions())) == ["inner margin", "outer margin"]
     bank.remove_region("invasive margin")
     assert bank.regions() == []
+
+
+def test_a_drawn_region_of_the_same_name_is_kept(tmp_path):
+    bank = bank_with(tmp_path, MIDDLE.buffer(1000, 64))
+    name_region(Bank(bank.path), "Tumor Center", shapely.box(1000, 1000, 2000, 2000))
+    bank.margins(200)
+    assert areas(bank.margins(300)) == pytest.approx(rings(1, 0.3) | {"drawn Tumor Center": 1}, rel=0.02)
+    assert bank.ask("What is the tissue area in the drawn tumor center?")["region"] == "drawn Tumor Center"
 
 
 def test_glass_a_thin_rim_and_dead_tumor_make_no_front(tmp_path):

@@ -8,12 +8,15 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import shapely
+from arrays import array_bank
+from measure.drawn import drawn_bank
 from shapes import signal, write_shapes
 from slides import write_svs
 from typer.testing import CliRunner
 from warped import GLASS, Warped, as_immunostain, beside, cut_out
 
 from napari_slidebank import SlideBankError, build_bank, open_bank
+from napari_slidebank.bank.alignment import Alignment, Match
 from napari_slidebank.bank.microarray import CaseMap, Core, Cores, MappedCase
 from napari_slidebank.cli import app
 from napari_slidebank.core.boxes import Box
@@ -35,6 +38,16 @@ LEFT, FOLD, DRAWN = shapely.box(0, 0, 400, 800), shapely.box(480, 300, 600, 420)
 def pair(serial_sections, tmp_path):
     he, ki67 = (open_bank(shutil.copy(path, tmp_path)) for path in serial_sections.banks)
     return SimpleNamespace(he=he, ki67=ki67, copy=serial_sections.copy, folder=tmp_path)
+
+
+@pytest.fixture
+def in_place(monkeypatch):
+    """For drawn banks, which have no picture to align by."""
+    corners = [(0, 0), (4000, 0), (0, 4000)]
+    area = shapely.box(0, 0, 6000, 6000).wkt
+    match = Match(area=area, here=corners, there=corners, mirrored=False, basis="detail", error_um=1)
+    alignment = Alignment(fingerprint="drawn", bank="", name="he", stain="H&E", matches=[match])
+    monkeypatch.setattr("napari_slidebank.evidence.serial.carrying.align_banks", lambda *_: alignment)
 
 
 def run(*arguments):
@@ -82,6 +95,37 @@ def test_tumor_exclusions_and_regions_come_over_as_one_step(pair):
 
     assert ki67.undo() == {"undone": True, "step": "what was carried from he"}
     assert (ki67.summary(), measured(ki67, "ki67_index"), ki67.regions()) == (*before, [])
+
+
+@pytest.mark.parametrize("lacking", ["necrosis", "a torn part"])
+def test_margins_on_carried_tumor_are_those_of_the_he(tmp_path, in_place, lacking):
+    tissue, middle = shapely.box(200, 200, 3800, 3800), shapely.Point(2000, 2000)
+    left = tissue if lacking == "necrosis" else shapely.box(200, 200, 2000, 3800)
+    dead = {"necrosis": middle.buffer(600)} if lacking == "necrosis" else {}
+    he = open_bank(drawn_bank(tmp_path / "he.slidebank", stroma=left, tumor=middle.buffer(1200) & left, **dead).path)
+    other = open_bank(drawn_bank(tmp_path / "other.slidebank", status="unknown", stroma=tissue).path)
+    there = [one["tissue_mm2"] for one in he.margins(300)]
+    other.carry(he)
+    assert [one["tissue_mm2"] for one in other.regions()] == pytest.approx(there, rel=0.15)
+    assert signal(other, "necrosis")["status"] != "present"
+    he.set_has_tumor(False)
+    assert "he has no tumor" in other.carry(he)["warnings"][0]
+
+
+def test_carrying_again_keeps_the_cores_regions_and_margins_made_here(tmp_path, in_place):
+    he, other = (open_bank(array_bank(tmp_path / f"{name}.slidebank", 2, 2).path) for name in ("he", "other"))
+    corner = write_shapes(tmp_path / "corner.geojson", Corner=[shapely.box(0, 0, 1000, 1000)])
+    he.region("A-1", corner)
+    assert {"A-1", "drawn A-1"} < {one["name"] for one in he.cores()}
+    he.margins(100)
+    assert len(other.carry(he)["regions"]) == 8
+    other.cores(reject=["B-2"])
+    other.region("drawn A-1", write_shapes(corner, Corner=[shapely.box(0, 0, 1500, 1500)]))
+    before = other.margins(200)
+    assert "your own drawn A-1, margins, cores" in other.carry(he)["warnings"][-1]
+    assert sorted(other.regions(), key=str) == sorted(before, key=str) and len(before) == 7
+    other.remove_cores()
+    assert other.carry(he)["regions"] == ["A-1", "A-2", "B-1", "B-2"]
 
 
 def test_suspected_tumor_stays_behind_and_drawn_tumor_is_the_users(pair):

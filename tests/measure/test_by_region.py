@@ -70,6 +70,17 @@ def test_compartments_are_compared(bank):
         "Is there necrosis in each compartment?": "Cannot tell. Only tumor and the measurements",
     }.items():
         assert bank.ask(question)["answer"].startswith(lead), question
+    bank.margins(3000)  # which leaves no center
+    assert bank.ask("Is the lymphocyte density higher in the invasive margin than in the center?")["declined"]
+
+
+def test_a_study_opens_an_array_once_for_all_its_cores(tmp_path, monkeypatch):
+    open_bank(array_bank(tmp_path / "a.slidebank", 2, 2).path).cores()
+    opened = []
+    monkeypatch.setattr("napari_slidebank.studies.asking.Bank", lambda path: opened.append(Bank(path)) or opened[-1])
+    assert study(tmp_path, ask="Which cores have tumor?")["counts"]["yes"] == 4
+    (bank,) = opened
+    assert sum(region in bank.view.cache for region in bank.view.regions.values()) == 1
 
 
 @pytest.mark.slow

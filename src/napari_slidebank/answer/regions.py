@@ -31,16 +31,18 @@ def answer_by_region(view: EvidenceView, question: Question) -> OpenAnswer:
     known = [region for region, one in found.items() if one.value is not None]
     if not known:
         return OpenAnswer(False, [], next(iter(found.values())).reason or "")
+    gaps = [region for region in found if region not in known]
+    gap = f"Not measured in {listed(gaps)}. {found[gaps[0]].reason}" if gaps else ""
     lead = ""
     if across in ("most", "least"):
+        if gaps and len(known) == 1:
+            return OpenAnswer(False, [], f"There is nothing to compare {known[0]} with. {gap}")
         known.sort(key=lambda region: found[region].value or 0, reverse=across == "most")
         lead = ranking(
             [found[region] for region in known], known[0][0].upper() + known[0][1:], len(found), across, "region"
         )
     whole = measure(view.whole, name)
     said = listed([f"{region}: {found[region].text}" for region in known], "; ")
-    gaps = [region for region in found if region not in known]
-    gap = f"Not measured in {listed(gaps)}. {found[gaps[0]].reason}" if gaps else ""
     claims = [
         _claim(subjects[0], regions[region], "supported", f"{whole.label}: {found[region].text}.", name)
         for region in known[:MOST_CITED]

@@ -64,6 +64,9 @@ class TissueMap:
     taught: dict[str, Levels] = field(default_factory=dict)  # signals that may overlap any class
     tumor: TumorMaps | None = None
     painted: Mask | None = None  # the squares whose class is the user's
+    # From the section that the tumor was carried from. They shape its beds and its front, and are no finding here.
+    dead: Mask | None = None  # its necrosis
+    unseen: Mask | None = None  # tissue that it lacks, or that could not be judged on it
 
     def to_bytes(self) -> bytes:
         arrays = {"classes": np.array(self.classes), "state": self.state, "levels": self.levels}

@@ -142,7 +142,8 @@ class Carry(Record):
     tumor: str | None = None
     drawn: str | None = None  # the part of that which the user drew there
     drawn_share: float = 0
-    decided: str | None = None  # the other's tissue, if all its tumor is known
+    decided: str | None = None  # the other's judged tissue, if all its tumor is known
+    necrosis: str | None = None
     excluded: str | None = None
     regions: tuple[Region, ...] = ()
     cores: Cores | None = None
@@ -340,15 +341,26 @@ class Work:
     def _named(self) -> dict[str, Region | Margins]:
         """The latest step that gave or removed each region's name."""
         latest = dict[str, Region | Margins]()
+
+        def make_room(key: str) -> None:
+            """What the user drew is renamed when margins or cores take its name."""
+            if isinstance(drawn := latest.get(key), Region) and drawn.geometry:
+                make_room(name_key(name := f"drawn {drawn.name}"))
+                latest[name_key(name)] = drawn.model_copy(update={"name": name})
+
         for step in self._with_carried_regions():
             if isinstance(step, Region):
                 latest[name_key(step.name)] = step
             elif isinstance(step, Margins):
                 keys = [key for key in map(name_key, COMPARTMENTS) if step.width_um or type(latest.get(key)) is Margins]
-                latest |= dict.fromkeys(keys, step)
+                for key in keys:
+                    make_room(key)
+                    latest[key] = step
             elif step is self.microarray:
                 latest = {key: one for key, one in latest.items() if not (isinstance(one, Region) and one.is_core)}
-                latest |= {name_key(one.name): one for one in regions_of(self.microarray)}
+                for core in regions_of(self.microarray):
+                    make_room(name_key(core.name))
+                    latest[name_key(core.name)] = core
         return latest
 
     @cached_property

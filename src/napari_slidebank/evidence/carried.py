@@ -20,6 +20,7 @@ class Carried(NamedTuple):
     drawn: Mask  # the part of that which the user drew there
     decided: Mask  # where the other section says what is tumor and what is not
     excluded: Mask
+    necrosis: Mask
 
     @property
     def has_tumor(self) -> Mask:
@@ -35,20 +36,22 @@ class Carried(NamedTuple):
             is_only_tumor = (own > TUMOR_LEVEL) & self.decided & ~tumor & below.judged
             below = below.with_class("tumor", np.where(tumor, np.uint8(TUMOR_LEVEL), own * ~self.decided))
             below = below.with_state(State.JUDGED, tumor).with_state(State.REJECTED, is_only_tumor)
-            below = replace(below, painted=self.drawn & tumor)
+            unseen = ~self.decided if self.decided.any() else None
+            below = replace(below, painted=self.drawn & tumor, dead=self.necrosis, unseen=unseen)
         return below.with_state(State.LEFT_OUT, self.excluded & below.tissue)
 
 
 def lay_out(build: BuildOutput, carries: tuple[Carry, ...]) -> Carried:
     """A later one overrules an earlier wherever it has decided."""
     if carries not in build.carried:
-        tumor, drawn, decided, excluded = (np.zeros(build.grid.shape, bool) for _ in range(4))
+        tumor, drawn, decided, excluded, necrosis = (np.zeros(build.grid.shape, bool) for _ in Carried._fields)
         for carry in carries:
             own = _squares(build.grid, carry.decided)
             tumor = (tumor & ~own) | _squares(build.grid, carry.tumor)
             drawn = (drawn & ~own) | _squares(build.grid, carry.drawn)
+            necrosis = (necrosis & ~own) | _squares(build.grid, carry.necrosis)
             decided, excluded = decided | own, excluded | _squares(build.grid, carry.excluded)
-        build.carried = {carries: (tumor, drawn, decided, excluded)}
+        build.carried = {carries: (tumor, drawn, decided, excluded, necrosis)}
     return Carried(*build.carried[carries])
 
 

@@ -8,7 +8,7 @@ from ..bank.planes import window_of
 from ..bank.work import CENTER, INNER, INVASIVE, OUTER, Region
 
 NO_TUMOR = "That needs confirmed tumor on the map; say that this slide has tumor, or draw, teach or carry it."
-NO_FRONT = "The tumor borders only on glass here, so it has no invasive front."
+NO_FRONT = "The tumor borders only on glass, necrosis or a thin rim here, so it has no invasive front."
 
 
 def in_compartment(name: str, distances: Values, width_um: float) -> Mask:

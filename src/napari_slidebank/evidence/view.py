@@ -91,6 +91,12 @@ class EvidenceView(TissueView):
             cache[region] = EvidenceView(self.snapshot, self.whole, region)
         return cache[region] if region else self.whole
 
+    def forget_regions(self) -> None:
+        """Each region's view holds maps as large as the slide's."""
+        for whole in (self, *(vars(self).get(name) for name in ("unreviewed", "if_tumor", "_before_looks"))):
+            for region in [key for key in whole.cache if isinstance(key, Region)] if whole else ():
+                whole.cache.pop(region).forget()
+
     def forget(self) -> None:
         """What is cached refers back to the view, so its large maps would wait for the garbage collector."""
         derived = [vars(self).pop(name, None) for name in ("unreviewed", "if_tumor", "_before_looks")]

@@ -1,8 +1,9 @@
 """One question put to every slide that it is about."""
 
 from collections import Counter
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from pathlib import Path
 from typing import Literal
 
 from ..answer.asking import answer_question, refusal
@@ -80,9 +81,10 @@ def ask_study(entries: Sequence[Entry], typed: str, monitor: Monitor) -> StudyAn
     marker, regions = marker_in(question, markers), region_names(entries, with_unions=True)
     context = Context(regions=regions, stain=markers[marker] if marker else default_stain(), marker=marker)
     parsed, replies = parse_question(load_ontology(), question, context=context), {}
+    opened = lru_cache(1)(Bank)  # an array's cores follow one another
     for done, entry in enumerate(entries):
         monitor.step("Asking the banks", done, len(entries))
-        replies[id(entry)] = _ask(entry, question)
+        replies[id(entry)] = _ask(entry, question, opened)
     found = list(replies.values())
     if by_case:
         found = [
@@ -154,12 +156,13 @@ def _result(entries: Sequence[Entry], name: str, marker: str | None) -> Result:
     return Result(name, marker or next(iter(markers), None))
 
 
-def _ask(entry: Entry, question: str) -> Reply:
+def _ask(entry: Entry, question: str, opened: Callable[[Path], Bank]) -> Reply:
     """It stays out of the bank's conversation."""
     try:
         if not (entry.bank and entry.digest):
             raise SlideBankError(entry.reason or "It has no bank yet.")
-        answer = answer_question(Bank(entry.bank).within(entry.within).view, MeasuredJudge, question)
+        (bank := opened(entry.bank)).whole_view.forget_regions()
+        answer = answer_question(bank.within(entry.within).view, MeasuredJudge, question)
         if entry.part and answer.region != entry.part:
             raise SlideBankError("A core is asked about its own tissue; name one as in “core A-1”.")
         used = (entry.digest.numbers.get(name) for name in answer.measurements)

@@ -42,6 +42,13 @@ def closed(mask: Mask, radius: float) -> Mask:
     return np.asarray((ndimage.distance_transform_edt(near)[rim:-rim, rim:-rim] > radius) | mask)
 
 
+def carried_necrosis(tissue_map: TissueMap) -> Mask:
+    """Except where the user has painted on this section."""
+    if tissue_map.dead is None or tissue_map.painted is None:
+        return np.zeros(tissue_map.grid.shape, bool)
+    return tissue_map.dead & ~tissue_map.painted
+
+
 def find_beds(tissue_map: TissueMap, foci: Mask) -> Numbers:
     """The foci of tumor with what lies between their nests, and any necrosis that they enclose.
 
@@ -51,6 +58,7 @@ def find_beds(tissue_map: TissueMap, foci: Mask) -> Numbers:
         beds, radius = np.zeros(foci.shape, bool), CLOSING_UM / 2 / tissue_map.grid.card.square_um
         pieces = find_pieces(tissue_map) if foci.any() else np.zeros(foci.shape, np.int32)
         dead = tissue_map.mask("necrosis") if "necrosis" in tissue_map.classes else np.zeros_like(foci)
+        dead = dead | carried_necrosis(tissue_map)
         for number, window in enumerate(ndimage.find_objects(pieces * foci), 1):
             if window:
                 piece = pieces[window] == number

@@ -6,7 +6,7 @@ from scipy import ndimage
 from ..bank.grid import Mask, Values
 from ..bank.planes import close, grown
 from ..bank.tissue_map import State, TissueMap
-from .beds import CLOSING_UM, find_pieces
+from .beds import CLOSING_UM, carried_necrosis, find_pieces
 from .foci import find_foci, tumor_beds
 
 THINNEST_HOST_UM = 200  # a thinner rim between the bed and the glass is what the knife left of the tumor's stroma
@@ -21,15 +21,21 @@ def front_distances(tissue_map: TissueMap) -> Values:
     if not beds.any():
         return distances
     pieces, side_um = find_pieces(tissue_map), tissue_map.grid.card.square_um
-    living = tissue_map.teachable | (tissue_map.state == State.REJECTED)
+    living = (tissue_map.teachable | (tissue_map.state == State.REJECTED)) & ~carried_necrosis(tissue_map)
     if "necrosis" in tissue_map.signals:
         living &= find_foci(tissue_map, "necrosis") == 0
+    unseen = np.zeros_like(beds) if tissue_map.unseen is None else tissue_map.unseen
+    own_tumor = unseen & (find_foci(tissue_map, "tumor") > 0)
+    if tissue_map.painted is not None:
+        unseen = unseen & ~tissue_map.painted
     windows = ndimage.find_objects(pieces)
     for number in np.unique(pieces[beds & (pieces > 0)]):
         window = windows[number - 1]
         piece = pieces[window] == number
         bed = beds[window] & piece
-        host = _host(tissue_map, living[window] & piece, piece & ~bed)
+        # Where the other section says nothing, the tumor may go on, unless it has been outlined here.
+        known = piece if (own_tumor[window] & piece).any() else piece & ~unseen[window]
+        host = _host(tissue_map, living[window] & known, piece & ~bed)
         distances[window][bed] = -np.inf
         if host.any():  # the front runs between the squares' centers
             distances[window][bed] = (0.5 - ndimage.distance_transform_edt(~host)[bed]) * side_um

@@ -69,7 +69,7 @@ def remove_region(bank: Bank, name: str) -> None:
 
 
 def add_margins(bank: Bank, width_um: float) -> None:
-    """The tumor's center, inner margin and outer margin, in place of any regions of those names."""
+    """The tumor's center, inner margin and outer margin. A drawn region of such a name is renamed."""
     if not NARROWEST_UM <= width_um <= WIDEST_UM:
         raise SlideBankError(f"Give the margins' width in microns, from {NARROWEST_UM} to {WIDEST_UM}, such as 500.")
     view = bank.whole_view

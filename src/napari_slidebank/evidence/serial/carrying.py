@@ -10,10 +10,14 @@ import shapely
 
 from ...bank.alignment import Alignment
 from ...bank.grid import Mask
-from ...bank.work import Carry, Region, Work
+from ...bank.tissue_map import State
+from ...bank.work import COMPARTMENTS, Carry, Region, Work, name_key
 from ...core.errors import SlideBankError
 from ...core.files import path_text
 from ...core.progress import Monitor
+from ...language.regions import listed
+from ...tissue.beds import carried_necrosis
+from ...tissue.foci import find_foci
 from ..bank import Bank
 from ..edit.editing import take_step
 from ..global_record import percent, square_mm
@@ -48,15 +52,28 @@ def carry(source: Bank, target: Bank, monitor: Monitor, points: Sequence[Pair] =
     else:
         alignment = align_banks(source, target, monitor, points)
     monitor.step("Carrying the outlines")
-    step = _carried(there, here, alignment)
-    kept = {region for one in here.work.carries for region in _regions(one).values()}
-    named = {key for key, region in here.work.regions.items() if region not in kept}
-    replaced = [region.name for key, region in _regions(step).items() if key in named]
-    monitor.step("Carrying the outlines")
+    offered = _carried(there, here, alignment)
+    step, kept = _beside_own_work(offered, here.work)
+    warnings = _warnings(there, here, offered)
+    if kept:
+        warnings.append(f"You have your own {listed(kept)} here; to take {alignment.name}'s, remove yours first.")
+    monitor.step("Carrying the outlines")  # the last chance to cancel
     take_step(target, step)
-    warnings = [*_warnings(there, target.whole_view, step)]
-    warnings += [f"The carried regions replace your own {_few(replaced)}."] if replaced else []
     return summary(target.whole_view, step) | {"warnings": warnings}
+
+
+def _beside_own_work(step: Carry, work: Work) -> tuple[Carry, list[str]]:
+    """Without what would replace the regions, margins or cores that the user has made here; and what those are."""
+    own = Work([one for one in work.steps if not isinstance(one, Carry)])
+    names, array = own.region_names, own.microarray
+    kept = [names[key] for one in step.regions if (key := name_key(one.name)) in names]
+    changes: dict[str, object] = {"regions": tuple(one for one in step.regions if name_key(one.name) not in names)}
+    has_margins = any(name_key(name) in names for name in COMPARTMENTS)
+    if step.margins_um and has_margins and own.compartments != dict.fromkeys(COMPARTMENTS, step.margins_um):
+        kept, changes["margins_um"] = [*kept, "margins"], None
+    if step.cores and (array.is_mended or array.is_turned or array.case_map):
+        kept, changes["cores"] = [*kept, "cores"], None
+    return step.model_copy(update=changes), kept
 
 
 def carry_from(view: EvidenceView, fingerprint: str) -> Carry | None:
@@ -87,13 +104,15 @@ def _carried(there: EvidenceView, here: EvidenceView, alignment: Alignment) -> C
     def outline(mask: Mask) -> shapely.Geometry:
         return shapely.MultiPolygon(there.grid.outline(mask)).simplify(there.grid.square_px[0] / 5)
 
-    none = np.zeros(there.grid.shape, bool)
+    none, has_necrosis = np.zeros(there.grid.shape, bool), "necrosis" in tissue_map.signals
     tumor, drawn = (
         (tissue_map.mask("tumor"), tissue_map.drawn("tumor")) if "tumor" in tissue_map.classes else (none,) * 2
     )
     excluded = [shape for stroke, shape in there.strokes.paint.shapes if stroke.tool == "exclude"]
     excluded += [shapely.from_wkt(one.excluded) for one in there.work.carries if one.excluded]
     seen = bring(outline(there.grid.near(there.built_map.tissue, AROUND_TISSUE_UM)))
+    dead = carried_necrosis(tissue_map) | (find_foci(tissue_map, "necrosis") > 0 if has_necrosis else none)
+    judged = tissue_map.teachable | np.isin(tissue_map.state, (State.REJECTED, State.LEFT_OUT))
     is_decided = there.tumor_status == "present" and not tissue_map.suspicious.any()
     named = (one for one in there.work.regions.values() if not one.is_core)
     regions = (one.model_copy(update={"geometry": bring(shapely.from_wkt(one.geometry))}) for one in named)
@@ -109,7 +128,8 @@ def _carried(there: EvidenceView, here: EvidenceView, alignment: Alignment) -> C
         tumor=bring(outline(tumor)),
         drawn=bring(outline(drawn)),
         drawn_share=round(int(drawn.sum()) / max(int(tumor.sum()), 1), 4),
-        decided=seen if is_decided else None,
+        decided=bring(outline(there.grid.near(judged, AROUND_TISSUE_UM))) if is_decided else None,
+        necrosis=bring(outline(dead)),
         excluded=bring(shapely.union_all(excluded)),
         regions=tuple(one for one in regions if _holds_tissue(here, one.geometry)),
         cores=array.changed(cores=cores, is_mended=True, is_turned=True) if cores else None,
@@ -141,10 +161,10 @@ def summary(view: EvidenceView, step: Carry) -> dict[str, Any]:
         for mask, shape in ((laid.tumor & on_map, step.tumor), (laid.excluded & tissue, step.excluded))
     )
     names = [*Work([step]).compartments, *(region.name for region in _regions(step).values())]
-    brought = [f"{square_mm(area)} of {what}" for what, area in (("tumor", tumor), ("exclusions", excluded)) if area]
+    brought = [f"{square_mm(area)} of {kind}" for kind, area in (("tumor", tumor), ("exclusions", excluded)) if area]
     brought += [f"{len(names)} region{'s' if len(names) > 1 else ''}"] if names else []
-    listed = " and ".join(filter(None, [", ".join(brought[:-1]), *brought[-1:]]))
-    did = f"Carried {listed} from {aligned.label}." if brought else f"Aligned with {aligned.label}; nothing to carry."
+    what = " and ".join(filter(None, [", ".join(brought[:-1]), *brought[-1:]]))
+    did = f"Carried {what} from {aligned.label}." if brought else f"Aligned with {aligned.label}; nothing to carry."
     return {
         "regions": names,
         "error_um": aligned.error_um,
@@ -155,10 +175,6 @@ def summary(view: EvidenceView, step: Carry) -> dict[str, Any]:
         "excluded_mm2": excluded,
         "sentence": f"{did} {FITS[aligned.basis].format(f'{aligned.error_um:.0f}')}",
     }
-
-
-def _few(names: list[str]) -> str:
-    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
 
 
 def _warnings(there: EvidenceView, here: EvidenceView, step: Carry) -> list[str]:
@@ -174,11 +190,12 @@ def _warnings(there: EvidenceView, here: EvidenceView, step: Carry) -> list[str]
         "correct them here.": width_um < step.alignment.error_um,
         f"Tumor that is only suspected on {name} ({square_mm(suspected)}) was not carried; "
         "decide on it there, and carry again.": bool(suspected),
+        f"{name} has no tumor, so none was carried.": there.tumor_status == "absent" and not step.tumor,
         "You have said that this slide has no tumor, or that you cannot tell, and that stands.": bool(step.tumor)
         and here.tumor_word in ("absent", "unknown"),
         f"{percent(1 - step.matched_share)} of the tissue here has no counterpart on {name}, "
         "and got nothing.": step.matched_share < 1 - UNMATCHED_FROM,
-        f"No tissue here corresponds to {_few(lost)}.": bool(lost),
+        f"No tissue here corresponds to {listed(lost)}.": bool(lost),
         f"This section is {size:.2g} times as wide as {name}; check the microns per pixel of both.": not (
             USUAL_SIZES[0] < size < USUAL_SIZES[1]
         ),
