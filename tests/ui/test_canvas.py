@@ -49,7 +49,7 @@ def test_the_inside_of_an_outline_is_tinted_and_the_slider_fades_it(at_bank, sam
     monkeypatch.setattr(tracing, "map_outlines", lambda *given: threads.add(threading.get_ident()) or trace(*given))
     square = middle_of(sample_bank, "stroma", 200)
     inside = square.centroid.coords[0]
-    outside = inside[0] + 250, inside[1]
+    outside = inside[0], inside[1] + 250
     user.dock.edit._paint(square, "Tumor")
     user.wait()
     layers.center_on(inside)

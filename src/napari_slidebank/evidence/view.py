@@ -25,6 +25,8 @@ OUTDATED = (
 UNUSABLE_LESSON = "A lesson from other slides is kept but not applied, since it was learnt on another model's features."
 UNLIKE = "This slide is unlike those taught on, so check what their lesson has changed."
 
+DERIVED_VIEWS = "unreviewed", "if_tumor", "_before_looks"
+
 
 class EvidenceView(TissueView):
     @cached_property
@@ -93,13 +95,13 @@ class EvidenceView(TissueView):
 
     def forget_regions(self) -> None:
         """Each region's view holds maps as large as the slide's."""
-        for whole in (self, *(vars(self).get(name) for name in ("unreviewed", "if_tumor", "_before_looks"))):
-            for region in [key for key in whole.cache if isinstance(key, Region)] if whole else ():
+        for whole in filter(None, (self, *map(vars(self).get, DERIVED_VIEWS))):
+            for region in [key for key in whole.cache if isinstance(key, Region)]:
                 whole.cache.pop(region).forget()
 
     def forget(self) -> None:
         """What is cached refers back to the view, so its large maps would wait for the garbage collector."""
-        derived = [vars(self).pop(name, None) for name in ("unreviewed", "if_tumor", "_before_looks")]
+        derived = [vars(self).pop(name, None) for name in DERIVED_VIEWS]
         for one in (*derived, *list(vars(self).pop("cache", {}).values())):
             if isinstance(one, EvidenceView):
                 one.forget()
