@@ -126,6 +126,7 @@ def test_a_note_is_drawn_edited_removed_and_brought_back(at_bank, sample_bank):
 
 def test_every_gesture_ends_at_the_release_though_its_last_moves_were_dropped(at_bank):
     user, corners = at_bank, [(600, 1000), (1200, 1000), (1200, 1800)]
+    user.settle()  # or the canvas may still change its size
     canvas, (first, second, last) = user.dock.view.parentWidget(), (user._on_canvas(one)[1] for one in corners)
     for gesture in Gesture:
         drawn = []
