@@ -18,7 +18,7 @@ def dialog(monkeypatch, tmp_path, request):
 def test_a_declined_answer_leads_to_the_set_up_and_then_takes_one_click(dialog, at_bank, qtbot):
     panel = at_bank.dock.ask
     assert at_bank.ask(QUESTION).declined
-    at_bank.follow(panel.conversation, LINK)
+    at_bank.follow(panel, LINK)
     assert dialog.isVisible()
     with serving() as server:
         dialog.model.setCurrentText("m")
@@ -34,11 +34,11 @@ def test_a_declined_answer_leads_to_the_set_up_and_then_takes_one_click(dialog, 
         assert (panel.answers[-1].question, panel.answers[-1].examiner) == (QUESTION, "m")
         assert "Invasive carcinoma" in at_bank.dock.evidence.description.text()
         at_bank.ask("Is there dysplasia?")
-        at_bank.follow(panel.conversation, LINK)
+        at_bank.follow(panel, LINK)
         assert panel.answers[-1].examiner == "m" and not dialog.isVisible()
     assert VlmSetup.read() == VlmSetup(name="m", url=server.url) and not dialog.for_builds.name
     at_bank.ask("What is the HER2 status?")
-    assert LINK not in panel.conversation.lines[0].children[0].links
+    assert LINK not in panel.lines[0].children[0].links
 
 
 def test_nothing_is_sent_without_consent(dialog, at_bank, monkeypatch):
