@@ -188,3 +188,8 @@ def test_where_to_macrodissect_is_the_outline(bank, tmp_path):
     bank.export(tmp_path / "cut.geojson", answer=answer)
     (feature,) = json.loads((tmp_path / "cut.geojson").read_text())["features"]
     assert shapely.geometry.shape(feature["geometry"]).contains(TUMOR.centroid)
+
+
+def test_an_unknown_thing_to_show_is_not_taken_for_a_tissue(bank):
+    answer = bank.ask("Show me the zebra")
+    assert answer["declined"] and answer["look"] is None and "zebra" in answer["answer"]

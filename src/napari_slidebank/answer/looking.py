@@ -83,6 +83,8 @@ def _subject(view: EvidenceView, question: Question, answer: Answer) -> Asked | 
         return Asked("tumor", "Tumor")
     if question.request or (concept and concept.decline) or not view.settings.stain.is_he:
         return None
+    if question.concepts[:1] == ("overview",) and question.unused and not question.signals:
+        return look_named(question.text)  # "Show me the …" asks about none of the overview's signals
     own = own_signals(ontology, concept) if concept else []
     if concept and concept.measurement and question.unused and set(question.signals) <= set(view.tissue_map.signals):
         return None  # the nearest measurements help more
