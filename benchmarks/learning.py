@@ -21,9 +21,10 @@ from PIL import Image
 from shapely import affinity
 
 from napari_slidebank import build_bank
+from napari_slidebank.bank.log import Work
 from napari_slidebank.bank.records import SlideRecord
 from napari_slidebank.bank.store import Store
-from napari_slidebank.bank.work import Edit, Review, Work
+from napari_slidebank.bank.work import Edit, Review
 from napari_slidebank.core.boxes import Box
 from napari_slidebank.core.scales import FIELD_UM
 from napari_slidebank.evidence.bank import Bank

@@ -19,7 +19,7 @@ from speed import build
 
 from napari_slidebank.builder.events import BlockMapped
 from napari_slidebank.core.progress import Progress
-from napari_slidebank.ui.layer_data import Role
+from napari_slidebank.ui.frame import Role
 
 TICK_MS = 20
 PAN_EVERY = 5  # ticks

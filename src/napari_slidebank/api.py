@@ -167,13 +167,10 @@ class SlideBank:
         """The best fields in which to judge a signal, after taking your calls on those with these numbers."""
         name = self._bank.signal_name(signal)
         fields = looks.guided_look(self._bank.view, name, count)
-        if stray := {*yes, *no} - set(range(1, len(fields) + 1)):
-            raise SlideBankError(f"There is no field {min(stray)}; this look has {len(fields)}, numbered from 1.")
-        if both := set(yes) & set(no):
-            raise SlideBankError(f"Field {min(both)} cannot be both yes and no.")
+        called = looks.numbered_calls(fields, yes, no)
         if sheet:
             write_sheet(self._bank, [one.box for one in fields], Path(sheet))
-        if called := [(fields[number - 1], number in yes) for number in dict.fromkeys([*no, *yes])]:
+        if called:
             looks.call_fields(self._bank, name, called)
         view = self._bank.view
         calls, found = looks.calls_on(view, name), finding_of(view, name) if name in view.findings else None

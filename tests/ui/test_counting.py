@@ -7,7 +7,7 @@ import numpy as np
 
 from napari_slidebank.analyzers.objects import Objects
 from napari_slidebank.measure import measure
-from napari_slidebank.ui.layer_data import Role
+from napari_slidebank.ui.frame import Role
 
 
 def test_mitoses_are_found_confirmed_and_rejected(at_bank):

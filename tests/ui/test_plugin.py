@@ -11,7 +11,8 @@ from slides import difference, tissue, write_svs
 
 from napari_slidebank.core.boxes import Box
 from napari_slidebank.core.files import SLIDE_SUFFIXES
-from napari_slidebank.ui.layer_data import Frame, Role, corners, shapes_data
+from napari_slidebank.ui.frame import Frame, Role
+from napari_slidebank.ui.layer_data import corners, shapes_data
 from napari_slidebank.ui.legend import status_key
 
 

@@ -5,7 +5,7 @@ from docks import LEFT
 from qtpy.QtCore import QPoint
 
 from napari_slidebank.evidence.bank import Bank
-from napari_slidebank.ui.layer_data import Role
+from napari_slidebank.ui.frame import Role
 from napari_slidebank.ui.serial.comparing import Mode
 
 

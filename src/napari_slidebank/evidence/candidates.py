@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 
 from ..bank.grid import Grid, Mask
+from ..bank.log import Work
 from ..bank.records import Point
-from ..bank.work import Call, Work
+from ..bank.work import Call
 from .reviews import Reviews
 
 

@@ -132,6 +132,15 @@ def _heat(cues: Cues, texts: Iterable[str], tissue: Values, side: float) -> Valu
     return np.asarray(heat * (strength / max(heat.max(), 1e-12)), np.float32)
 
 
+def numbered_calls(fields: Sequence[LookField], yes: Sequence[int], no: Sequence[int]) -> list[tuple[LookField, bool]]:
+    """For calls that name their fields by number, from 1."""
+    if stray := {*yes, *no} - set(range(1, len(fields) + 1)):
+        raise SlideBankError(f"There is no field {min(stray)}; this look has {len(fields)}, numbered from 1.")
+    if both := set(yes) & set(no):
+        raise SlideBankError(f"Field {min(both)} cannot be both yes and no.")
+    return [(fields[number - 1], number in yes) for number in dict.fromkeys([*no, *yes])]
+
+
 def call_fields(bank: Bank, signal: str, calls: Iterable[tuple[LookField, bool]]) -> None:
     """Record whether each field shows a signal, as a review of an anchor on it."""
     stored = bank.whole_view.snapshot.anchors

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..bank.work import Edit, Work
+from ..bank.log import Work
+from ..bank.work import Edit
 from ..core.boxes import Box
 from .maps import draw_maps
 from .view import EvidenceView

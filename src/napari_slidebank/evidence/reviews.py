@@ -7,9 +7,10 @@ import shapely
 from numpy.typing import NDArray
 
 from ..bank.grid import Mask
+from ..bank.log import Work
 from ..bank.records import Status
 from ..bank.tissue_map import TissueMap
-from ..bank.work import Review, Work
+from ..bank.work import Review
 from ..core.boxes import Box
 from .build_output import BuildOutput
 

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
+from ..bank.log import Work
 from ..bank.records import Anchor, SlideRecord
 from ..bank.store import Store
-from ..bank.work import Lesson, Work
+from ..bank.work import Lesson
 from ..core.boxes import Box
 from ..vocabulary import Ontology
 from .build_output import BuildOutput

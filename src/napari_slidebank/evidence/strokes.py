@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from ..bank.grid import Mask
-from ..bank.work import Edit, Lesson, Stroke, Work
+from ..bank.log import Work
+from ..bank.work import Edit, Lesson, Stroke
 from .build_output import BuildOutput
 from .painting import Paint
 from .reviews import Reviews

@@ -8,9 +8,10 @@ from typing import Any
 import shapely
 
 from ..bank.grid import Values
+from ..bank.log import Work
 from ..bank.migrations import RETIRED_HEADS
 from ..bank.tables import Table
-from ..bank.work import INNER, INVASIVE, OUTER, Region, Work, name_key
+from ..bank.work import INNER, INVASIVE, OUTER, Region, name_key
 from ..tissue.front import front_distances
 from .compartments import compartment
 from .findings import SlideFinding

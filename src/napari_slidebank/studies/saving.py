@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..core.errors import SlideBankError
 from ..core.files import guarding_inputs
+from ..exchange.region_tables import PLOT_ENDINGS
 from ..exchange.slide_lists import COLUMNS, aliases
 from ..exchange.tables import Sheet, read_table, write_table, write_workbook
 from .comparing import Comparison
@@ -53,7 +54,7 @@ def write_study(entries: Sequence[Entry], by: str, path: Path) -> list[Row]:
 def write_plot(entries: Sequence[Entry], found: Comparison | None, path: Path) -> None:
     from .plot import save_plot  # matplotlib is slow to load
 
-    if path.suffix.lower() not in (".png", ".pdf", ".svg"):
+    if path.suffix.lower() not in PLOT_ENDINGS:
         raise SlideBankError(f"A plot is written as .png, .pdf or .svg, and {path.name} is none of them.")
     if not found:
         raise SlideBankError("Only a comparison of groups has a plot, and that question gave none.")

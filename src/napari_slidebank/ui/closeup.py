@@ -9,8 +9,9 @@ from qtpy.QtWidgets import QCheckBox
 from ..analyzers.outlines import Outlines, outlines_in
 from ..bank.tables import Table
 from ..core.boxes import Box
+from .frame import Role
 from .jobs import Jobs, explain
-from .layer_data import Role, cells_data
+from .layer_data import cells_data
 from .workspace import Workspace
 
 TRACED_FROM = 15  # the power from which nuclei get their outlines

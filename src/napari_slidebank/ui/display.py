@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from .layer_data import HEAT_OPACITY, MAP_OPACITY, Role
+from .frame import Role
+from .layer_data import HEAT_OPACITY, MAP_OPACITY
 
 USUAL_OPACITY = 0.5  # of the slider, at which the layers are as below
 LOW_POWER_STEP = -2  # under 3.5x

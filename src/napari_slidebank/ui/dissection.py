@@ -3,8 +3,9 @@
 from ..evidence.colors import DISSECTION_COLOR
 from ..evidence.view import EvidenceView
 from ..measure import Measurement, kept_dissection
+from .frame import Role
 from .jobs import Jobs
-from .layer_data import Role, geometry_data
+from .layer_data import geometry_data
 from .legend import Key, Mark
 from .workspace import Workspace
 

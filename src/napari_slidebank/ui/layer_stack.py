@@ -12,7 +12,8 @@ from napari.layers import Layer
 from ..evidence.colors import RGB
 from . import layer_data
 from .display import LINE_WIDTHS, Display
-from .layer_data import Frame, LayerData, Role, Vertices, rgba, role_of
+from .frame import Frame, LayerData, Role, Vertices, role_of
+from .layer_data import rgba
 from .legend import KEYS, Key, Mark, keys_in_sight
 from .viewport import HIGH_POWER, ZOOM_PER_POWER, Viewport
 

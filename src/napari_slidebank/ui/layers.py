@@ -15,7 +15,7 @@ from ..evidence.view import EvidenceView
 from ..measure import Shown
 from . import layer_data
 from .display import Display
-from .layer_data import Frame, LayerData, Role
+from .frame import Frame, LayerData, Role
 from .layer_stack import LayerStack
 from .legend import map_keys, shipped_label
 from .tracing import Tracing

@@ -8,7 +8,8 @@ from ..bank.files import SUFFIX, find_bank
 from ..core.errors import SlideBankError
 from ..evidence.bank import Bank
 from ..slide import Slide, open_slide, open_where, slide_path
-from .layer_data import Frame, LayerData, slide_data, thumbnail_data
+from .frame import Frame, LayerData
+from .layer_data import slide_data, thumbnail_data
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..slide import LUNG_CREDIT, is_slide_path, lung_sample, sample_slide
-from .layer_data import LayerData, Role, anchor_shapes, map_data, patch_shapes, shapes_data
+from .frame import LayerData, Role
+from .layer_data import anchor_shapes, map_data, patch_shapes, shapes_data
 from .opening import is_bank_path, open_file
 
 

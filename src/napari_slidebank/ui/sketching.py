@@ -9,7 +9,8 @@ import shapely
 
 from ..bank.records import Point
 from ..evidence.colors import HIGHLIGHT
-from .layer_data import Role, geometry_data
+from .frame import Role
+from .layer_data import geometry_data
 from .layers import SlideLayers
 from .legend import Key, Mark
 

@@ -7,7 +7,8 @@ from ..evidence.outlines import map_outlines, pattern_outlines
 from ..evidence.view import EvidenceView
 from .close_map import STEPS_SHOW_FROM_PX
 from .display import Display
-from .layer_data import Frame, LayerData, close_map_data, outline_data
+from .frame import Frame, LayerData
+from .layer_data import close_map_data, outline_data
 from .legend import STATE_NAMES
 from .viewport import Viewport
 

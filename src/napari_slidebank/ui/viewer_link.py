@@ -8,7 +8,7 @@ import numpy as np
 from qtpy.QtCore import Qt, QTimer
 from qtpy.QtWidgets import QShortcut, QWidget
 
-from .layer_data import Role, role_of
+from .frame import Role, role_of
 from .selection import select_anchor
 from .sketching import CLICK_PX
 from .workspace import Workspace

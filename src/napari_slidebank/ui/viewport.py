@@ -5,7 +5,7 @@ from napari.components import ViewerModel
 
 from ..bank.records import Point
 from ..core.boxes import Box
-from .layer_data import Frame
+from .frame import Frame
 
 ZOOM_PER_POWER = 0.1  # screen pixels per micron: 20x is half a micron per pixel
 HIGH_POWER = 7  # from here the map is outlined, and cells can show

@@ -19,8 +19,8 @@ from ..models.vlm.address import leaves_this_computer, transfer_notice
 from ..models.vlm.consent import ModelNotAllowed, allow_model
 from ..slide import Slide, is_slide_path
 from .controls import confirm
+from .frame import Role, role_of
 from .jobs import Jobs, explain
-from .layer_data import Role, role_of
 from .layers import SlideLayers
 from .opening import Opened, open_file
 from .selection import Place, Selection, select_signal

@@ -11,7 +11,8 @@ from napari.layers import Image, Layer, Points
 
 from ..core.errors import SlideBankError
 from ..exchange.geojson import Feature, bank_features, write_geojson
-from .layer_data import LayerData, Role, Vertices, drawn_geometry, role_of
+from .frame import LayerData, Role, Vertices, role_of
+from .layer_data import drawn_geometry
 from .opening import open_file
 
 KINDS = {

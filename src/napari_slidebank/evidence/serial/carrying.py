@@ -10,8 +10,9 @@ import shapely
 
 from ...bank.alignment import Alignment
 from ...bank.grid import Mask
+from ...bank.log import Work
 from ...bank.tissue_map import State
-from ...bank.work import COMPARTMENTS, Carry, Region, Work, name_key
+from ...bank.work import COMPARTMENTS, Carry, Region, name_key
 from ...core.errors import SlideBankError
 from ...core.files import path_text
 from ...core.progress import Monitor

@@ -31,7 +31,7 @@ from ...models.hub import cached_folder
 from ...models.text_image import DEFAULT_TEXT_IMAGE
 from ...models.vlm.setup import VlmSetup
 from ..controls import confirm
-from ..layer_data import Role
+from ..frame import Role
 from ..outline import Action, Line, Outline
 from ..selection import Place, Selection, select_evidence, select_measured
 from ..workspace import Workspace

@@ -22,7 +22,8 @@ from ...slide import LUNG_CREDIT, lung_sample, open_slide, sample_slide, slide_p
 from ...tissue.wsinfer_files import is_wsinfer
 from ...vocabulary.stains import stains
 from ..controls import button, confirm, file_to_open, line_edit, menu_button, row, stack
-from ..layer_data import Role, drawn_geometry
+from ..frame import Role
+from ..layer_data import drawn_geometry
 from ..workspace import Workspace, prepared
 from .models import ModelsDialog
 from .options import OptionsDialog

@@ -5,7 +5,7 @@ from qtpy.QtWidgets import QListView, QListWidget, QListWidgetItem, QWidget
 from superqt import QElidingLabel
 
 from ..controls import Message, button, icon_of, row, stack, tip
-from ..layer_data import Role
+from ..frame import Role
 from ..pictures import THUMBNAIL_PX, picture_of, thumbnail_of
 from ..selection import Place, Selection, select_anchor, select_signal
 from ..workspace import Workspace

@@ -14,7 +14,7 @@ from ...evidence.colors import NOTE_COLOR
 from ...evidence.edit import notes
 from ..controls import label, stack, tip
 from ..floating import Floating, canvas_of
-from ..layer_data import Vertices
+from ..frame import Vertices
 from ..sketching import ARROW_PX, Gesture
 from ..toolbox import Toolbox
 from ..workspace import Workspace

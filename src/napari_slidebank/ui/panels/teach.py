@@ -18,7 +18,7 @@ from ...evidence.edit.lessons import apply_saved, save_taught
 from ...evidence.edit.teaching import Mark, teach
 from ...evidence.findings import SlideFinding
 from ..controls import button, file_to_open, file_to_save, line_edit, menu_button, row, stack
-from ..layer_data import Role
+from ..frame import Role
 from ..selection import select_anchor, select_signal
 from ..workspace import Workspace
 

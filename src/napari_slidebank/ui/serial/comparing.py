@@ -17,8 +17,8 @@ from ...evidence.serial.pictures import OtherSection
 from ...evidence.view import EvidenceView
 from ..controls import image_of
 from ..floating import canvas_of
+from ..frame import Role
 from ..jobs import Jobs, explain
-from ..layer_data import Role
 from ..workspace import Workspace
 from .pane import Pane
 
