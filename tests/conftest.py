@@ -3,8 +3,10 @@
 The mosaics hold patients that the shipped head was fitted on: they test the plumbing, not accuracy.
 """
 
+import atexit
 import os
 import shutil
+import subprocess
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -129,3 +131,12 @@ def serial_sections(crop, tmp_path_factory):
     stained = beside(as_immunostain(copy.pixels, tumor), as_immunostain(control))
     ki67 = build_bank(write_svs(folder / "ki67.svs", stained, 1.1), stain="ki67")
     return SimpleNamespace(banks=(he.path, ki67.path), copy=copy)
+
+
+def pytest_configure(config):
+    """Under xvfb-run each worker gets a screen of its own, or one's new window would take the keyboard from another."""
+    if hasattr(config, "workerinput") and "xvfb-run" in os.environ.get("XAUTHORITY", ""):
+        command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1920x1080x24", "-nolisten", "tcp", "-noreset"]
+        server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+        atexit.register(server.terminate)
+        os.environ["DISPLAY"] = f":{int(server.stdout.readline())}"
