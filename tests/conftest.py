@@ -39,9 +39,46 @@ def test_data():
 
 
 @pytest.fixture(scope="session")
-def sample(tmp_path_factory):
-    """The skin sample, which needs no test data."""
-    return Path(shutil.copy(sample_slide(), tmp_path_factory.mktemp("sample") / "skin.svs"))
+def made_once(tmp_path_factory):
+    """`made_once(name, make)` is a folder that `make(folder)` fills once for all test processes. Copy before you edit.
+
+    SLIDEBANK_TEST_BANKS names a place to keep these folders between runs. Empty it when a change alters what is built.
+    """
+    own = tmp_path_factory.getbasetemp()
+    root = Path(os.environ.get("SLIDEBANK_TEST_BANKS") or (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own))
+    root.mkdir(exist_ok=True)
+
+    def made_once(name, make):
+        folder, done = root / name, root / f"{name}.done"
+        with FileLock(root / f"{name}.lock"):
+            if not done.exists():
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
+                make(folder)
+                done.touch()
+        return folder
+
+    return made_once
+
+
+@pytest.fixture(scope="session")
+def real_bank(made_once, test_data):
+    """`real_bank("slides/stomach-erosion.tif", folder)` is a copy of that slide's bank, built once for its options."""
+
+    def real_bank(name, folder, **options):
+        key = "-".join([Path(name).stem, *(f"{option}={value}" for option, value in sorted(options.items()))])
+        bank = f"{Path(name).stem}.slidebank"
+        shared = made_once(key, lambda shared: build_bank(test_data / name, shared / bank, **options))
+        return Bank(shutil.copy(shared / bank, folder))
+
+    return real_bank
+
+
+@pytest.fixture(scope="session")
+def sample(made_once):
+    """The skin sample, which needs no test data. Its bank is beside it."""
+    folder = made_once("sample", lambda folder: build_bank(shutil.copy(sample_slide(), folder / "skin.svs")))
+    return folder / "skin.svs"
 
 
 @pytest.fixture(scope="session")
@@ -54,18 +91,15 @@ def spot_head(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def shared_mosaic(test_data, tmp_path_factory):
-    """Writes a mosaic where every test process finds it, and so its bank too."""
-    own = tmp_path_factory.getbasetemp()
-    folder = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+def shared_mosaic(made_once, test_data):
+    """A mosaic with its bank beside it."""
 
     def shared_mosaic(name, *arguments, **options):
-        path = folder / name / f"{name}.svs"
-        with FileLock(folder / f"{name}.lock"):
-            if not path.exists():
-                path.parent.mkdir()
-                write_mosaic(path, test_data / "tiles/kather2016", *arguments, muscle=False, **options)
-        return path
+        def make(folder):
+            write_mosaic(folder / f"{name}.svs", test_data / "tiles/kather2016", *arguments, muscle=False, **options)
+            build_bank(folder / f"{name}.svs")
+
+        return made_once(name, make) / f"{name}.svs"
 
     return shared_mosaic
 
