@@ -2,8 +2,6 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.interpolate import RBFInterpolator
-from scipy.spatial import KDTree
 
 Points = NDArray[np.float64]  # x and y in each row
 
@@ -28,6 +26,9 @@ class Warp:
     """An affine map, bent to follow the points. Far from them the bending fades."""
 
     def __init__(self, starts: Points, ends: Points, mirrored: bool) -> None:
+        from scipy.interpolate import RBFInterpolator  # slow to import, and most commands align nothing
+        from scipy.spatial import KDTree
+
         # Points along one thin core say nothing of the stretch across it, so that is held near the turn's.
         turn, middle = turn_between(starts, ends, mirrored), starts.mean(axis=0)
         spread, missed = (starts - middle).T @ (starts - middle), ends - moved(starts, turn)
