@@ -7,11 +7,11 @@ import argparse
 import time
 
 from napari_slidebank.answer.panel import CheckedClaim, Zoo
-from napari_slidebank.answer.panel.facts import check_facts
 from napari_slidebank.answer.panel.inference import make_relate
 from napari_slidebank.answer.panel.knowledge import KnowledgeBase
 from napari_slidebank.answer.panel.records import Sentence
-from napari_slidebank.answer.panel.reviewers import CLASH
+from napari_slidebank.answer.panel.summary import CLASH
+from napari_slidebank.answer.panel.verifiers import check_facts
 from napari_slidebank.core.progress import Monitor
 from napari_slidebank.language import parse_statement
 from napari_slidebank.vocabulary import load_ontology

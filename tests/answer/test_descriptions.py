@@ -15,7 +15,7 @@ from napari_slidebank.bank.work import Region
 from napari_slidebank.cli import app
 from napari_slidebank.core.boxes import Box
 from napari_slidebank.core.progress import Monitor
-from napari_slidebank.language.morphology import topic_of
+from napari_slidebank.language.forms import topic_of
 
 TISSUE, TUMOR, MUCOSA = (
     shapely.box(320, 320, 3840, 2240),

@@ -12,26 +12,24 @@ from ..evidence.bank import Bank
 from ..evidence.view import EvidenceView
 from ..language import Claim, Question, offers_choice, suggestions
 from ..measure import finding_of, keep_dissection
+from ..models.vlm.loading import language_model
 from ..vocabulary import definitions
 from ..vocabulary.measurements import confirmable
 from .brief import sentences, shortened
-from .categories import decline_category
 from .check import CheckedClaim, Evidence, Level, places_to_look, state
 from .consensus import WEIGHTS, reach_consensus
 from .description import describe, with_patterns
-from .dissection import answer_dissection
 from .explanation import explain
 from .grading import answer_on_grade
 from .judge import Item, Judge, Weighing
-from .judges import make_judge
 from .looking import look_evidence, with_look
 from .measured_judge import MeasuredJudge
-from .open_answer import ASKS_MORE, UNKNOWN_TOPIC, asks_more, own_signals
-from .pieces import answer_by_piece
+from .open_answer import ASKS_MORE, UNKNOWN_TOPIC, answer_dissection, asks_more, decline_category, own_signals
+from .places import answer_by_piece, answer_by_region
 from .posing import annotate_answer, pose
 from .records import Answer
-from .regions import answer_by_region
 from .retrieve import best_available, retrieve, whole_slide
+from .vlm_judge import VlmJudge
 
 OWN_FINDING = "Look at the fields offered and enter your own finding, teach the signal, or use a vision-language model."
 TUMOR_WORD = "Look at the fields offered and say whether this slide has tumor."
@@ -343,3 +341,10 @@ def _decline(view: EvidenceView, reason: str, advice: str, signals: Iterable[str
         advice = advice.replace("Look at the fields offered and say", "Say")
     text = f"Cannot tell. {reason} {advice}".strip()
     return Answer(**common | {"answer": text, "declined": True, "reason": reason, "evidence": evidence})
+
+
+def make_judge(view: EvidenceView, monitor: Monitor) -> Judge:
+    """The judge of the examiner that built the bank."""
+    if not (name := view.settings.vlm):
+        return MeasuredJudge(view)
+    return VlmJudge(view, language_model(name, view.settings.vlm_url, monitor, named_by_bank=True))

@@ -4,7 +4,7 @@ from ..core.errors import SlideBankError
 from ..evidence.view import EvidenceView
 from ..exchange.geojson import Feature, bank_features, measurement_features, place_features
 from ..measure import Measurement, measure
-from .dissection import area_to_dissect
+from .open_answer import area_to_dissect
 from .records import Answer
 
 SHOWN_BY_MAP = {"tissue_area", "tumor_area", "tumor_share", "tumor_diameter"}

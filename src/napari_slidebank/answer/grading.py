@@ -9,8 +9,7 @@ from ..language import Question
 from ..language.grades import GradeQuestion, are_totals, named_levels, read_grade_question
 from ..measure.worksheet import NO_TUMOR, Worksheet, WorksheetPart, settled_scheme, worksheet
 from ..vocabulary.grades import Level, schemes
-from ..vocabulary.word_lists import word_lists
-from ..vocabulary.words import words_of
+from ..vocabulary.words import word_lists, words_of
 from .check import Evidence
 from .records import Answer
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from ..evidence.looks import DOZEN, LookField, best_fields, count_to_go_on, guided_look, look_for
 from ..evidence.view import EvidenceView
 from ..language import Question
+from ..language.options import names_pathology
 from ..language.subjects import asked_claims, refusal_of, unlisted_finding
-from ..language.topics import names_pathology
 from ..measure import finding_of
 from ..vocabulary.looks import SURVEY, Look, look_named, looks
 from .brief import sentences

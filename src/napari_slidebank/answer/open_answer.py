@@ -1,17 +1,21 @@
 """A short answer to an open question: what the bank itself claims of the things that it asks about."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..evidence.amounts import quantity
 from ..evidence.view import EvidenceView
 from ..language import AMOUNTS, Claim, Question
-from ..measure import finding_of
+from ..measure import Measurement, finding_of, measure
+from ..measure.dissection import area_with
+from ..measure.measuring import LEAST_TUMOR_CELLS, PROVISIONAL
 from ..vocabulary import Concept, Ontology
 from ..vocabulary.measurements import Request
+from ..vocabulary.stains import categories
 from .brief import sentences
-from .check import CheckedClaim, state
+from .check import CheckedClaim, Evidence, state
 from .check.amounts import shares_found, unconfirmed_rival
+from .records import Answer
 
 UNKNOWN_TOPIC = "The question names nothing that this bank knows about"
 ASKS_MORE = "That asks for more than this bank has measured"
@@ -132,3 +136,47 @@ def own_signals(ontology: Ontology, concept: Concept) -> list[str]:
     narrower = [other for other in ontology.concepts.values() if len(other.signals) < len(concept.signals)]
     shared = {name for other in narrower for name in other.signals}
     return concept.signals if shared >= set(concept.signals) else [s for s in concept.signals if s not in shared]
+
+
+def area_to_dissect(view: EvidenceView, least_share: float) -> Measurement:
+    """While tumor is only suspected, the area that it would be."""
+    return area_with(view.if_tumor if view.findings["tumor"].impression == "suspected" else view, least_share)
+
+
+def answer_dissection(view: EvidenceView, question: Question, common: dict[str, Any]) -> Answer:
+    least = min(max(round(100 * (question.amounts[0].low or 0)), 0), 99) or LEAST_TUMOR_CELLS
+    found, is_undecided = area_to_dissect(view, least), view.findings["tumor"].status == "unknown"
+    common = common | {
+        "measurements": ("tumor_cell_share",),
+        "least_share": least,
+        "settled_by_tumor_word": is_undecided,
+    }
+    if found.value is None:
+        return Answer(answer=f"Cannot tell. {found.reason}", declined=True, reason=found.reason, **common)
+    lead = "If this is tumor, macrodissect" if is_undecided else "Macrodissect"
+    text = f"{lead} the outlined {found.text}, where {found.parts[0].text} of the cells are tumor cells."
+    details = sentences(found.sentence, found.method, PROVISIONAL if is_undecided else "")
+    evidence = Evidence(level="global", id="macrodissection", box=found.evidence[0].box, description=found.sentence)
+    return Answer(answer=text, details=" ".join(details), evidence=(evidence,), provisional=is_undecided, **common)
+
+
+def decline_category(view: EvidenceView, common: dict[str, Any]) -> Answer:
+    """With the ingredients, each of which leads to its cells."""
+    lists = categories()
+    found = [one for name in lists.ingredients if (one := measure(view, name)).value is not None]
+    if any(one.name == "tumor_positive_share" for one in found):
+        found, where = [one for one in found if one.name != "positive_share"], "In the tumor"
+    else:
+        where = "No tumor was counted here, so over all cells"
+    claims = tuple(state(view, Claim(measurement=one.name)) for one in found)
+    said = "; ".join(f"{one.label} {one.value_text}" for one in found)
+    text = f"{where}: {said}." if found else measure(view, lists.ingredients[0]).sentence
+    return Answer(
+        **common,
+        answer=f"Cannot tell. {lists.reason} {text}",
+        declined=True,
+        reason=lists.reason,
+        claims=claims,
+        measurements=tuple(one.name for one in found),
+        evidence=tuple(item for claim in claims[:1] for item in claim.evidence),
+    )

@@ -10,7 +10,7 @@ from ..evidence.compartments import why_empty
 from ..evidence.view import EvidenceView
 from ..exchange import questions
 from ..language import Context, Question, parse_question
-from .pieces import find_piece
+from .places import find_piece
 from .records import Answer
 
 A = TypeVar("A", bound=Answer)

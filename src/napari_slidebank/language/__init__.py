@@ -1,17 +1,15 @@
 """Text to a typed question, by `parse_question`, or to typed claims, by `parse_claims`."""
 
-from .claim import AMOUNTS, RANKS, Alternative, Claim, claim_on, compatible, denial, entails
+from .claim import AMOUNTS, RANKS, Alternative, Claim, claim_on, compatible, denial, entails, follows_from_absence
 from .comparisons import GroupQuestion, marker_in, parse_comparison
-from .forms import is_yes_no
-from .morphology import offers_choice
-from .options import is_reply, read_option, refers_to_others
-from .parser import parse_claims, parse_description
+from .forms import is_yes_no, offers_choice
+from .options import answers_question, is_reply, names_pathology, read_option, refers_to_others
+from .parser import parse_claims, parse_description, parse_sentences, parse_statement
 from .question import Context, Question, parse_question
 from .router import route
 from .spelling import suggestions
-from .statement import follows_from_absence, is_general, named_signals, parse_sentences, parse_statement, topic_words
 from .study import parse_study_question
-from .topics import answers_question, names_pathology
+from .units import is_general, named_signals, topic_words
 
 __all__ = [
     "AMOUNTS",

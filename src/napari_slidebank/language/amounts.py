@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from ..vocabulary.ontology import NORMAL, TUMOR, Ontology
-from ..vocabulary.word_lists import word_lists
+from ..vocabulary.words import word_lists
 from .claim import Claim
 from .drafts import Draft, text_of
 from .scope import Group, Phrase

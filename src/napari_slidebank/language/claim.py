@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict
 from ..vocabulary.measurements import definitions
 from ..vocabulary.migrations import CurrentName
 from ..vocabulary.ontology import TUMOR, Ontology
+from .units import all_units
 
 Stance = Literal["present", "absent", "uncertain"]
 AMOUNTS = {"share": "%", "area": "mm²"}  # of any mapped signal, with their units
@@ -152,3 +153,11 @@ def _measurements_clash(ontology: Ontology, a: Claim, b: Claim) -> bool:
 
 def _range(claim: Claim) -> tuple[float, float]:
     return claim.low or 0.0, math.inf if claim.high is None else claim.high
+
+
+def follows_from_absence(ontology: Ontology, claim: Claim) -> bool:
+    """Whether finding no focus settles a qualified claim: 'no extensive necrosis', but not 'no focal' or 'in liver'."""
+    units = all_units(ontology, claim.qualifier or "")
+    is_slight = claim.stance != "present" and any(unit.name == "slight" or unit.kind == "site" for unit in units)
+    is_understood = not any(unit.kind == "unknown" for unit in units)
+    return is_understood and not is_slight and bool(claim.low or not claim.measurement)

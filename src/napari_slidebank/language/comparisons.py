@@ -12,8 +12,8 @@ from ..vocabulary.ontology import Ontology
 from ..vocabulary.stains import Stain, marker_pattern
 from ..vocabulary.words import words_of
 from .forms import bare
-from .groups import COMPARING, DOWN, UP, Columns, Term, read_terms
 from .question import Context, parse_question
+from .study import COMPARING, DOWN, UP, Columns, Term, read_terms
 
 Asks = Literal["higher", "lower", "differs", "same"]
 Markers = Mapping[str, Stain]  # the study's immunostains, each with its kind

@@ -2,8 +2,7 @@
 
 from ..vocabulary.lexicon import compiled, entries_of
 from ..vocabulary.ontology import TUMOR, Ontology
-from ..vocabulary.word_lists import word_lists
-from ..vocabulary.words import words_of
+from ..vocabulary.words import word_lists, words_of
 from .drafts import Draft
 from .scope import Phrase
 from .units import HEADS, Unit

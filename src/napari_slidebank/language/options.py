@@ -1,23 +1,23 @@
-"""What choosing an option asserts, given its question."""
+"""What choosing an option asserts, given its question, and whether a claim answers the question."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ..vocabulary.lexicon import compiled, entries_of, question_words
 from ..vocabulary.ontology import TUMOR, Ontology
-from ..vocabulary.word_lists import word_lists
-from ..vocabulary.words import tokenize, words_of
+from ..vocabulary.words import tokenize, word_lists, words_of
 from .claim import Alternative, Claim, Stance, denial
 from .forms import asked_part, bare, is_yes_no
 from .parser import parse_claims
+from .question import Question
 from .requests import with_value
-from .router import route
-from .statement import ranks
+from .router import route, unrouted_words
 from .subjects import asked_claims, requested, unused_words
-from .units import HEADS, all_units
+from .units import HEADS, MENTIONS, all_units, ranks, topic_words
 
 _LETTER = re.compile(r"\s*(?:\(?[a-h]\)|\[[a-h]\]|[a-h][.:](?=\s))\s*(?=\S)", re.IGNORECASE)
 _STANCES: dict[str, Stance] = {"present": "present", "absent": "absent", "uncertain": "uncertain"}
+MEASURES = {"composition": ("share", "area", "dominant", "rarest")}
 
 
 def is_reply(ontology: Ontology, text: str) -> bool:
@@ -159,3 +159,57 @@ def _amount(ontology: Ontology, question: str, option: str, asked: list[Claim], 
     claims = parse_claims(ontology, f"{option} is not {subject.signal}" if is_denied else f"{subject.signal}: {option}")
     claims = [claim for claim in claims if claim.measurement] or claims
     return [claim.model_copy(update={"qualifier": unused}) for claim in claims] if unused else claims
+
+
+def names_pathology(ontology: Ontology, question: Question) -> bool:
+    """Whether the vocabulary shows a question to be about the slide. 'What is the size of Texas?' is not."""
+    return (
+        any(unit.kind in MENTIONS for text in (question.text, *question.options) for unit in all_units(ontology, text))
+        or any(question_words("slide").scan(words_of(question.text)))
+        or bool(route(ontology, question.text) and not unrouted_words(ontology, question.text))
+    )
+
+
+def answers_question(ontology: Ontology, question: Question) -> Callable[[Claim], bool]:
+    """A test of whether a claim speaks to the question, rightly or wrongly."""
+    offered = question.options or (("yes", "no") if is_yes_no(question.text) else ())
+    posed = [claim for option in offered for claim in read_option(ontology, question.text, option)]
+    first = next(iter(question.concepts), None)
+    concept, words = ontology.concepts.get(first or ""), topic_words(ontology, question.text)
+    named = {claim.signal for claim in parse_claims(ontology, question.text)} - {None}
+
+    def answers(claim: Claim) -> bool:
+        if claim.concept or (concept and concept.decline):
+            return claim.concept == first or (first == "treatment" and not claim.covered)
+        if not claim.covered:
+            own = topic_words(ontology, claim.qualifier or "")
+            return claim.qualifier is None or bool(own & words - set(ontology.signals)) or first == "tumor_type"
+        if any(other.covered for other in posed):
+            return any(_settles(ontology, claim, other) for other in posed)
+        if concept is None or posed:
+            return False
+        if concept.measurement:
+            kinds = MEASURES.get(concept.measurement, (concept.measurement,))
+            is_about = not named or claim.signal in named
+            return is_about and (claim.measurement in kinds or (claim.stance == "absent" and not claim.qualifier))
+        lineage = ontology.lineage(claim.signal or "")
+        if first == "tumor_type" and lineage == [TUMOR]:
+            return claim.stance == "absent" or bool(claim.qualifier)
+        return first == "overview" or bool(
+            set(lineage) & (set(concept.signals) & named - {TUMOR} or set(concept.signals))
+        )
+
+    return answers
+
+
+def _settles(ontology: Ontology, claim: Claim, posed: Claim) -> bool:
+    """'Adenocarcinoma' speaks to 'is there tumor?' and 'no tumor' to 'is it adenocarcinoma?', but not the reverse."""
+    if posed.measurement and claim.measurement == posed.measurement:
+        return claim.signal == posed.signal or claim.measurement in ("dominant", "rarest")
+    if not (claim.signal and posed.signal):
+        return False
+    if claim.stance == "absent" and not claim.measurement:
+        return claim.signal in ontology.implied_by(posed.signal) and claim.qualifier in (None, posed.qualifier)
+    if posed.measurement or (posed.qualifier and not claim.qualifier):
+        return False
+    return posed.signal in ontology.implied_by(claim.signal) or posed.signal in ontology.signals[claim.signal].excludes

@@ -6,11 +6,38 @@ from ..vocabulary.ontology import TUMOR, Ontology
 from .amounts import measure, pool_lists, read_comparison, read_makeup
 from .claim import Claim
 from .discourse import doubt_alternatives, place_beyond, resolve, set_aside
-from .drafts import Draft, read_phrase
+from .drafts import Draft, read_phrase, read_site
 from .requests import find_request
 from .scope import Group, Phrase, phrases
-from .sites import read_site
 from .units import HEADS, Unit, sentences
+
+
+def parse_sentences(ontology: Ontology, text: str) -> list[tuple[str, list[Claim]]]:
+    """Each sentence as typed, with its claims and those of the reason that it gives."""
+    parsed = []
+    for units, drafts in read_sentences(ontology, text):
+        end = units[-1].end
+        typed = " ".join(text[units[0].start : end].split())
+        typed += ")" if typed.count("(") > typed.count(")") else ""
+        typed += "?" if text[end : end + 1] == "?" else "."
+        claims = [draft.claim for draft in drafts]
+        if not claims and any(
+            unit.kind not in ("filler", "the", "of", "and", "comma") and unit.words != ":" for unit in units
+        ):
+            claims = [Claim(text=typed)]  # more than a heading: "This is not so."
+        if typed.endswith("?"):
+            claims = [claim.model_copy(update={"stance": "uncertain"}) for claim in claims]
+        reasons = [
+            claim for reason in dict.fromkeys(c.because for c in claims) for claim in parse_claims(ontology, reason)
+        ]
+        parsed.append((typed, list(dict.fromkeys(claims + reasons))))
+    return parsed
+
+
+def parse_statement(ontology: Ontology, text: str) -> list[Claim]:
+    """The claims to check. A text that makes none is one uncovered claim."""
+    claims = [claim for _, claims in parse_sentences(ontology, text) for claim in claims]
+    return list(dict.fromkeys(claims)) or [Claim(text=" ".join(text.split()))]
 
 
 def parse_claims(ontology: Ontology, text: str) -> list[Claim]:

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from ..core.grid_names import read_core
 from ..vocabulary.ontology import Ontology
-from ..vocabulary.word_lists import word_lists
-from .morphology import topic_of
+from ..vocabulary.words import word_lists
+from .forms import topic_of
 from .regions import IN, listed, no_region, with_compartments, with_cores
 from .subjects import requested
 

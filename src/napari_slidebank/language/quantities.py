@@ -6,7 +6,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from ..vocabulary.lexicon import Lexicon, Meaning, entries_of
-from ..vocabulary.word_lists import word_lists
+from ..vocabulary.words import word_lists
 
 Dimension = Literal["length", "area", "share", "number"]
 

@@ -6,22 +6,30 @@ from dataclasses import dataclass, field
 
 from ..vocabulary.ontology import TUMOR, Ontology
 from ..vocabulary.stains import Stain, default_stain
-from ..vocabulary.word_lists import Refusal
+from ..vocabulary.words import Refusal
 from .claim import Claim
-from .follow_ups import complete_follow_up
-from .forms import asked_part, is_yes_no
+from .forms import Topic, asked_part, is_yes_no, topic_of
 from .markers import asks_category, with_stain
-from .morphology import Topic, topic_of
 from .places import Place, read_each_region, read_here, read_regions
 from .requests import ParsedRequest
 from .router import route
 from .spelling import correct_spelling
-from .statement import named_signals, ranks
 from .subjects import is_tumor_type, refusal_of, requested, unused_words
+from .units import all_units, named_signals, ranks
 
-WHERE = re.compile(r"\b(where|locat\w+|coordinates)\b", re.IGNORECASE)
+ASKS_WHERE = re.compile(r"\b(where|locat\w+|coordinates)\b", re.IGNORECASE)
 INVASION = re.compile(r"\b(invade[ds]?|invading|invasion|infiltrated)\b", re.IGNORECASE)
 COMPLEMENT = re.compile(r"\b(not|non|free (of|from)|other than|without)\b|n['’]t\b|[- ]free\b", re.IGNORECASE)
+AGAIN = r"\W*(?:and|what about|how about|same|now)?\W*"
+ANOTHER = r"\W*(?:and|what about|how about)\s+(?:the\s+)?(\w[\w ]*?)\W*"
+WHERE = "Where is the {}?"
+WORDINGS = {
+    WHERE: r"where(?:\s+is\s+(?:it|that)|\s+are\s+they|\s+exactly)?|show\s+me(?:\s+where)?",
+    "What percentage is {}?": r"what\s+(?:percent(?:age)?|%|share|fraction|proportion)(?:\s+is\s+(?:it|that))?",
+    "How many {} are there?": r"how\s+many(?:\s+are\s+there)?",
+    "How much {} is there?": r"how\s+much(?:\s+of\s+it)?(?:\s+is\s+there)?",
+    "How large is the {}?": r"how\s+(?:big|large)(?:\s+is\s+it)?",
+}
 
 
 @dataclass(frozen=True)
@@ -83,7 +91,7 @@ def parse_question(
         amounts=tuple(request.claims if request else _amounts(ontology, asked, concepts, signals)),
         rank=ranks(ontology, asked),
         is_complement=bool(COMPLEMENT.search(asked)),
-        asks_where=bool(WHERE.search(asked)),
+        asks_where=bool(ASKS_WHERE.search(asked)),
         asks_invasion=bool(INVASION.search(text)),
         asks_category=asks_category(typed, context.stain, context.marker, options),
         unused=request.unused if request else unused_words(ontology, text),
@@ -122,3 +130,24 @@ def _amounts(ontology: Ontology, text: str, concepts: Sequence[str], signals: Se
         amount = "area" if "area" in text.lower() and not COMPLEMENT.search(text) else "share"
         return [Claim(signal=name, measurement=amount) for name in signals]
     return []
+
+
+def complete_follow_up(ontology: Ontology, text: str, before: str, has_place: bool) -> str | None:
+    """The question in full, or None if it stands alone. `text` is without its place: "And in core 2?" is "And?"."""
+    if has_place and re.fullmatch(AGAIN, text, re.IGNORECASE):
+        return before
+    subjects, another = named_signals(ontology, before), re.fullmatch(ANOTHER, text, re.IGNORECASE)
+    if another and len(subjects) == 1 and ontology.signal_named(another[1]):
+        unit = next(one for one in all_units(ontology, before) if one.name == subjects[0])
+        return f"{before[: unit.start]}{another[1]}{before[unit.end :]}"
+    for wording, typed in WORDINGS.items():
+        if not re.fullmatch(rf"\W*(?:and\s+)?(?:{typed})\W*", text, re.IGNORECASE):
+            continue
+        if wording == WHERE and (asked := requested(before)):
+            signal = asked.claims[0].signal
+            return WHERE.format(ontology.label_of(signal).lower()) if signal else before
+        if subjects == [TUMOR] and "many" in wording:
+            return wording.format("tumor foci")
+        if len(subjects) == 1:
+            return wording.format(ontology.label_of(subjects[0]).lower())
+    return None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from ..core.grid_names import core_name, read_core
-from ..vocabulary.word_lists import word_lists
+from ..vocabulary.words import word_lists
 
 ANY_TUMOR = r"(?:tumou?r(?:'s|al)?|cancer|carcinoma)"
 IN = r"(?:in|within|inside|of|for|on|from)"

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 from ..vocabulary.lexicon import Lexicon, Match, Meaning, compiled, question_words
 from ..vocabulary.morphology import morphology
 from ..vocabulary.ontology import FINDING_PRIORITY, Ontology
-from ..vocabulary.word_lists import word_lists
-from ..vocabulary.words import Token, tokenize, words_of
+from ..vocabulary.words import Token, tokenize, word_lists, words_of
 from .forms import asked_part
 from .units import all_units
 

@@ -7,8 +7,7 @@ from ..vocabulary.lexicon import wordings
 from ..vocabulary.measurements import measurements_file
 from ..vocabulary.morphology import morphology
 from ..vocabulary.ontology import Ontology
-from ..vocabulary.word_lists import word_lists
-from ..vocabulary.words import words_of
+from ..vocabulary.words import word_lists, words_of
 from .router import unrouted_words
 
 LEAST_LETTERS = 7  # of a word of the vocabulary; shorter ones are too often one letter from another real word

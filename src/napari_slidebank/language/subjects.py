@@ -5,8 +5,7 @@ import re
 from ..vocabulary.lexicon import compiled, entries_of
 from ..vocabulary.looks import look_endings, look_words
 from ..vocabulary.ontology import TUMOR, Ontology
-from ..vocabulary.word_lists import Refusal, word_lists
-from ..vocabulary.words import tokenize, words_of
+from ..vocabulary.words import Refusal, tokenize, word_lists, words_of
 from .amounts import counts_cells
 from .claim import Claim
 from .drafts import Draft

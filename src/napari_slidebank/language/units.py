@@ -5,8 +5,7 @@ from itertools import takewhile
 
 from ..vocabulary.lexicon import Lexicon, Meaning, compiled, entries_of
 from ..vocabulary.ontology import TUMOR, Ontology
-from ..vocabulary.word_lists import word_lists
-from ..vocabulary.words import tokenize
+from ..vocabulary.words import tokenize, word_lists
 from .quantities import Quantity, quantity_at
 
 MENTIONS = ("signal", "opposite", "site", "concept")
@@ -138,3 +137,35 @@ def _units(lexicon: Lexicon, text: str) -> list[Unit]:
         if is_adjective and not (before and (before.kind in MENTIONS or (before.kind, after.kind) == ("is", "filler"))):
             unit.kind = "unknown"
     return units
+
+
+def topic_words(ontology: Ontology, text: str, *, firm: bool = False) -> set[str]:
+    """The things that a text speaks of, synonyms merged. With `firm`, only in sentences that do not hedge."""
+    return {
+        unit.words if unit.kind == "unknown" else unit.name
+        for sentence in sentences(ontology, text)
+        if not (firm and any(unit.kind in ("maybe", "unsure") for unit in sentence))
+        for unit in sentence
+        if unit.kind in HEADS
+    }
+
+
+def named_signals(ontology: Ontology, text: str) -> list[str]:
+    """The signals that a text names, in order, whatever it says of them."""
+    return list(dict.fromkeys(unit.name for unit in all_units(ontology, text) if unit.kind in ("signal", "opposite")))
+
+
+def ranks(ontology: Ontology, text: str) -> str | None:
+    """'dominant' where a text speaks of the most or of more, and 'rarest' for the least or less."""
+    names = {unit.name for unit in all_units(ontology, text)}
+    if names & {"rarest", "less"}:
+        return "rarest"
+    return "dominant" if names & {"dominant", "mostly", "majority", "more"} else None
+
+
+def is_general(ontology: Ontology, sentence: str) -> bool:
+    """Whether it says what a thing is in general: 'Sarcoma arises from fat', but not 'The tumor arises from fat'."""
+    units = all_units(ontology, sentence)
+    opening = next((unit for unit in units if unit.words not in ("a", "an")), None)
+    is_generic = opening is not None and opening.kind in HEADS and not any(unit.kind == "present" for unit in units)
+    return is_generic and len(topic_words(ontology, sentence, firm=True)) > 1

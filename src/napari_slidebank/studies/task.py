@@ -9,8 +9,7 @@ from typing import Literal
 
 from threadpoolctl import threadpool_limits
 
-from ..answer.asking import answer_question, refusal
-from ..answer.judges import make_judge
+from ..answer.asking import answer_question, make_judge, refusal
 from ..answer.posing import why_not
 from ..answer.records import Answer
 from ..bank.files import SUFFIX, belongs_to

@@ -8,8 +8,7 @@ from pydantic import BaseModel, ConfigDict
 from ..core.documents import read_yaml
 from ..core.errors import SlideBankError
 from .lexicon import compiled, entries_of
-from .word_lists import DATA
-from .words import words_of
+from .words import DATA, words_of
 
 SCORES = (1, 2, 3)
 

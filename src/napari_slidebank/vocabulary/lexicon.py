@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from .word_lists import word_lists
-from .words import words_of
+from .words import word_lists, words_of
 
 MAX_WORDINGS = 2000  # of one term
 

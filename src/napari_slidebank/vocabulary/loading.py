@@ -10,8 +10,7 @@ from ..core.documents import read_yaml
 from ..core.errors import SlideBankError
 from .looks import LANDMARKS
 from .ontology import Concept, Ontology, Signal
-from .word_lists import DATA
-from .words import canonical_name
+from .words import DATA, canonical_name
 
 Entry = TypeVar("Entry", Signal, Concept)
 

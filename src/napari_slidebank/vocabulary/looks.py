@@ -8,8 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from ..core.documents import read_yaml
 from .lexicon import Lexicon, entries_of
-from .word_lists import DATA
-from .words import words_of
+from .words import DATA, words_of
 
 SURVEY = "survey"
 FIELD_UM_AT_1X = 5120  # so that a field is 512 px across at its power

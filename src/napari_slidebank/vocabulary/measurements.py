@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ..core.documents import read_yaml
 from .stains import Stain, StoredStain, default_stain
-from .word_lists import DATA
+from .words import DATA
 
 Area = Literal["tissue", "tumor", "not_tumor", "bed", "living_bed", "bed_stroma", "bed_necrosis"]
 Unit = Literal["mm", "mm²", "%", "per mm²", "×", "OD", ""]

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from ..core.documents import read_yaml
 from .ontology import Term
-from .word_lists import DATA
+from .words import DATA
 
 Kind = Literal["architecture", "stroma", "infiltrate", "structure", "artifact", "tissue"]
 

@@ -8,8 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from .lexicon import Entries, Meaning, compiled, wordings
 from .looks import Look
 from .migrations import CurrentName
-from .word_lists import Refusal
-from .words import signal_key, words_of
+from .words import Refusal, signal_key, words_of
 
 TUMOR, NORMAL = "tumor", "normal_tissue"
 FINDING_PRIORITY = 5

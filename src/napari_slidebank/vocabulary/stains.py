@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer
 
 from ..core.documents import read_yaml
 from ..core.errors import SlideBankError
-from .word_lists import DATA
+from .words import DATA
 
 UNLABELED = "unlabeled_tissue"  # the one class of an immunostain's map
 

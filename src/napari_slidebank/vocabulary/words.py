@@ -1,13 +1,17 @@
-"""Text to comparable words: lower case, American, singular."""
+"""Text to comparable words (lower case, American, singular), and the lists of plain English."""
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
-from ..core.errors import SlideBankError
-from .word_lists import word_lists
+from pydantic import BaseModel, ConfigDict
 
+from ..core.documents import read_yaml
+from ..core.errors import SlideBankError
+
+DATA = Path(__file__).parent / "data"
 _TOKEN = re.compile(
     r"""(?P<bullet>^[ \t]*(?:\d{1,2}[.)]|[-*•–])[ \t]+)
       | (?P<dotted>\b(?:[a-z]\.){2,})
@@ -31,6 +35,47 @@ _SIGN = re.compile(
 )
 # What word processors and PDFs put for a space, a hyphen or a line's end. One for one, so that offsets hold.
 _PLAIN = str.maketrans("\u00a0\u2009\u202f\u2010\u2011\r\u2028", "   -- \n")
+
+
+class Refusal(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    reason: str
+    help: str = ""
+    is_elsewhere: bool = False  # the question is about other tissue than this section
+    needs_tumor: bool = False  # it is refused only where there may be tumor
+
+
+class Unanswerable(Refusal):
+    """A kind of question that is refused whatever its concept."""
+
+    terms: list[str]
+
+
+class WordLists(BaseModel):
+    """Each field is explained in data/language.yaml."""
+
+    spellings: dict[str, str]
+    same_words: dict[str, str]
+    abbreviations: list[str]
+    skipped_in_terms: list[str]
+    cues: dict[str, list[str]]
+    millimeters: dict[str, float]
+    fractions: dict[str, float]
+    numbers: dict[str, float]
+    bounds: dict[str, list[str]]
+    scopes: dict[str, list[str]]
+    compartments: dict[str, list[str]]
+    replies: dict[str, list[str]]
+    questions: dict[str, list[str]]
+    comparisons: dict[str, list[str]]
+    group_names: dict[str, list[str]]
+    refusals: dict[str, Unanswerable]
+
+
+@cache
+def word_lists() -> WordLists:
+    return read_yaml(DATA / "language.yaml", WordLists)
 
 
 class Token(NamedTuple):

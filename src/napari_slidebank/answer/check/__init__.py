@@ -1,8 +1,8 @@
 """The one way from a claim to its verdict, its evidence and its sentence."""
 
+from ..records import CheckedClaim, Evidence, Level, Verdict
 from .checking import check, guess, overall, settle, state
 from .evidence import cite, places_to_look
-from .records import CheckedClaim, Evidence, Level, Verdict
 
 __all__ = [
     "CheckedClaim",

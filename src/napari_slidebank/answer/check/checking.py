@@ -4,16 +4,20 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 
 from ...evidence.findings import SlideFinding
-from ...evidence.grading import ON_WORKSHEET
+from ...evidence.grading import ON_WORKSHEET, confirmed_scheme, confirmed_scores
 from ...evidence.view import EvidenceView
 from ...language import Alternative, Claim, follows_from_absence
+from ...language.grades import are_totals, named_levels
 from ...measure import Measurement, finding_of
+from ...measure.worksheet import settled_scheme, worksheet
 from ...vocabulary import definitions
+from ...vocabulary.grades import scheme_in, schemes
+from ...vocabulary.lexicon import compiled
 from ...vocabulary.measurements import measurements_file
+from ...vocabulary.words import words_of
+from ..records import CheckedClaim, Verdict
 from .amounts import holds, measurements_of
 from .evidence import evidence_of, places_to_look
-from .grades import on_worksheet, proposed_grade
-from .records import CheckedClaim, Verdict
 from .wording import BEYOND_SECTION, HEDGED, NOT_UNDERSTOOD, TOO_CLOSE, details_of, only_in_part, reading, state_finding
 
 CLOSE_CALL = 0.2  # to a probability of one half
@@ -144,3 +148,37 @@ def _deciding_finding(view: EvidenceView, claim: Claim) -> SlideFinding | None:
     kinds = (one for one in narrower if one.status == "present" and (one.by_user or own.signal != "tumor"))
     needed = (finding_of(view, name) for name in sorted(ontology.implied_by(own.signal)) if claim.stance == "present")
     return next(chain(kinds, (finding for finding in needed if finding.status == "absent")), own)
+
+
+def on_worksheet(view: EvidenceView, claim: Claim, finding: SlideFinding) -> float | None:
+    """How likely the signal is, as the claim words it: "mild" and "moderate" both deny marked pleomorphism."""
+    name, words = confirmed_scheme(view) or "", words_of(claim.text)
+    scheme, scores = schemes()[name], confirmed_scores(view, name)
+    if scheme_in(claim.text) not in (None, name):
+        return None
+    matches = compiled(view.ontology.signal_entries()).scan(words)
+    if not (match := next((one for one in matches if one.meanings[0].name == finding.signal), None)):
+        return finding.probability
+    said, part = (
+        words[match.start : match.end],
+        next((key for key, one in scheme.parts.items() if one.signal == finding.signal), None),
+    )
+    value = (
+        scores[part]
+        if part
+        else sum(scores.values())
+        if "score" in said and are_totals(scheme, [said])
+        else scheme.grade(scores)
+    )
+    if not (named := named_levels(said, scheme.parts[part].scores if part else scheme.grades)):
+        return (
+            None if bool(part) == (finding.status == "absent") else finding.probability
+        )  # "pleomorphic", "anaplastic"
+    return float((value in named) == (match.meanings[0].kind == "signal"))
+
+
+def proposed_grade(view: EvidenceView, claim: Claim) -> str:
+    """What the worksheet has so far, for a claim about a grade that nobody has confirmed."""
+    name = scheme_in(claim.text) or settled_scheme(view)
+    is_grade = name and any(grade.signal == claim.signal for grade in schemes()[name].grades)
+    return worksheet(view, name).sentence if name and is_grade else ""

@@ -8,7 +8,7 @@ from ...bank.records import Patch
 from ...evidence.findings import SlideFinding
 from ...evidence.view import EvidenceView
 from ...measure import Measurement, measure
-from .records import Evidence
+from ..records import Evidence
 
 MOST_PATCHES, ANCHORS_PER_SIGNAL = 6, 3
 PLACE = "A place to look, not a finding."

@@ -1,7 +1,7 @@
 """Checking statements against a bank, and the panel of WSI-Agents (Lyu et al., 2025)."""
 
 from ..check import CheckedClaim
-from .interpretation import interpretation_map
+from .classifiers import interpretation_map
 from .log import LogNode, log_tree
 from .panel import ask_panel, conversation
 from .records import PanelAnswer, Verification

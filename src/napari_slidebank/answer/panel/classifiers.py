@@ -1,4 +1,4 @@
-"""The witnesses, each a source of its own: the map, the cell counter, teaching, the bank's model and the zoo's."""
+"""The witnesses (the map, the cell counter, teaching, the bank's model and the zoo's), and their fused map."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -23,7 +23,7 @@ from ...models.text_image import load_text_image
 from ...tissue.heads import Head, load_mapper
 from ...tissue.images import class_shares
 from ...tissue.tumor import models_status
-from .records import Classifier
+from .records import Classifier, PanelAnswer
 from .zoo import Zoo
 
 BATCH = 4
@@ -152,3 +152,28 @@ def _from_patches(name: str, patches: list[str], probabilities: dict[str, Values
             for signal, values in probabilities.items()
         },
     )
+
+
+def interpretation_map(view: EvidenceView, result: PanelAnswer) -> Values:
+    """From 0 to 1 on the map's grid: for each of `mapped_signals` the classifiers' mean, and of those the highest.
+
+    A square's mean is over the classifiers that saw it.
+    """
+    fused = np.zeros(view.grid.shape, np.float32)
+    for signal in result.mapped_signals:
+        maps = np.stack([_map(view, classifier, signal) for classifier in result.classifiers])
+        np.maximum(fused, np.nansum(maps, axis=0) / np.maximum(np.isfinite(maps).sum(axis=0), 1), out=fused)
+    return fused
+
+
+def _map(view: EvidenceView, classifier: Classifier, signal: str) -> Values:
+    """NaN where the classifier did not look, or where a rebuild has since removed what it looked at."""
+    values, built = np.full(view.grid.shape, np.nan, np.float32), view.built_map
+    if classifier.kind == "built" and signal in built.classes:
+        values[built.judged] = built.probability(signal)[built.judged]
+    elif classifier.kind == "taught" and signal in classifier.calls and signal in view.maps.learnt.signals:
+        values[built.teachable] = view.maps.learnt.probability(signal)[built.teachable]
+    for name, probability in classifier.patches.get(signal, {}).items():
+        if name in view.patches:
+            values[view.grid.squares(view.patches[name].box)] = probability
+    return values

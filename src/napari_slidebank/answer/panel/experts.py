@@ -1,4 +1,4 @@
-"""The expert agents: candidate answers from the models that suit a task, read as sentences of claims."""
+"""The task agent, and the experts: candidate answers from the models that suit a task, read as claims."""
 
 import re
 from collections.abc import Sequence
@@ -8,14 +8,17 @@ from string import ascii_lowercase
 from ...bank.arrays import unpack_image
 from ...core.progress import Monitor
 from ...evidence.view import EvidenceView
-from ...language import Claim, claim_on, is_reply, is_yes_no, parse_sentences
+from ...language import Claim, Question, claim_on, is_reply, is_yes_no, names_pathology, parse_sentences
 from ...models.vlm.loading import language_model
+from ...vocabulary import Ontology
 from ..check import places_to_look
 from ..measured_judge import option_claims
 from ..records import Answer
+from .knowledge import KnowledgeBase
 from .records import Task
 from .zoo import Vlm, Zoo
 
+ON_TOPIC = 0.33  # similarity to the nearest passage
 MEASURED = "measured examiner"
 BRIEFS: dict[Task, str] = {
     "morphology": "Say which tissues and structures you see.",
@@ -26,6 +29,15 @@ BRIEFS: dict[Task, str] = {
 PROMPT = "This is {shown} of an H&E slide. {brief} Answer in at most three short sentences.\nQuestion: {question}"
 ANSWER_TOKENS = 160
 Parsed = list[tuple[str, list[Claim]]]
+
+
+def assign(ontology: Ontology, question: Question, knowledge: KnowledgeBase) -> Task | None:
+    """None for a question about something else. The knowledge base decides where the vocabulary cannot."""
+    if not names_pathology(ontology, question):
+        ((nearest,),) = knowledge.search([question.text], 1)
+        if nearest.similarity < ON_TOPIC:
+            return None
+    return ontology.concepts[question.concepts[0]].task if question.concepts else "morphology"
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The panel, in the paper's order: allocate the task, verify each candidate, summarize."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -10,29 +10,33 @@ from ...core.errors import SlideBankError
 from ...core.progress import Monitor
 from ...evidence.bank import Bank
 from ...evidence.view import EvidenceView
-from ...language import Question, answers_question
+from ...language import Claim, Question, answers_question, claim_on
 from ..asking import answer_on_morphology, answer_posed, last_answer
+from ..check import CheckedClaim, Evidence, state
 from ..measured_judge import MeasuredJudge
 from ..posing import annotate_answer, pose
 from ..records import Answer
 from .classifiers import make_classifiers
-from .consensus import poll
-from .described import check_with_notes
-from .experts import MEASURED, Draft, ask_models, measured_draft, read_draft
-from .facts import check_facts
+from .experts import MEASURED, Draft, ask_models, assign, measured_draft, read_draft
 from .inference import Relate, make_relate
 from .knowledge import KnowledgeBase
-from .logic import check_logic, compatibility_matrix
 from .records import Candidate, Classifier, PanelAnswer, Sentence
-from .reviewers import ReviewContext
 from .scores import score
 from .statement import check_length, check_size
-from .summary import deliberate, rank
-from .task import assign
-from .wording import declined, summarized, without_treatment_model
+from .summary import Outcome, ReviewContext, deliberate, quoted, rank
+from .verifiers import (
+    check_facts,
+    check_logic,
+    check_with_notes,
+    compatibility_matrix,
+    describe_polls,
+    is_disputed,
+    poll,
+)
 from .zoo import DEFAULT_ZOO, Zoo
 
 MOST_CANDIDATES = 10
+FOR_TREATMENT = ("tumor", "lymphovascular_invasion", "perineural_invasion", "margin_involvement", "nodal_metastasis")
 
 
 def ask_panel(
@@ -165,3 +169,74 @@ def review_context(
         matrix=partial(compatibility_matrix, view.ontology, relate=relate),
         facts=[fact for one in candidates for fact in one.facts],
     )
+
+
+def declined(reason: str, advice: str, fields: dict[str, Any]) -> PanelAnswer:
+    return PanelAnswer(answer=f"Cannot tell. {reason} {advice}", declined=True, reason=reason, **fields)
+
+
+def without_treatment_model(view: EvidenceView, fields: dict[str, Any]) -> PanelAnswer:
+    bearing = [name for name in view.findings if "tumor" in view.ontology.implied_by(name) or name == "necrosis"]
+    subjects = [Claim(signal=name) for name in bearing if view.findings[name].status != "unknown"]
+    if view.record.tumor_diameter_mm:
+        subjects.append(claim_on("tumor_diameter"))
+    checked = [state(view, one) for one in subjects]
+    stated = [claim.reason for claim in checked]
+    if unknown := [view.label(name).lower() for name in FOR_TREATMENT if view.findings[name].status == "unknown"]:
+        stated.append(f"Not known: {', '.join(unknown)}.")
+    return declined(
+        "No model in the zoo gives treatment advice.",
+        f"These findings bear on it. {' '.join(stated)}",
+        fields | {"claims": checked, "evidence": _evidence(checked)},
+    )
+
+
+def summarized(view: EvidenceView, measured: Answer, outcome: Outcome, fields: dict[str, Any]) -> PanelAnswer:
+    lead, summary, rounds = outcome
+    fields = fields | {"rounds": rounds}
+    if lead is None or (measured.reason and not measured.declined and measured.options and not lead.option):
+        # The measured examiner's own word stands: its refusal, its answer, or the choice that was forced on it.
+        note = " The reasoning agents endorsed no summary." if fields["candidates"] else ""
+        return PanelAnswer(
+            **measured.model_dump(exclude={"examiner", "answer", *fields}), answer=measured.answer + note, **fields
+        )
+    claims = [claim for sentence in summary for claim in sentence.claims]
+    text = " ".join(sentence.text for sentence in summary)
+    objections = " ".join(
+        opinion.comment for opinion in rounds[-1].opinions if not opinion.endorses and not opinion.strike
+    )
+    if not rounds[-1].endorsed:
+        text = f"Not endorsed by the reasoning agents. {objections} The best candidate ({lead.source}) says: “{text}”"
+    elif unverified := [claim.text.rstrip(".") for claim in claims if claim.verdict == "unverifiable"]:
+        text += f" Not verified on the slide: {quoted(unverified)}."
+    polls = [poll for one in fields["candidates"] for poll in one.polls if poll.claim in {c.reading for c in claims}]
+    witnesses, disputed = describe_polls(view, polls), is_disputed(polls)
+    # The measured examiner's trace holds its votes, which belong to the answer only where it says the same.
+    agrees = not measured.reason and not measured.provisional and rounds[-1].endorsed and lead.option == measured.option
+    covered = {signal for classifier in fields["classifiers"] for signal in classifier.calls}
+    covered |= set(view.built_map.classes)
+    mapped = (next((s for s in view.ontology.lineage(c.signal) if s in covered), None) for c in claims if c.signal)
+    return PanelAnswer(
+        answer=f"{text} {witnesses}".strip(),
+        details=measured.details if lead.source == MEASURED else "",
+        option=lead.option,
+        scores=measured.scores if agrees else {},
+        branches=measured.branches if agrees else {},
+        evidence=_evidence(claims, measured.evidence if agrees else ()),
+        caliper=next((claim.caliper for claim in claims if claim.caliper), None),
+        chosen=lead.source,
+        endorsed=rounds[-1].endorsed,
+        disputed=disputed,
+        witnesses=witnesses,
+        measurements=tuple(dict.fromkeys(name for claim in claims for name in claim.measurements)),
+        claims=claims,
+        mapped_signals=tuple(dict.fromkeys(filter(None, mapped))),
+        **fields,
+    )
+
+
+def _evidence(claims: Iterable[CheckedClaim], first: Iterable[Evidence] = ()) -> tuple[Evidence, ...]:
+    items: dict[str, Evidence] = {}
+    for item in [*first, *(item for claim in claims for item in claim.evidence)]:
+        items.setdefault(item.id, item)
+    return tuple(items.values())

@@ -6,12 +6,10 @@ from ...evidence.bank import Bank
 from ...language import parse_statement
 from ..check import overall
 from .classifiers import make_classifiers
-from .consensus import describe_polls, poll
-from .described import check_with_notes
 from .inference import make_relate
-from .logic import check_logic
 from .records import Verification
 from .scores import score
+from .verifiers import check_logic, check_with_notes, describe_polls, poll
 from .zoo import DEFAULT_ZOO, Zoo
 
 LONGEST_STATEMENT = 10_000
