@@ -1,9 +1,9 @@
-"""The public Python API. It returns the same plain values that the commands print with --json."""
+"""The public Python API. It returns the same plain values that the commands print with --json.
 
-import os
-from collections.abc import Sequence
-from contextlib import suppress
-from functools import partial
+What only some calls need is imported in them, so that a build or a question starts quickly.
+"""
+
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,50 +11,24 @@ from .analyzers import calls
 from .analyzers.candidates import call_candidates
 from .analyzers.mitoses import figures
 from .analyzers.running import analyze
-from .answer.asking import ask
-from .answer.consulting import Consultant, consult
-from .answer.export import answer_features
-from .answer.records import Answer
-from .bank.files import belongs_to
 from .bank.records import Point, Status
 from .bank.work import Review, describe
-from .builder import building
-from .builder.options import BuildOptions
 from .core.boxes import Box
 from .core.errors import SlideBankError
 from .core.progress import Monitor, Notice
 from .evidence import looks
 from .evidence.bank import Bank
 from .evidence.consultations import model_findings
-from .evidence.edit import editing, lessons, microarray, notes, regions, stars, teaching
+from .evidence.edit import editing, notes, regions, stars, teaching
 from .evidence.findings import NOT_ASSESSED, SlideFinding, in_reading_order
-from .evidence.serial.aligning import Pair
-from .evidence.serial.carrying import carry
-from .exchange import region_tables
-from .exchange.annotations import read_region
-from .exchange.case_maps import read_case_map
-from .exchange.cells import cell_warnings, cells_in_view, check_cell_file, write_cells
-from .exchange.choices import Names
-from .exchange.edits import read_marks, read_shapes
-from .exchange.figure import write_figure, write_sheet
-from .exchange.geojson import bank_features, measurement_features, write_geojson
 from .measure import all_findings, finding_of, keep_dissection, measure_all, worksheet
 from .measure.by_region import region_table
 from .measure.dissection import remove_dissection
 from .measure.worksheet import Scores
-from .models.vlm.trial import try_model
-from .report.request import make_report
-from .slide import open_slide, open_where
-from .studies.asking import ask_study
-from .studies.digest import sign_off
-from .studies.kept import keep_digest
-from .studies.listing import list_study
-from .studies.saving import write_plot, write_study
-from .studies.table import study_rows
-from .tissue.wand import nest_at
-from .vocabulary.stains import read_stain
+from .slide import open_slide
 
 Json = dict[str, Any]
+Names = str | Iterable[str]
 
 
 class SlideBank:
@@ -91,30 +65,17 @@ class SlideBank:
             for found in in_reading_order([*all_findings(view), *unlisted])
         ]
 
-    def ask(
-        self,
-        question: str,
-        options: Sequence[str] = (),
-        *,
-        force: bool = False,
-        vlm: str | None = None,
-        vlm_url: str | None = None,
-        trust_remote_code: bool = False,
-        like: Sequence[int] | None = None,
-        look_for: str | None = None,
-        search_model: str | None = None,
-    ) -> Json:
+    def ask(self, question: str, options: Sequence[str] = (), *, force: bool = False, **model: Any) -> Json:
         """With `vlm`, that model answers. `like` is a box, and `look_for` a phrase, by which to choose its fields."""
-        consultant = Consultant(
-            vlm=vlm,
-            vlm_url=vlm_url,
-            trust_remote_code=trust_remote_code,
-            like=_box(like),
-            look_for=look_for,
-            search_model=search_model,
-        )
-        put = partial(consult, consultant=consultant) if vlm else ask
-        return put(self._bank, question, options, self._monitor, force=force).model_dump(mode="json")
+        from .answer.asking import ask
+
+        if model:
+            from .answer.consulting import Consultant, consult
+
+            if (consultant := Consultant(**model | {"like": _box(model.get("like"))})).vlm:
+                answer = consult(self._bank, question, options, self._monitor, consultant=consultant, force=force)
+                return answer.model_dump(mode="json")
+        return ask(self._bank, question, options, self._monitor, force=force).model_dump(mode="json")
 
     def export(
         self,
@@ -127,6 +88,10 @@ class SlideBank:
         from_bounds: bool = False,
     ) -> int:
         """Write the bank, or the evidence of an answer from `ask`, as GeoJSON. Returns the number of features."""
+        from .answer.export import answer_features
+        from .answer.records import Answer
+        from .exchange.geojson import bank_features, write_geojson
+
         view = self._bank.view
         if answer is None:
             features = bank_features(view, only, without, detailed=detailed, from_bounds=from_bounds)
@@ -148,6 +113,8 @@ class SlideBank:
         width: int | None = None,
     ) -> Json:
         """Draw the overview, or the view in `box`, with its overlays, insets and legend, as PNG or PDF."""
+        from .exchange.figure import write_figure
+
         return write_figure(self._bank, Path(path), _box(box), only, without, stars, width)
 
     def review(self, signal: str, status: Status | None = None, *, anchor: str | None = None, note: str = "") -> Json:
@@ -169,6 +136,8 @@ class SlideBank:
         fields = looks.guided_look(self._bank.view, name, count)
         called = looks.numbered_calls(fields, yes, no)
         if sheet:
+            from .exchange.figure import write_sheet
+
             write_sheet(self._bank, [one.box for one in fields], Path(sheet))
         if called:
             looks.call_fields(self._bank, name, called)
@@ -194,6 +163,8 @@ class SlideBank:
 
     def teach(self, signal: str, examples: str | Path, *, from_bounds: bool = False) -> Json:
         """Teach a signal from a file of `positive` and `negative` annotations. Returns the signal."""
+        from .exchange.edits import read_marks
+
         return teaching.teach(self._bank, signal, read_marks(Path(examples), self._origin(from_bounds))).to_json()
 
     def edit(
@@ -209,8 +180,11 @@ class SlideBank:
 
         The nest or gland at each point of `wand` gets `class_name`, which needs the slide.
         """
+        from .exchange.edits import read_shapes
+        from .tissue.wand import nest_at
+
         if shapes is None and learn is None and not len(wand):
-            raise SlideBankError("Give shapes or points for the wand, or say whether to learn from the edits so far.")
+            raise SlideBankError("Give shapes (--shapes) or points (--wand), or say whether to learn (--learn).")
         origin = self._origin(from_bounds)
         read = read_shapes(self._bank, Path(shapes), origin, class_name) if shapes else []
         if len(wand):
@@ -222,8 +196,10 @@ class SlideBank:
         warnings = editing.edit(self._bank, read, learn)
         return (summary := self.summary()) | {"warnings": warnings + summary["warnings"]}
 
-    def carry(self, source: "SlideBank | str | Path", *, points: Sequence[Pair] = ()) -> Json:
+    def carry(self, source: "SlideBank | str | Path", *, points: Sequence[tuple[Point, Point]] = ()) -> Json:
         """Align another section of the block with this one, and bring its tumor, exclusions and regions here."""
+        from .evidence.serial.carrying import carry
+
         return carry(source._bank if isinstance(source, SlideBank) else Bank(source), self._bank, self._monitor, points)
 
     def undo(self) -> Json:
@@ -237,6 +213,8 @@ class SlideBank:
 
     def region(self, name: str, shapes: str | Path, *, from_bounds: bool = False) -> Json:
         """Name the area that a file outlines, in place of any region of that name."""
+        from .exchange.annotations import read_region
+
         view = regions.name_region(self._bank, name, read_region(Path(shapes), self._origin(from_bounds))).view
         assert view.region
         return regions.describe_region(view, view.region)
@@ -248,12 +226,17 @@ class SlideBank:
 
     def cores(self, case_map: str | Path | None = None, **mending: Any) -> list[Json]:
         """Add a region for each core of a tissue microarray, as `region --cores` does. Returns all regions."""
+        from .evidence.edit import microarray
+        from .exchange.case_maps import read_case_map
+
         found = read_case_map(Path(case_map)) if case_map else None
         for note in microarray.set_cores(self._bank, microarray.Mending(**mending), found):
             self._monitor.emit(Notice(note))
         return self.regions()
 
     def remove_cores(self) -> None:
+        from .evidence.edit import microarray
+
         microarray.remove_cores(self._bank)
 
     def regions(self) -> list[Json]:
@@ -302,6 +285,8 @@ class SlideBank:
 
     def measure_regions(self, out: str | Path | None = None) -> list[Json]:
         """A row of counts, densities and shares for each region. `out` is a .csv or an .xlsx file."""
+        from .exchange import region_tables
+
         rows = region_table(self._bank.view, self._monitor)
         if out:
             region_tables.write_region_table(rows, Path(out))
@@ -311,6 +296,9 @@ class SlideBank:
         self, out: str | Path | None = None, *, plot: str | Path | None = None, from_bounds: bool = False
     ) -> Json:
         """Count the cells not counted yet. Write them as .csv or .geojson, and `plot` them by distance to the tumor."""
+        from .exchange import region_tables
+        from .exchange.cells import cell_warnings, cells_in_view, check_cell_file, write_cells
+
         if plot:
             region_tables.check_plot(self._bank.view, Path(plot))
         if out:
@@ -357,6 +345,8 @@ class SlideBank:
 
     def macrodissect(self, least_share: float, out: str | Path | None = None, *, from_bounds: bool = False) -> Json:
         """The largest area with this percentage of tumor cells throughout. The bank keeps it, as does `out`."""
+        from .exchange.geojson import measurement_features, write_geojson
+
         found = keep_dissection(self._bank, least_share)
         if out and found.evidence:
             write_geojson(measurement_features(self._bank.view, [found], from_bounds=from_bounds), Path(out))
@@ -367,10 +357,14 @@ class SlideBank:
 
     def report(self, checklist: str | Path = "generic", out: str | Path | None = None, **options: Any) -> Json:
         """Write a report, and save it as .pdf, .html, .md or .json. The options are those of `slidebank report`."""
+        from .report.request import make_report
+
         return make_report(self._bank, checklist, out, self._monitor, **options).model_dump(mode="json")
 
     def sign_off(self, by: str | None = None, *, withdraw: bool = False) -> Json:
         """Say that you have checked this slide. That lapses when its evidence changes."""
+        from .studies.digest import sign_off
+
         sign_off(self._bank, by, withdraw=withdraw)
         return {"signed_off": not withdraw}
 
@@ -384,6 +378,8 @@ def _box(numbers: Sequence[int] | None) -> Box | None:
 
 def save_lesson(banks: Sequence[str | Path], out: str | Path) -> Json:
     """Write what the edits of some banks teach, for `build_bank(start_from=...)`."""
+    from .evidence.edit import lessons
+
     lesson = lessons.gather_lesson([Bank(path) for path in banks])
     note = lessons.save_lesson(lesson, Path(out))
     classes = sorted({example.signal for example in lesson.examples})
@@ -396,6 +392,11 @@ def study(folder: str | Path, out: str | Path | None = None, *, by: str = "slide
 
     With `ask`, the answer to that question. `out` is then a .png, .pdf or .svg file for a comparison's plot.
     """
+    from .studies.asking import ask_study
+    from .studies.listing import list_study
+    from .studies.saving import write_plot, write_study
+    from .studies.table import study_rows
+
     entries = list_study(Path(folder), Monitor())
     if ask is None:
         return write_study(entries, by, Path(out)) if out else study_rows(entries, by).rows
@@ -411,6 +412,8 @@ def open_bank(path: str | Path) -> SlideBank:
 
 def try_vlm(model: str, url: str | None = None, *, trust_remote_code: bool = False) -> Json:
     """Whether a vision-language model can be reached and sees images. It is shown no tissue."""
+    from .models.vlm.trial import try_model
+
     return try_model(model, url, Monitor(), trust_remote_code=trust_remote_code)
 
 
@@ -433,56 +436,13 @@ def slide_info(slide: str | Path, *, scene: int | None = None) -> Json:
 
 
 def build_bank(
-    slide: str | Path,
-    bank: str | Path | None = None,
-    *,
-    mpp: float | None = None,
-    scene: int | None = None,
-    device: str | None = None,
-    has_tumor: bool | None = None,
-    region: str | Path | None = None,
-    from_bounds: bool = False,
-    max_anchors: int | None = None,
-    organ: str | None = None,
-    icc: bool = False,
-    stain: str | None = None,
-    marker: str | None = None,
-    assume_he: bool = False,
-    head: str | Path | None = None,
-    ontology: str | Path | None = None,
-    encoder: str | None = None,
-    start_from: str | Path | None = None,
-    vlm: str | None = None,
-    vlm_url: str | None = None,
-    trust_remote_code: bool = False,
-    _monitor: Monitor | None = None,
+    slide: str | Path, bank: str | Path | None = None, *, _monitor: Monitor | None = None, **options: Any
 ) -> SlideBank:
-    """Build a slide's bank, or resume or reuse it. The arguments are those of `slidebank build`."""
-    kind, named = read_stain(typed) if (typed := stain or marker) else (None, None)
-    own = None
-    if scene is None and bank and os.path.isfile(bank):  # noqa: PTH113 - Path's raises for a very long name
-        with suppress(SlideBankError):  # a bank keeps its scene
-            own = open_where(Path(slide), partial(belongs_to, Path(bank)), mpp=mpp, icc=icc)
-    with own or open_slide(slide, mpp=mpp, icc=icc, scene=scene) as opened:
-        options = BuildOptions(
-            device=device,
-            region=read_region(Path(region), opened.offset if from_bounds else (0, 0)) if region else None,
-            region_name=Path(region).stem if region else "",
-            max_anchors=max_anchors,
-            organ=organ,
-            has_tumor=has_tumor,
-            stain=kind,
-            marker=marker or named,
-            assume_he=assume_he,
-            head=Path(head) if head else None,
-            ontology=Path(ontology) if ontology else None,
-            encoder=str(encoder) if encoder else None,
-            start_from=Path(start_from) if start_from else None,
-            vlm=vlm,
-            vlm_url=vlm_url,
-            trust_remote_code=trust_remote_code,
-        )
-        built, resumed = building.build_bank(opened, Path(bank) if bank else None, options, _monitor or Monitor())
+    """Build a slide's bank, or resume or reuse it. The options are those of `slidebank build`."""
+    from .builder.request import build_file
+    from .studies.kept import keep_digest
+
+    built, resumed = build_file(Path(slide), Path(bank) if bank else None, _monitor or Monitor(), **options)
     if not resumed:
         keep_digest(built)
     return SlideBank(built, resumed=resumed)

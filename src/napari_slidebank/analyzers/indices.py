@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 import shapely
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
 from shapely import affinity
 
 from ..bank.grid import Mask, Values
@@ -184,7 +184,7 @@ def hot_spot(points: Values, is_positive: Mask, mpp: tuple[float, float]) -> Val
         raise Unmeasurable(f"A hot spot needs {HOT_SPOT_CELLS} nuclei.")
     microns = points * mpp
     centers = microns[:: max(len(points) // MOST_CENTERS, 1)]
-    distances, near = KDTree(microns).query(centers, HOT_SPOT_CELLS)
+    distances, near = scipy.spatial.KDTree(microns).query(centers, HOT_SPOT_CELLS)
     counts = np.where(2 * distances[:, -1] <= WIDEST_SPOT_UM, is_positive[near].sum(axis=1), -1)
     if counts[best := counts.argmax()] < 0:
         raise Unmeasurable(f"No {HOT_SPOT_CELLS} nuclei lie within {WIDEST_SPOT_UM / 1000:g} mm of each other.")

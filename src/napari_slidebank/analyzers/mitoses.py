@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import ClassVar
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 from scipy import ndimage
-from scipy.spatial import KDTree
 
 from ..bank.arrays import unpack_image
 from ..bank.grid import Mask, Values
@@ -47,7 +47,7 @@ def _densest(table: Table, area: Mask, found: NDArray[np.float64]) -> Mask:
     tiles = np.flatnonzero(areas)
     places = np.column_stack(np.divmod(tiles, tiling.shape[1]))
     centers = places[:: max(len(tiles) // MOST_CENTERS, 1)]
-    near = tiles[KDTree(places).query(centers, min(MOST_TILES, len(tiles)))[1]]
+    near = tiles[scipy.spatial.KDTree(places).query(centers, min(MOST_TILES, len(tiles)))[1]]
     is_within = areas[near].cumsum(axis=1) - areas[near] / 2 <= HOT_SPOT_MM2
     best = (found[near] * is_within).sum(axis=1).argmax()
     return np.asarray(area & np.isin(tiling.of_squares, near[best][is_within[best]]))

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 from scipy import ndimage
-from scipy.spatial import KDTree
 
 from ..bank.grid import Values
 from ..bank.tables import Table
@@ -48,7 +48,7 @@ def trace_nuclei(pixels: Pixels, points: NDArray[np.floating], areas: Values) ->
     )
     falls = -np.gradient(along, np.log(REACHES), axis=2) / np.sqrt(REACHES)
     falls /= np.maximum(falls.max(axis=2, keepdims=True).mean(axis=1, keepdims=True), 1e-3)
-    _, nearest = KDTree(points).query(places[:, :, -1])
+    _, nearest = scipy.spatial.KDTree(points).query(places[:, :, -1])
     towards = points[nearest] - points[:, None]
     halfway = (towards**2).sum(axis=2) / np.maximum(2 * (towards * RAYS).sum(axis=2), 1e-6)
     is_foreign = (radii * REACHES > 1.2 * halfway[..., None]) & (halfway[..., None] > 0)

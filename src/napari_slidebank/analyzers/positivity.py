@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from skimage.filters import threshold_otsu
+from skimage import filters
 
 from ..bank.grid import Mask, Values
 from ..bank.tables import Table
@@ -84,7 +84,7 @@ def limits_of(view: EvidenceView, table: Table) -> Limits:
             dab - background, STRONG_NUCLEI if view.settings.stain.is_nuclear else STRONG_CELLS
         )
     else:  # a count of format 2 keeps the result that it had
-        own = np.clip(threshold_otsu(np.sqrt(dab)) ** 2 if len(dab) else 0, 0.1, 0.4)
+        own = np.clip(filters.threshold_otsu(np.sqrt(dab)) ** 2 if len(dab) else 0, 0.1, 0.4)
     return Limits(round(float(own), 2), least, above_surroundings)
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.optimize import minimize
 from scipy.special import log_softmax, logsumexp, softmax
 
 from ..bank.grid import Mask, Values
@@ -41,7 +41,7 @@ def taught_types(
         slope = among @ (weights + np.exp(logs) - softmax(right, axis=1))
         return (weights * change).sum() / 2 - logsumexp(right, axis=1).sum(), slope.ravel()
 
-    weights = minimize(loss, np.zeros(prior.size), jac=True, method="L-BFGS-B").x.reshape(prior.shape)
+    weights = scipy.optimize.minimize(loss, np.zeros(prior.size), jac=True, method="L-BFGS-B").x.reshape(prior.shape)
     for start in range(0, len(logits), BATCH):
         logits[start : start + BATCH] += _kernel(features[start : start + BATCH], examples) @ weights
     return np.asarray(logits.argmax(axis=1))

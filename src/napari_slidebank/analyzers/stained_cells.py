@@ -6,9 +6,9 @@ Lengths are in µm. A red chromogen has been turned brown, so `dab` stands for e
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 from scipy import ndimage
-from scipy.spatial import KDTree
 
 from ..bank.grid import Mask, Values
 from ..core.boxes import Pixels
@@ -126,7 +126,7 @@ def _hidden_nuclei(dab: Values, seen: Values, hiding: float, inside_um: float) -
     darkness = ndimage.gaussian_filter(np.minimum(dab, 1.2) + 0.03 * np.minimum(inside, 8), 1.5 / CELL_MPP)
     is_peak = darkness[y, x] >= ndimage.maximum_filter(darkness[::2, ::2], 3)[y // 2, x // 2]
     places, radii = np.column_stack([x, y]) * CELL_MPP, np.sqrt(seen[:, 2] / np.pi)
-    tree, is_free = KDTree(places), np.ones(len(x), bool)
+    tree, is_free = scipy.spatial.KDTree(places), np.ones(len(x), bool)
     is_far = is_free.copy()
     patches = ndimage.label(solid)[0]
     owned = np.median(_beside(patches, seen), axis=1)  # the patch around each nucleus, or 0
@@ -170,7 +170,7 @@ def _around_cells(dab: Values, nuclei: Values, on_membrane: bool) -> Values:
     if len(nuclei) < 2:
         return np.asarray(along[..., (STEPS_UM[-1] if on_membrane else CYTOPLASM_UM) >= STEPS_UM].max(axis=2))
     places, radii = nuclei[:, :2] * CELL_MPP, np.sqrt(nuclei[:, 2:3] / np.pi)
-    near = KDTree(places).query(places, min(9, len(places)))[1][:, 1:]
+    near = scipy.spatial.KDTree(places).query(places, min(9, len(places)))[1][:, 1:]
     towards = (places[near] - places[:, None]) @ [1, 1j]
     borders = np.abs(towards[..., None]) ** 2 / np.maximum(2 * (towards[..., None] * DIRECTIONS.conj()).real, 1e-6)
     neighbor, border = np.take_along_axis(near, borders.argmin(axis=1), axis=1), borders.min(axis=1)

@@ -9,20 +9,15 @@ from ..core.errors import SlideBankError
 from ..core.files import guarding_inputs
 from . import (  # noqa: F401 - each registers its commands
     asking,
-    batching,
     building,
-    carrying,
-    demo,
     editing,
     evaluating,
-    figures,
+    exporting,
     fitting,
     measuring,
     models,
     regions,
-    reporting,
     studying,
-    verifying,
     viewing,
 )
 from .app import app

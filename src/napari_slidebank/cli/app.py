@@ -1,24 +1,23 @@
-"""What all commands share. They import their work late, so that each starts quickly."""
+"""What all commands share: their options, and their ways to print. Each imports its work late, to start quickly."""
 
 import json
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich import progress
-from rich.console import Console
-from rich.table import Column, Table
-from rich.text import Text
+from typer import Argument, Option
 
 from ..core.errors import SlideBankError
 from ..core.progress import Event, Monitor, Notice, Progress
 
 if TYPE_CHECKING:
     from ..api import SlideBank
+    from ..builder.options import BuildOptions
 
 app = typer.Typer(
     help="Build an evidence bank for a whole-slide image and ask it questions. For research, not diagnosis.",
@@ -30,20 +29,33 @@ app = typer.Typer(
 
 POINT = re.compile(r"\s*(\d{1,9}(?:\.\d+)?)\s*[,; ]\s*(\d{1,9}(?:\.\d+)?)\s*")
 
-SlidePath = Annotated[
-    Path, typer.Argument(metavar="SLIDE", help="A slide's file or folder, or a Deep Zoom web address.")
-]
-BankPath = Annotated[Path, typer.Argument(metavar="BANK", help="A .slidebank file, or its slide.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
-Mpp = Annotated[float | None, typer.Option(help="Microns per pixel, where the file lacks it or has it wrong.")]
-Scene = Annotated[int | None, typer.Option(help="One scene of a file, as `info` lists them. By default all.")]
-Device = Annotated[str | None, typer.Option(help="Run models on auto, cpu, cuda, cuda:1 or mps.")]
+SlidePath = Annotated[Path, Argument(metavar="SLIDE", help="A slide's file or folder, or a Deep Zoom web address.")]
+BankPath = Annotated[Path, Argument(metavar="BANK", help="A .slidebank file, or its slide.")]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON value.")]
+InRegion = Annotated[str | None, Option("--region", metavar="NAME", help="Only within this named region.")]
+Shapes = Annotated[Path | None, Option(help="Outlines as GeoJSON, ASAP XML or Aperio XML.")]
 FromBounds = Annotated[
-    bool, typer.Option("--from-bounds", help="GeoJSON starts at the scanned area, as in QuPath for MRXS and SCN.")
+    bool, Option("--from-bounds", help="GeoJSON starts at the scanned area, as in QuPath for MRXS and SCN.")
 ]
-InRegion = Annotated[str | None, typer.Option("--region", metavar="NAME", help="Only within this named region.")]
-HasTumor = Annotated[bool, typer.Option("--has-tumor", help="You know that there is tumor: map where it is.")]
-NoTumor = Annotated[bool, typer.Option("--no-tumor", help="You know that there is none.")]
+TextModel = Annotated[str | None, Option(help="A CLIP or SigLIP model to search with: hub name or folder.")]
+
+# The options of a build.
+Mpp = Annotated[float | None, Option(help="Microns per pixel, where the file lacks it or has it wrong.")]
+Device = Annotated[str | None, Option(help="Run models on auto, cpu, cuda, cuda:1 or mps.")]
+HasTumor = Annotated[bool, Option("--has-tumor", help="You know that there is tumor: map where it is.")]
+NoTumor = Annotated[bool, Option("--no-tumor", help="You know that there is none.")]
+MaxAnchors = Annotated[int | None, Option(help="Examine at most this many anchors of a slide.")]
+Organ = Annotated[str | None, Option(help="Warn if the model was never tested on this organ.")]
+Stain = Annotated[str | None, Option(help="he, ki67, nuclear, cytoplasmic, membrane, or a marker: CD8.")]
+Icc = Annotated[bool, Option("--icc", help="Apply the slide's color profile.")]
+AssumeHe = Annotated[bool, Option("--assume-he", help="Go on even if it does not look like H&E.")]
+Head = Annotated[Path | None, Option(help="A head from `slidebank fit`, or a WSInfer model.")]
+Ontology = Annotated[Path | None, Option(help="YAML that extends the vocabulary.")]
+Encoder = Annotated[str | None, Option(help="An image encoder for learning and search: hub name or folder.")]
+StartFrom = Annotated[Path | None, Option(help="A lesson from `slidebank lesson` to start from.")]
+Vlm = Annotated[str | None, Option(help="Use this vision-language model: preset, hub name or folder.")]
+ServerUrl = Annotated[str | None, Option(help="The OpenAI-compatible server that runs it.")]
+TrustRemoteCode = Annotated[bool, Option("--trust-remote-code", help="Run the model's own code.")]
 
 
 def open_bank(path: Path, region: str | None = None, monitor: Monitor | None = None) -> "SlideBank":
@@ -53,11 +65,13 @@ def open_bank(path: Path, region: str | None = None, monitor: Monitor | None = N
     return SlideBank(Bank(path).within(region), monitor)
 
 
-def describe_summary(summary: Mapping[str, Any], tumor: Mapping[str, Any]) -> str:
-    from ..bank.records import IMPRESSIONS
+def build_options(context: typer.Context, has_tumor: bool | None = None) -> "BuildOptions":
+    """From those of a command's options that are a build's too."""
+    from ..builder.options import BuildOptions
+    from ..builder.request import read_options
 
-    status = IMPRESSIONS.get(tumor["impression"], tumor["status"])
-    return "\n".join([*summary["warnings"], summary["summary"], f"Tumor: {status}. {tumor['reason']}"])
+    typed = {one.name: context.params[one.name] for one in fields(BuildOptions) if one.name in context.params}
+    return read_options(**typed | {"has_tumor": has_tumor})
 
 
 def tumor_word(has_tumor: bool, no_tumor: bool, unknown: bool = False) -> bool | None:
@@ -66,55 +80,82 @@ def tumor_word(has_tumor: bool, no_tumor: bool, unknown: bool = False) -> bool |
     return has_tumor if has_tumor or no_tumor else None
 
 
-def show(value: object, as_json: bool, text: str | Table) -> None:
-    """Print a command's result, for a program or for a person."""
-    if as_json:
-        print(json.dumps(value, indent=2, allow_nan=False, default=lambda record: record.model_dump(mode="json")))
-    else:
-        Console(soft_wrap=isinstance(text, str)).print(Text(text) if isinstance(text, str) else text)
-
-
-def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
-    result = Table(*(Column(Text(name), overflow="fold") for name in columns), box=None)
-    for row in rows:
-        result.add_row(*(Text(str(cell)) for cell in row))
-    return result
-
-
-@contextmanager
-def progress_monitor() -> Iterator[Monitor]:
-    """Show events on standard error: as a bar on a terminal, and elsewhere as a line for each stage."""
-    console = Console(stderr=True)
-    columns = (
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.TimeElapsedColumn(),
-    )
-    with progress.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("", total=None)
-
-        def on_event(event: Event) -> None:
-            if isinstance(event, Notice):
-                print(event.text, file=sys.stderr)
-            elif isinstance(event, Progress):
-                if not console.is_terminal and event.stage != bar.tasks[0].description:
-                    print(event.stage, file=sys.stderr)
-                bar.update(task, description=event.stage, completed=event.done, total=event.total or 1)
-
-        yield Monitor(on_event)
+def read_point(typed: str) -> tuple[float, float]:
+    if not (match := POINT.fullmatch(typed)):
+        raise SlideBankError(f"{typed[:40]!r} is not a point; give level-0 pixels as X,Y.")
+    return float(match[1]), float(match[2])
 
 
 def read_points(typed: list[str] | None) -> list[tuple[float, float]]:
-    if bad := [text for text in typed or () if not POINT.fullmatch(text)]:
-        raise SlideBankError(f"{bad[0][:40]!r} is not a point; give level-0 pixels as X,Y.")
-    return [(float(x), float(y)) for text in typed or () for x, y in POINT.findall(text)]
+    return [read_point(text) for text in typed or ()]
+
+
+def read_pairs(typed: list[str] | None, option: str, form: str) -> list[tuple[str, str]]:
+    """The two sides of each KEY=VALUE."""
+    if bad := [text for text in typed or () if "=" not in text]:
+        raise SlideBankError(f"{option} takes {form}, and {bad[0][:60]!r} has no '='.")
+    return [text.partition("=")[::2] for text in typed or ()]
 
 
 def read_numbers(typed: list[str] | None) -> list[int]:
     numbers: list[int] = []
-    for part in ",".join(typed or ()).replace("–", "-").split(",") if typed else ():
+    for part in ",".join(typed).replace("–", "-").split(",") if typed else ():
         match = re.fullmatch(r"\s*(\d{1,3})\s*(?:-\s*(\d{1,3})\s*)?", part)
         if not (span := match and range(int(match[1]), int(match[2] or match[1]) + 1)):
             raise SlideBankError(f"Give fields by their numbers, as 2 or 1,4-6, not {part[:40]!r}.")
         numbers += span
     return numbers
+
+
+def show(value: object, as_json: bool, *lines: str) -> None:
+    """Print a command's result, for a program or for a person."""
+    if as_json:
+        print(json.dumps(value, indent=2, allow_nan=False, default=lambda record: record.model_dump(mode="json")))
+    else:
+        print(re.sub(r"[\x00-\x08\x0b-\x1f]", "", "\n".join(lines)))  # a bank's text must not steer the terminal
+
+
+def show_table(
+    value: object, as_json: bool, columns: Sequence[str], rows: Iterable[Sequence[object]], notes: Iterable[str] = ()
+) -> None:
+    if as_json:
+        return show(value, as_json)
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    caption = Text("\n".join(notes), justify="left")
+    table = Table(*(Column(Text(name), overflow="fold") for name in columns), box=None, caption=caption)
+    for row in rows:
+        table.add_row(*(Text(str(cell)) for cell in row))
+    return Console().print(table)
+
+
+@contextmanager
+def progress_monitor() -> Iterator[Monitor]:
+    """Show events on standard error: as a bar on a terminal, and elsewhere as a line for each stage."""
+    stage = ""
+    with _progress_bar() if sys.stderr.isatty() else nullcontext() as update_bar:
+
+        def on_event(event: Event) -> None:
+            nonlocal stage
+            if isinstance(event, Notice):
+                print(event.text, file=sys.stderr)
+            elif isinstance(event, Progress) and update_bar:
+                update_bar(event)
+            elif isinstance(event, Progress) and event.stage != stage:
+                stage = event.stage
+                print(stage, file=sys.stderr)
+
+        yield Monitor(on_event)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[Progress], None]]:
+    from rich import console, progress
+
+    label = progress.TextColumn("{task.description}", markup=False)
+    columns = label, progress.BarColumn(), progress.TimeElapsedColumn()
+    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda event: bar.update(task, description=event.stage, completed=event.done, total=event.total or 1)

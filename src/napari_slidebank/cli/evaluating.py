@@ -4,58 +4,64 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from typer import Argument, Option
 
 from ..core.errors import SlideBankError
 from ..core.files import user_folder
-from .app import AsJson, Mpp, app, progress_monitor, show
+from .app import (
+    AsJson,
+    Head,
+    MaxAnchors,
+    Mpp,
+    Ontology,
+    ServerUrl,
+    TrustRemoteCode,
+    Vlm,
+    app,
+    build_options,
+    progress_monitor,
+    read_pairs,
+    show,
+)
 
 
 @app.command("eval")
 def evaluate(
+    context: typer.Context,
     source: Annotated[
         Path,
-        typer.Argument(
+        Argument(
             metavar="SECTIONS|QUESTIONS|TILES",
             help="A CSV of sections with their diagnoses; WSI-VQA JSON or SlideBench CSV; or a folder of classes.",
         ),
     ],
-    slides: Annotated[
-        Path | None, typer.Argument(metavar="[SLIDES]", help="Questions: the folder of their slides.")
-    ] = None,
-    vlm: Annotated[str | None, typer.Option(help="Measure this vision-language model.")] = None,
-    vlm_url: Annotated[str | None, typer.Option(help="The OpenAI-compatible server that runs it.")] = None,
-    trust_remote_code: Annotated[bool, typer.Option("--trust-remote-code", help="Run the model's own code.")] = False,
-    head: Annotated[Path | None, typer.Option(help="A head from `slidebank fit`, or a WSInfer model.")] = None,
-    ontology: Annotated[Path | None, typer.Option(help="YAML that extends the vocabulary.")] = None,
+    slides: Annotated[Path | None, Argument(metavar="[SLIDES]", help="Questions: the folder of their slides.")] = None,
+    vlm: Vlm = None,
+    vlm_url: ServerUrl = None,
+    trust_remote_code: TrustRemoteCode = False,
+    head: Head = None,
+    ontology: Ontology = None,
     mpp: Mpp = None,
-    banks: Annotated[Path | None, typer.Option(help="A folder to keep the banks in.")] = None,
-    fields: Annotated[Path | None, typer.Option(help="Sections: a CSV of labelled 256 µm fields.")] = None,
-    sheet: Annotated[Path | None, typer.Option(help="Sections: the PNG of the worst mistakes.")] = None,
-    steadiness: Annotated[bool, typer.Option("--steadiness", help="Sections: map changed copies too.")] = False,
-    max_anchors: Annotated[int | None, typer.Option(help="At most this many anchors a slide.")] = None,
-    ablations: Annotated[bool, typer.Option("--ablations", help="Questions: run the paper's ablations.")] = False,
-    panel: Annotated[bool, typer.Option("--panel", help="Questions: ask the panel, and without each agent.")] = False,
-    consistency: Annotated[bool, typer.Option("--consistency", help="Questions: ask again, reworded.")] = False,
-    label: Annotated[list[str] | None, typer.Option(help="Tiles: FOLDER=TISSUE[,TISSUE]. Repeatable.")] = None,
-    patient: Annotated[list[str] | None, typer.Option(help="Tiles: only names that start so. Repeatable.")] = None,
-    per_class: Annotated[int | None, typer.Option(min=1, help="Tiles: at most this many of each class.")] = None,
+    banks: Annotated[Path | None, Option(help="A folder to keep the banks in.")] = None,
+    fields: Annotated[Path | None, Option(help="Sections: a CSV of labelled 256 µm fields.")] = None,
+    sheet: Annotated[Path | None, Option(help="Sections: the PNG of the worst mistakes.")] = None,
+    steadiness: Annotated[bool, Option("--steadiness", help="Sections: map changed copies too.")] = False,
+    max_anchors: MaxAnchors = None,
+    ablations: Annotated[bool, Option("--ablations", help="Questions: run the paper's ablations.")] = False,
+    panel: Annotated[bool, Option("--panel", help="Questions: ask the panel, and without each agent.")] = False,
+    consistency: Annotated[bool, Option("--consistency", help="Questions: ask again, reworded.")] = False,
+    label: Annotated[list[str] | None, Option(help="Tiles: FOLDER=TISSUE[,TISSUE]. Repeatable.")] = None,
+    patient: Annotated[list[str] | None, Option(help="Tiles: only names that start so. Repeatable.")] = None,
+    per_class: Annotated[int | None, Option(min=1, help="Tiles: at most this many of each class.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure an examiner on sections with diagnoses, on questions with known answers, or on labelled tiles."""
-    from ..builder.options import BuildOptions
     from ..slide.pixel_size import checked
     from ..training.scoring.text import describe_questions, describe_sections, describe_tiles
 
     if mpp is not None:
         checked(mpp)
-    options = BuildOptions(
-        vlm=vlm,
-        vlm_url=vlm_url,
-        trust_remote_code=trust_remote_code,
-        head=head,
-        ontology=ontology,
-        max_anchors=max_anchors,
-    )
+    options = build_options(context)
     if not source.exists():
         raise SlideBankError(f"There is no file or folder at {source}.")
     if (fields or sheet or steadiness) and (slides or source.is_dir()):
@@ -65,7 +71,10 @@ def evaluate(
             raise SlideBankError(f"{source} is a folder, so it is taken for tiles; the questions' file comes first.")
         from ..training.scoring.tiles import TileTrial, evaluate_tiles
 
-        labels = dict(map(_label, label or []))
+        labels = {
+            folder.strip(): [one.strip() for one in tissues.split(",") if one.strip()]
+            for folder, tissues in read_pairs(label, "--label", "FOLDER=TISSUE")
+        }
         on_tiles = TileTrial(examiner=options, mpp=mpp, labels=labels, patients=patient or (), per_class=per_class)
         with progress_monitor() as monitor:
             scored = evaluate_tiles(source, on_tiles, monitor)
@@ -93,10 +102,3 @@ def evaluate(
     with progress_monitor() as monitor:
         results = evaluate_questions(source, slides, trial, monitor)
     show(results, as_json, describe_questions(results))
-
-
-def _label(text: str) -> tuple[str, list[str]]:
-    folder, equals, tissues = text.partition("=")
-    if not equals:
-        raise SlideBankError(f"--label takes FOLDER=TISSUE, such as mucosa=normal_epithelium, not {text}.")
-    return folder.strip(), [tissue.strip() for tissue in tissues.split(",") if tissue.strip()]

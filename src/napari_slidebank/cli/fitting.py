@@ -3,9 +3,8 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
-from ..core.documents import read_yaml
 from ..core.errors import SlideBankError
 from ..core.files import check_output, replacing
 from .app import AsJson, app, progress_monitor, show
@@ -13,18 +12,18 @@ from .app import AsJson, app, progress_monitor, show
 
 @app.command()
 def fit(
-    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="One folder of tiles for each class.")],
-    out: Annotated[Path, typer.Option(help="The file to write.")] = Path("head.safetensors"),
-    mpp: Annotated[float | None, typer.Option(min=0.05, max=20, help="The tiles' microns per pixel.")] = None,
-    encoder: Annotated[str | None, typer.Option(help="Fit on the features of this image encoder.")] = None,
-    spots: Annotated[int | None, typer.Option(min=200, help="How many training spots to make.")] = None,
-    recipe: Annotated[str | None, typer.Option(help="For a network: a YAML recipe, or `shipped`.")] = None,
-    hold_out: Annotated[list[str] | None, typer.Option(help="A patient to leave out. Repeatable.")] = None,
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="One folder of tiles for each class.")],
+    out: Annotated[Path, Option(help="The file to write.")] = Path("head.safetensors"),
+    mpp: Annotated[float | None, Option(min=0.05, max=20, help="The tiles' microns per pixel.")] = None,
+    encoder: Annotated[str | None, Option(help="Fit on the features of this image encoder.")] = None,
+    spots: Annotated[int | None, Option(min=200, help="How many training spots to make.")] = None,
+    recipe: Annotated[str | None, Option(help="For a network: a YAML recipe, or `shipped`.")] = None,
+    hold_out: Annotated[list[str] | None, Option(help="A patient to leave out. Repeatable.")] = None,
     nuclei: Annotated[
-        bool, typer.Option("--nuclei", help="Fit the cell network on images/ with masks/ or dots.csv.")
+        bool, Option("--nuclei", help="Fit the cell network on images/ with masks/ or dots.csv.")
     ] = False,
-    mitoses: Annotated[bool, typer.Option("--mitoses", help="Fit the mitosis detector by a recipe.")] = False,
-    network: Annotated[bool, typer.Option("--network", help="Fine-tune the tissue network by a recipe.")] = False,
+    mitoses: Annotated[bool, Option("--mitoses", help="Fit the mitosis detector by a recipe.")] = False,
+    network: Annotated[bool, Option("--network", help="Fine-tune the tissue network by a recipe.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Fit your own classes on labelled tiles, for `build --head`, or one of the three networks."""
@@ -56,6 +55,7 @@ def fit(
             cells = CellRecipe.choose(folder, own, mpp, hold_out or ())
             data, facts = weights_of(fit_cells(cells, folder, checkpoint, monitor)), {}
         elif mitoses:
+            from ..core.documents import read_yaml
             from ..models.trunk import weights_of
             from ..training.mitoses import fit_mitoses
             from ..training.mitosis_data import SHIPPED, MitosisRecipe

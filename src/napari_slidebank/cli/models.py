@@ -2,10 +2,12 @@
 
 from typing import Annotated, Any
 
-import typer
+from typer import Argument, Option
 
 from ..core.errors import SlideBankError
-from .app import AsJson, app, progress_monitor, show, table
+from ..core.files import MEGABYTE
+from ..core.progress import Notice
+from .app import AsJson, app, progress_monitor, show, show_table
 
 DEFAULTS = "defaults"
 
@@ -14,19 +16,18 @@ DEFAULTS = "defaults"
 def models(
     names: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[NAME]...", help=f"Download these: listed names, hub names, or `{DEFAULTS}`."),
+        Argument(metavar="[NAME]...", help=f"Download these: listed names, hub names, or `{DEFAULTS}`."),
     ] = None,
-    allow: Annotated[str | None, typer.Option(help="Let banks from elsewhere use this vision-language model.")] = None,
-    test: Annotated[str | None, typer.Option(help="Test this vision-language model, without any tissue.")] = None,
-    vlm_url: Annotated[str | None, typer.Option(help="With --allow or --test: on this server.")] = None,
+    allow: Annotated[str | None, Option(help="Let banks from elsewhere use this vision-language model.")] = None,
+    test: Annotated[str | None, Option(help="Test this vision-language model, without any tissue.")] = None,
+    vlm_url: Annotated[str | None, Option(help="With --allow or --test: on this server.")] = None,
     trust_remote_code: Annotated[
-        bool, typer.Option("--trust-remote-code", help="With --allow or --test: and run its own code.")
+        bool, Option("--trust-remote-code", help="With --allow or --test: and run its own code.")
     ] = False,
-    forget: Annotated[str | None, typer.Option(help="Stop allowing this model, on every server.")] = None,
+    forget: Annotated[str | None, Option(help="Stop allowing this model, on every server.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """List the models and which are cached, or download some to work offline."""
-    from ..core.progress import Notice
     from ..models.hub import download_model
     from ..models.vlm.address import leaves_this_computer, transfer_notice
     from ..models.vlm.consent import allow_model, allowed_models, forget_model
@@ -64,15 +65,12 @@ def models(
     rows = [
         (one["name"], one["model"], f"{one['megabytes']} MB" if one["cached"] else "no", one["use"]) for one in entries
     ]
-    listing = table(["Name", "Model", "Cached", "Use"], rows)
-    show({"models": entries, "allowed": allowed}, as_json, listing)
-    if allowed and not as_json:
-        lines = [
-            f"  {one.model}{f' on {one.server}' if one.server else ''}"
-            f"{', with its own code' if one.trust_remote_code else ''}"
-            for one in allowed
-        ]
-        show(None, False, "\n".join(["Banks may use:", *lines]))
+    notes = [
+        f"Banks may use {one.model}{f' on {one.server}' if one.server else ''}"
+        f"{', with its own code' if one.trust_remote_code else ''}."
+        for one in allowed
+    ]
+    show_table({"models": entries, "allowed": allowed}, as_json, ["Name", "Model", "Cached", "Use"], rows, notes)
 
 
 def _defaults() -> dict[str, tuple[str, str]]:
@@ -88,7 +86,6 @@ def _defaults() -> dict[str, tuple[str, str]]:
 
 
 def _entry(name: str, model: str, use: str) -> dict[str, Any]:
-    from ..core.files import MEGABYTE
     from ..models.hub import cached_folder
 
     folder = cached_folder(model)

@@ -1,44 +1,115 @@
-"""The commands for a study."""
+"""Commands for many slides."""
 
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from typer import Argument, Option
 
 from ..core.errors import SlideBankError
-from .app import AsJson, BankPath, app, open_bank, progress_monitor, show
+from .app import (
+    AsJson,
+    AssumeHe,
+    BankPath,
+    Device,
+    Encoder,
+    FromBounds,
+    HasTumor,
+    Head,
+    Icc,
+    MaxAnchors,
+    NoTumor,
+    Ontology,
+    Organ,
+    ServerUrl,
+    Stain,
+    StartFrom,
+    TrustRemoteCode,
+    Vlm,
+    app,
+    build_options,
+    open_bank,
+    progress_monitor,
+    show,
+    tumor_word,
+)
 
 if TYPE_CHECKING:
     from ..studies.readable import Table
 
 SHOWN = 4  # results in a line
+WORKERS = "Processes here. By default one a core, or one on a GPU."
+Scheduler = Annotated[str | None, Option(help="A running Dask scheduler, as tcp://host:8786.")]
 
 
-def _describe(table: "Table", index: int) -> str:
-    known = [(one, own[index]) for one, own in table.numbers.items() if own[index].value is not None]
-    numbers = [f"{one.label}: {own.shown(one.unit).value_text}." for one, own in known if not one.is_finding]
-    row = table.rows[index]
-    return " ".join([f"{table.name_of(index)} ({row['state']}).", *numbers[:SHOWN], row["reason"] or ""]).rstrip()
+@app.command()
+def batch(
+    context: typer.Context,
+    source: Annotated[
+        Path, Argument(metavar="FOLDER_OR_CSV", help="A folder of slides, or their list as CSV or XLSX.")
+    ],
+    out: Annotated[Path, Option(help="The folder for the banks and summary.csv.")],
+    workers: Annotated[int | None, Option(help=WORKERS)] = None,
+    scheduler: Scheduler = None,
+    questions: Annotated[Path | None, Option(help="Questions to put to every slide.")] = None,
+    mpp: Annotated[float | None, Option(help="Microns per pixel of the slides that state none.")] = None,
+    device: Device = None,
+    from_bounds: FromBounds = False,
+    max_anchors: MaxAnchors = None,
+    organ: Organ = None,
+    has_tumor: HasTumor = False,
+    no_tumor: NoTumor = False,
+    stain: Stain = None,
+    icc: Icc = False,
+    assume_he: AssumeHe = False,
+    head: Head = None,
+    ontology: Ontology = None,
+    encoder: Encoder = None,
+    start_from: StartFrom = None,
+    vlm: Vlm = None,
+    vlm_url: ServerUrl = None,
+    trust_remote_code: TrustRemoteCode = False,
+    as_json: AsJson = False,
+) -> None:
+    """Build banks for a cohort, and write one summary table.
+
+    A list has the columns slide, mpp, region, organ, tumor and stain, and any of your own. They win over the options.
+    """
+    from ..exchange.questions import read_questions
+    from ..studies.batch import run_cohort
+    from ..studies.summary import TABLE_NAME, outcome_json, write_summary
+    from ..studies.task import Job
+
+    options = build_options(context, tumor_word(has_tumor, no_tumor))
+    asked = tuple(read_questions(questions)) if questions else ()
+    job = Job(out=out.absolute(), options=options, mpp=mpp, icc=icc, from_bounds=from_bounds, questions=asked)
+    with progress_monitor() as monitor:
+        outcomes = run_cohort(source, job, monitor, workers=workers, scheduler=scheduler)
+        write_summary(job, outcomes, monitor)
+    counts = Counter[str](outcome.status for outcome in outcomes)
+    tally = ", ".join(f"{counts[status]} {status}" for status in ("built", "skipped", "failed"))
+    show([outcome_json(job, outcome) for outcome in outcomes], as_json, f"{tally}. Summary: {out / TABLE_NAME}")
+    if any(outcome.error for outcome in outcomes):
+        raise typer.Exit(1)
 
 
 @app.command()
 def study(
-    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="The folder that `batch` wrote to.")],
-    out: Annotated[Path | None, typer.Option(help="Write the table as .csv or .xlsx, or a comparison's plot.")] = None,
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="The folder that `batch` wrote to.")],
+    out: Annotated[Path | None, Option(help="Write the table as .csv or .xlsx, or a comparison's plot.")] = None,
     by: Annotated[
-        str, typer.Option(help="A row for each slide, region, case, or value of a column; or case,region.")
+        str, Option(help="A row for each slide, region, case, or value of a column; or case,region.")
     ] = "slide",
-    ask: Annotated[str | None, typer.Option(help="Put a question to the study, in place of the table.")] = None,
-    learn: Annotated[
-        bool, typer.Option("--learn", help="First apply what the edited slides teach to the rest.")
-    ] = False,
-    lesson: Annotated[Path | None, typer.Option(help="First apply this lesson.")] = None,
+    ask: Annotated[str | None, Option(help="Put a question to the study, in place of the table.")] = None,
+    learn: Annotated[bool, Option("--learn", help="First apply what the edited slides teach to the rest.")] = False,
+    lesson: Annotated[Path | None, Option(help="First apply this lesson.")] = None,
     carry: Annotated[
-        bool, typer.Option("--carry", help="First carry each block's H&E outlines to its immunostains again.")
+        bool, Option("--carry", help="First carry each block's H&E outlines to its immunostains again.")
     ] = False,
-    run: Annotated[list[str] | None, typer.Option(help="First run an analyzer on all: cells or mitoses.")] = None,
-    workers: Annotated[int | None, typer.Option(min=1, help="As in batch.")] = None,
-    scheduler: Annotated[str | None, typer.Option(help="As in batch.")] = None,
+    run: Annotated[list[str] | None, Option(help="First run an analyzer on all: cells or mitoses.")] = None,
+    workers: Annotated[int | None, Option(min=1, help=WORKERS)] = None,
+    scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Tabulate a study's measurements, or ask it a question."""
@@ -73,7 +144,7 @@ def study(
         if out:
             write_plot(entries, answer.comparison, out)
         replies = (f"  {one.name}: {one.text}" for one in answer.replies)
-        show(answer, as_json, "\n".join([f"Read as: {answer.read_as}", answer.answer, *answer.details, *replies]))
+        show(answer, as_json, f"Read as: {answer.read_as}", answer.answer, *answer.details, *replies)
     elif out:
         rows = write_study(entries, by, out)
         show(rows, as_json, f"Wrote {len(rows)} rows to {out}")
@@ -84,11 +155,18 @@ def study(
         raise typer.Exit(1)
 
 
+def _describe(table: "Table", index: int) -> str:
+    known = [(one, own[index]) for one, own in table.numbers.items() if own[index].value is not None]
+    numbers = [f"{one.label}: {own.shown(one.unit).value_text}." for one, own in known if not one.is_finding]
+    row = table.rows[index]
+    return " ".join([f"{table.name_of(index)} ({row['state']}).", *numbers[:SHOWN], row["reason"] or ""]).rstrip()
+
+
 @app.command()
 def sign(
     bank: BankPath,
-    by: Annotated[str | None, typer.Option(help="Who signs. By default your login name.")] = None,
-    withdraw: Annotated[bool, typer.Option("--withdraw", help="Take the sign-off back.")] = False,
+    by: Annotated[str | None, Option(help="Who signs. By default your login name.")] = None,
+    withdraw: Annotated[bool, Option("--withdraw", help="Take the sign-off back.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Sign a slide off. That lapses when its evidence changes."""

@@ -11,7 +11,6 @@ from contextvars import ContextVar
 from pathlib import Path
 
 import platformdirs
-import psutil
 
 from .errors import SlideBankError
 
@@ -124,6 +123,8 @@ def _remove_leftovers(folder: Path) -> None:
     """The scratch files of writers that were killed. On a share, another computer's may still be in use."""
     with suppress(OSError):
         for file in folder.glob(f"{SCRATCH}*-*-*"):
+            import psutil  # slow to import, and there is seldom such a file
+
             host, process, _ = file.name.removeprefix(SCRATCH).split("-", 2)
             is_dead = host == _HOST and process.isdecimal() and not psutil.pid_exists(int(process))
             if is_dead or time.time() - file.stat().st_mtime > DAY_S:

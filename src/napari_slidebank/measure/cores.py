@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 from scipy import ndimage
-from skimage.graph import MCP_Geometric
+from skimage import graph
 
 from ..bank.grid import Mask
 
@@ -19,7 +19,7 @@ def center_line(piece: Mask, square_um: float) -> NDArray[np.float64] | None:
         return None
     first = _farthest(mask, np.unravel_index(depth.argmax(), mask.shape))
     last = _farthest(mask, first)
-    route = MCP_Geometric(np.where(mask, 1 / np.maximum(depth, 1) ** 3, np.inf))
+    route = graph.MCP_Geometric(np.where(mask, 1 / np.maximum(depth, 1) ** 3, np.inf))
     route.find_costs([first], [last])
     path = np.array(route.traceback(last))
     # The route ends in two corners. Cut those off, and go straight on to the ends instead.
@@ -43,7 +43,7 @@ def center_line(piece: Mask, square_um: float) -> NDArray[np.float64] | None:
 
 
 def _farthest(mask: Mask, start: tuple[np.intp, ...]) -> tuple[np.intp, ...]:
-    costs, _ = MCP_Geometric(np.where(mask, 1.0, np.inf)).find_costs([start])
+    costs, _ = graph.MCP_Geometric(np.where(mask, 1.0, np.inf)).find_costs([start])
     return np.unravel_index(np.where(np.isfinite(costs), costs, -1).argmax(), mask.shape)
 
 

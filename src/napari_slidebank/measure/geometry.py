@@ -1,9 +1,9 @@
 """Areas, foci and lengths on the map."""
 
 import numpy as np
+import scipy
 import shapely
 from scipy import ndimage
-from scipy.spatial import KDTree
 
 from ..analyzers.analyzer import Method
 from ..bank.grid import Mask
@@ -96,12 +96,14 @@ def diameter(scope: Scope, _: Definition) -> Value:
 def to_edge(scope: Scope, _: Definition) -> Value:
     """Where the scan or the examined region ends, the tissue may go on, so that is no edge."""
 
-    def glass_beside_tissue() -> KDTree:
+    def glass_beside_tissue() -> "scipy.spatial.KDTree":
         view, pieces = scope.view, find_pieces(scope.map) > 0
         on_slide = shapely.box(*view.grid.bounds.edges)
         seen = on_slide.intersection(view.build.examined or on_slide)
         beside = np.argwhere(ndimage.binary_dilation(pieces) & ~pieces)
-        return KDTree(beside[shapely.contains_xy(seen, *((beside[:, ::-1] + 0.5) * view.grid.square_px).T)])
+        return scipy.spatial.KDTree(
+            beside[shapely.contains_xy(seen, *((beside[:, ::-1] + 0.5) * view.grid.square_px).T)]
+        )
 
     if not (tumor := scope.foci()).any():
         raise NotApplicable(NO_TUMOR)
@@ -141,7 +143,7 @@ def along_cores(scope: Scope, definition: Definition) -> Value:
 
 def _beside(steps: np.ndarray, mask: Mask) -> Mask:
     """The steps of a center line that have some of a mask in their cross-section."""
-    found = np.bincount(KDTree(steps).query(np.argwhere(mask))[1], minlength=len(steps)) > 0
+    found = np.bincount(scipy.spatial.KDTree(steps).query(np.argwhere(mask))[1], minlength=len(steps)) > 0
     return np.asarray(ndimage.minimum_filter1d(ndimage.maximum_filter1d(found, 3), 3))
 
 

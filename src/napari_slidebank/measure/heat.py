@@ -1,8 +1,9 @@
 """Where a count is highest: heat maps, hot spots, and the area to macrodissect."""
 
 import numpy as np
+import scipy
 import shapely
-from scipy import fft, ndimage
+from scipy import ndimage
 from shapely import affinity
 
 from ..analyzers.objects import Objects
@@ -32,8 +33,8 @@ def _in_circles(plane: Values | Mask, radius: float) -> Values:
 def _convolved(plane: Values, radius: float) -> Values:
     reach = np.arange(-int(radius), int(radius) + 1)
     disc = (np.hypot(*np.meshgrid(reach, reach)) <= radius).astype(np.float32)
-    shape, rim = [fft.next_fast_len(size + len(disc), real=True) for size in plane.shape], int(radius)
-    sums = fft.irfft2(fft.rfft2(plane, shape) * fft.rfft2(disc, shape), shape)
+    shape, rim = [scipy.fft.next_fast_len(size + len(disc), real=True) for size in plane.shape], int(radius)
+    sums = scipy.fft.irfft2(scipy.fft.rfft2(plane, shape) * scipy.fft.rfft2(disc, shape), shape)
     return np.asarray(sums[rim : rim + plane.shape[0], rim : rim + plane.shape[1]].clip(0), np.float32)
 
 
