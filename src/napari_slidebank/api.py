@@ -72,7 +72,8 @@ class SlideBank:
         if model:
             from .answer.consulting import Consultant, consult
 
-            if (consultant := Consultant(**model | {"like": _box(model.get("like"))})).vlm:
+            model["like"] = _box(model.get("like"))
+            if (consultant := Consultant(**model)).vlm:
                 answer = consult(self._bank, question, options, self._monitor, consultant=consultant, force=force)
                 return answer.model_dump(mode="json")
         return ask(self._bank, question, options, self._monitor, force=force).model_dump(mode="json")

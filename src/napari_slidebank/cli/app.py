@@ -71,7 +71,8 @@ def build_options(context: typer.Context, has_tumor: bool | None = None) -> "Bui
     from ..builder.request import read_options
 
     typed = {one.name: context.params[one.name] for one in fields(BuildOptions) if one.name in context.params}
-    return read_options(**typed | {"has_tumor": has_tumor})
+    typed["has_tumor"] = has_tumor
+    return read_options(**typed)
 
 
 def tumor_word(has_tumor: bool, no_tumor: bool, unknown: bool = False) -> bool | None:
