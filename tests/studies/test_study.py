@@ -9,6 +9,7 @@ import numpy as np
 import openpyxl
 import pytest
 import shapely
+from arrays import array_bank
 from measure.drawn import drawn_bank, scatter, with_cells
 from measure.test_whole_cell_stains import SIDE, built, cells
 from shapes import middle_of, write_shapes
@@ -21,9 +22,10 @@ from napari_slidebank.bank.store import DIGEST
 from napari_slidebank.bank.work import COMPARTMENTS, Region
 from napari_slidebank.core.progress import Monitor
 from napari_slidebank.evidence.bank import Bank
+from napari_slidebank.evidence.edit.editing import Annotation, edit
 from napari_slidebank.evidence.edit.regions import add_margins
 from napari_slidebank.slide import open_slide
-from napari_slidebank.studies import kept
+from napari_slidebank.studies import digest, kept
 from napari_slidebank.studies.asking import ask_study
 from napari_slidebank.studies.listing import list_study
 from napari_slidebank.studies.members import Member
@@ -156,6 +158,19 @@ def test_cores_are_rows_that_add_up_by_their_own_case(folder):
     x, y = study(folder, ask="Compare tissue area by grade")["comparison"]["groups"]
     assert (x["n"], x["median"]) == (1, cases["p"]["tissue_area"])
     assert [(one["name"], one["region"]) for one in y["points"][0]["slides"]] == [("a.svs A-3", "A-3")]
+
+
+def test_the_cores_of_a_large_array_keep_the_signals_that_are_known(tmp_path, monkeypatch):
+    bank = array_bank(tmp_path / "array.slidebank", 2, 2)
+    open_bank(bank.path).cores()
+    bank.review("granuloma", "absent")
+    edit(bank, [Annotation(shapely.box(1050, 900, 1250, 1100), "Necrosis")])
+    in_own_views = digest.digest_of(bank).regions
+    monkeypatch.setattr(digest, "MOST_VIEWS", 3)
+    cores = digest.digest_of(bank).regions
+    assert cores["A-1"].signals.items() >= {"tumor": "present", "necrosis": "present", "granuloma": "absent"}.items()
+    assert "necrosis" not in cores["B-2"].signals
+    assert all(cores[name].signals.items() <= own.signals.items() for name, own in in_own_views.items())
 
 
 def test_margins_are_rows_by_region_and_add_nothing_to_a_case(folder):

@@ -3,20 +3,24 @@
 import base64
 import getpass
 import hashlib
+import io
 from collections.abc import Sequence
 from itertools import combinations
+from typing import Any
 
 import numpy as np
+import shapely
 from PIL import Image
 
 from ..analyzers.analyzer import analyzers
 from ..analyzers.indices import NO_TUMOR
 from ..analyzers.positivity import tumor_of
-from ..bank.arrays import pack_image, unpack_image
+from ..bank.arrays import DAMAGED, pack_image
 from ..bank.migrations import THRESHOLD_SIGNALS
 from ..bank.records import JUDGED_FOR_ABSENT, Impression, Record, SignOff, Status
 from ..bank.tissue_map import State
 from ..bank.work import INNER, INVASIVE, KINDS, REMARKS, Region, name_key
+from ..core.errors import SlideBankError
 from ..evidence.amounts import Amount
 from ..evidence.bank import Bank
 from ..evidence.serial.carrying import evidence_of
@@ -89,11 +93,18 @@ def _number(measured: Measurement, awaits_decision: bool, has_no_tumor: bool) ->
     return Number(**{name: getattr(measured, name) for name in Number.model_fields})
 
 
-def _numbers(measured: dict[str, Measurement], undecided: set[str], tumor: Status) -> dict[str, Number]:
+def _summed_up(
+    measured: dict[str, Measurement], tumor: Status, impression: Impression | None, is_open: bool, **rest: Any
+) -> Findings:
+    """While the question of tumor `is_open`, no number that rests on tumor is given."""
+    undecided = {name for name, one in definitions().items() if one.needs_tumor and is_open}
+    numbers = {name: _number(one, name in undecided, tumor == "absent") for name, one in measured.items()}
     if measured["tissue_area"].value == 0:  # such as a margin of a tumor that has no front, which leaves no gap
         nothing = Number(value=None, reason="It holds no tissue.", applies=False)
-        return dict.fromkeys(measured, nothing) | {"tissue_area": Number(value=0)}
-    return {name: _number(one, name in undecided, tumor == "absent") for name, one in measured.items()}
+        numbers = dict.fromkeys(measured, nothing) | {"tissue_area": Number(value=0)}
+    mitoses = measured["mitotic_count"]
+    candidates = mitoses.value if mitoses.provisional and mitoses.name not in undecided else None
+    return Findings(tumor=tumor, impression=impression, numbers=numbers, mitotic_candidates=candidates, **rest)
 
 
 def _is_mostly_undecided(view: EvidenceView) -> bool:
@@ -106,53 +117,58 @@ def _findings(view: EvidenceView, is_signed: bool) -> Findings:
     measured = {name: measure_plainly(view, name) for name in definitions()}
     tumor, record = view.findings["tumor"], view.record
     findings = (finding_of(view, signal, lambda _, name: measured[name]) for signal in view.findings)
-    is_unknown, mitoses = tumor.status == "unknown", measured["mitotic_count"]
     is_open = tumor.impression == "suspected" or (_is_mostly_undecided(view) and not is_signed)
-    undecided = {name for name, one in definitions().items() if one.needs_tumor and is_open}
     facts = {name: getattr(record, name) for name in ("tissue_mm2", "examined_fraction", "judged_fraction")}
     facts |= {f"share:{name}": share for name, share in record.composition.items()}
-    if is_unknown or is_open:
+    if tumor.status == "unknown" or is_open:
         facts["share:tumor"] = None
-    return Findings(
-        tumor=tumor.status,
-        impression=tumor.impression,
-        numbers=_numbers(measured, undecided, tumor.status),
-        mitotic_candidates=mitoses.value if mitoses.provisional and mitoses.name not in undecided else None,
-        signals={one.signal: one.status for one in findings if one.status != "unknown"},
-        suspected=tuple(name for name, one in view.findings.items() if one.impression == "suspected"),
-        facts=facts,
+    signals = {one.signal: one.status for one in findings if one.status != "unknown"}
+    suspected = [name for name, one in view.findings.items() if one.impression == "suspected"]
+    return _summed_up(
+        measured, tumor.status, tumor.impression, is_open, signals=signals, suspected=suspected, facts=facts
     )
 
 
-def _region_findings(view: EvidenceView, name: str, is_signed: bool) -> Findings:
-    """A view of its own takes seconds on a large array, whose cores therefore get only their numbers and tumor."""
-    region = view.region_called(name)
-    is_quick = region and region.is_core and len(view.work.regions) > MOST_VIEWS
-    if not is_quick or (core := InRegion(view, region)).is_reviewed:
-        own = EvidenceView(view.snapshot, view, region)  # not kept, since each has maps as large as the slide's
-        found = _findings(own, is_signed)
-        own.forget()
-        return found
-    (status, impression), scope = core.tumor, core.scope
-    measured, tissue = {one: core.measure(one) for one in definitions()}, int(scope.mask("tissue").sum())
-    suspected_mm2 = int(scope.cut(scope.map.suspicious).sum()) * view.grid.square_mm2
+def _core_findings(core: InRegion, on_slide: Findings, is_signed: bool) -> Findings:
+    """From the core's window of the slide's map, and from what is known of the slide."""
+    (tumor, impression), scope = core.tumor, core.scope
+    measured = {name: core.measure(name) for name in definitions()}
+    suspected_mm2 = int(scope.cut(scope.map.suspicious).sum()) * scope.grid.square_mm2
     is_open = impression == "suspected" or (0 < (measured["tumor_area"].value or 0) < suspected_mm2 and not is_signed)
-    undecided = {key for key, one in definitions().items() if one.needs_tumor and is_open}
-    judged = np.isin(scope.cut(scope.map.state), (State.JUDGED, State.REJECTED, State.SUSPICIOUS)).sum()
-    mitoses, tissue_mm2 = measured["mitotic_count"], measured["tissue_area"].value
-    return Findings(
-        tumor=status,
-        impression=impression,
-        numbers=_numbers(measured, undecided, status),
-        mitotic_candidates=mitoses.value if mitoses.provisional and mitoses.name not in undecided else None,
-        signals={} if status == "unknown" else {"tumor": status},
-        suspected=("tumor",) if impression == "suspected" else (),
-        facts={"tissue_mm2": tissue_mm2, "judged_fraction": round(int(judged) / max(tissue, 1), 4)},
+    is_judged = np.isin(scope.cut(scope.map.state), (State.JUDGED, State.REJECTED, State.SUSPICIOUS))
+    judged = int(is_judged.sum()) / max(int(scope.mask("tissue").sum()), 1)
+    statuses = {name: _status_in_core(core, name, judged) for name in on_slide.signals} | {"tumor": tumor}
+    return _summed_up(
+        measured,
+        tumor,
+        impression,
+        is_open,
+        signals={name: status for name, status in statuses.items() if status != "unknown"},
+        suspected=["tumor"] if impression == "suspected" else [],
+        facts={"tissue_mm2": measured["tissue_area"].value, "judged_fraction": round(judged, 4)},
     )
 
 
-def _margin_um(view: EvidenceView, name: str) -> float | None:
-    return view.work.compartments.get(INNER if name == INVASIVE else name)
+def _status_in_core(core: InRegion, signal: str, judged: float) -> Status:
+    """What the slide lacks, its cores lack. What it shows is present in the cores where it was drawn or confirmed."""
+    found, scope = core.view.findings[signal], core.scope
+    if found.status == "absent":
+        return "absent" if found.by_user or judged >= JUDGED_FOR_ABSENT else "unknown"
+    is_drawn = signal in scope.map.signals and (scope.map.drawn(signal, scope.window) & scope.inside).any()
+    is_confirmed = any(shapely.contains_xy(core.shape, *patch.box.center) for patch in found.evidence)
+    return "present" if found.status == "present" and (is_drawn or is_confirmed) else "unknown"
+
+
+def _region_findings(view: EvidenceView, name: str, on_slide: Findings, is_signed: bool) -> Findings:
+    """A view of its own takes seconds on a large array, so only the cores that the user has reviewed get one."""
+    region = view.region_called(name)
+    is_of_large_array = region and region.is_core and len(view.work.regions) > MOST_VIEWS
+    if is_of_large_array and not (core := InRegion(view, region)).is_reviewed:
+        return _core_findings(core, on_slide, is_signed)
+    own = EvidenceView(view.snapshot, view, region)  # not kept, since each has maps as large as the slide's
+    found = _findings(own, is_signed)
+    own.forget()
+    return found.model_copy(update={"margin_um": view.work.compartments.get(INNER if name == INVASIVE else name)})
 
 
 def _checksum(view: EvidenceView, also_present: Sequence[str] = ()) -> str:
@@ -173,10 +189,8 @@ def _checksum(view: EvidenceView, also_present: Sequence[str] = ()) -> str:
 def _still_holds(view: EvidenceView, signed: str | None) -> bool:
     """An earlier release also applied its nuclear thresholds to tumor that the user added, so it may have had those."""
     lost = [name for name in THRESHOLD_SIGNALS[1:] if name in view.provenance.caveats]
-    views, extras = (
-        (view, view.as_released),
-        [some for count in range(len(lost) + 1) for some in combinations(lost, count)],
-    )
+    extras = [some for count in range(len(lost) + 1) for some in combinations(lost, count)]
+    views = view, view.as_released
     return any(signed == _checksum(one, some) for some in extras for one in views)
 
 
@@ -212,6 +226,15 @@ def _cells(core: Region) -> dict[str, str]:
     return ({"case": core.case} if core.case else {}) | own
 
 
+def _small_thumbnail(view: EvidenceView) -> str:
+    try:
+        picture = Image.open(io.BytesIO(view.store.get("thumbnail")), formats=["JPEG"])
+        picture.thumbnail((THUMBNAIL_PX, THUMBNAIL_PX))  # which decodes it at an eighth of its size
+        return base64.b64encode(pack_image(np.asarray(picture))).decode()
+    except (ValueError, OSError, Image.DecompressionBombError) as error:
+        raise SlideBankError(DAMAGED) from error
+
+
 def digest_of(bank: Bank) -> Digest:
     view, signed = bank.whole_view, [one for one in bank.store.entries("sign-off", SignOff, last=1) if one.evidence]
     as_signed = view.as_signed(signed[0].evidence) if signed else view
@@ -229,8 +252,6 @@ def digest_of(bank: Bank) -> Digest:
         "examiner": view.settings.vlm,
     }
     regions = view.work.region_names.values()
-    picture = Image.fromarray(unpack_image(view.store.get("thumbnail")))
-    picture.thumbnail((THUMBNAIL_PX, THUMBNAIL_PX))
     return Digest(
         **dict(found),
         slide=view.slide.path,
@@ -239,10 +260,7 @@ def digest_of(bank: Bank) -> Digest:
         kind=view.settings.stain.name,
         is_he=view.settings.stain.is_he,
         tables=tables,
-        regions={
-            name: _region_findings(view, name, stands).model_copy(update={"margin_um": _margin_um(view, name)})
-            for name in regions
-        },
+        regions={name: _region_findings(view, name, found, stands) for name in regions},
         unions=tuple(name for name in regions if name_key(name) not in view.regions),
         cores={one.name: _cells(one) for one in view.work.regions.values() if one.is_core},
         evidence=evidence_of(view),
@@ -256,5 +274,5 @@ def digest_of(bank: Bank) -> Digest:
         was_signed=bool(signed),
         doubts=tuple(doubts),
         urgency=round(sum(doubts.values()), 2),
-        thumbnail=base64.b64encode(pack_image(np.asarray(picture))).decode(),
+        thumbnail=_small_thumbnail(view),
     )

@@ -4,6 +4,8 @@ It counts only for the very evidence, sign-off and code that it was made from.
 """
 
 import hashlib
+import os
+import zlib
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
@@ -19,6 +21,7 @@ from ..vocabulary import definitions
 from .digest import Digest, digest_of
 
 LIBRARIES = ("numpy", "scipy", "shapely", "scikit-image", "scikit-learn")  # that measure and learn
+SOURCE_SUFFIXES = (".py", ".yaml", ".onnx", ".safetensors")
 
 
 class _Kept(Record):
@@ -29,14 +32,13 @@ class _Kept(Record):
 @cache
 def installed() -> str:
     """A checksum of the code, its vocabulary, weights and libraries. Another release may measure otherwise."""
-    package, checksum = Path(__file__).parents[1], hashlib.sha256(repr(list(map(version, LIBRARIES))).encode())
-    started = psutil.Process().create_time()
-    for file in sorted(package.rglob("*")):
-        if file.suffix in (".py", ".yaml", ".onnx", ".safetensors"):
-            checksum.update(file.read_bytes())
+    started, facts = psutil.Process().create_time(), list[object](map(version, LIBRARIES))
+    for folder, _, names in sorted(os.walk(Path(__file__).parents[1])):
+        for file in (Path(folder, name) for name in sorted(names) if name.endswith(SOURCE_SUFFIXES)):
+            facts.append(zlib.crc32(file.read_bytes()))
             if file.stat().st_ctime > started:  # upgraded under a running program, which may still run the old code
-                checksum.update(repr(started).encode())
-    return checksum.hexdigest()[:24]
+                facts.append(started)
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:24]
 
 
 def _state(store: Store) -> str:
