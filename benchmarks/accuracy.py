@@ -9,7 +9,7 @@ scored by the fit that left its organ out. OUT gets the lists, the masks, the ba
 import argparse
 from pathlib import Path
 
-import numpy as np
+from data import LABELS, LEAST_TUMOR, fold_heads, lung_fields
 from PIL import Image
 
 from napari_slidebank.builder.options import BuildOptions
@@ -21,8 +21,8 @@ from napari_slidebank.training.labelled_fields import read_fields, read_scans, t
 from napari_slidebank.training.labels import BIT
 from napari_slidebank.training.recipe import read_recipe
 from napari_slidebank.training.scoring.section_list import read_sections
-from napari_slidebank.training.scoring.sections import evaluate_sections, score_set
-from napari_slidebank.training.scoring.text import describe_set
+from napari_slidebank.training.scoring.section_results import score_set
+from napari_slidebank.training.scoring.sections import evaluate_sections
 
 SETS = {"ebhi": "Colon fields", "brca-m2c": "Breast fields"}
 # Each slide is an atlas scan at half its size.
@@ -31,18 +31,17 @@ SLIDES = {
     "lung-carcinoma-necrosis.tif": "lung-squamous-cell-carcinoma-he3",
     "stomach-erosion.tif": "erosion-he",
 }
-LEAST_TUMOR, TUMOR_TENTHS = 0.05, 2  # of an image that counts as a cancer, and of a field that counts as tumor
+TUMOR_TENTHS = 2  # of a field that counts as tumor
 RIM_UM = 16  # around a labelled field, to make the 256 µm that `eval` scores
-LUNG_TUMOR = 0
 COLUMNS = ["set", "slide", "case", "tumor", "mpp", "mask"]
 TALLIES = ("first_field", "first_if_suspected", "present_slides", "present_fields", "absent_slides", "not_missed")
 
 
-def whole_scans(labels, data, out):
-    scans, fields = read_scans(labels), []
+def whole_scans(data, out):
+    scans, fields = read_scans(LABELS), []
     for name, scan in SLIDES.items():
         slide, mpp = data / "slides" / name, 2 * scans[scan].number("mpp")
-        for row in (row for row in read_fields(labels) if row["scan"] == scan):
+        for row in (row for row in read_fields(LABELS) if row["scan"] == scan):
             tenths, corner = tenths_of(row), {axis: row.number(axis) / 2 - RIM_UM / mpp for axis in "xy"}
             if tenths["tumor"] >= TUMOR_TENTHS or not (tenths["tumor"] or tenths["cannot_tell"]):
                 fields.append({"slide": slide, "label": "tumor" if tenths["tumor"] else "other", **corner})
@@ -70,14 +69,13 @@ def labelled_images(recipe, data, out):
         for group in images.groups:
             files = {images.case_of(file): file for file in files_of(images, group, data)}
             for case, file in files.items():
-                if images.leaves_out(case) and (picture := read_picture(images, group, file, data)):
+                if not recipe.is_fitted(case) and (picture := read_picture(images, group, file, data)):
                     row = {"set": SETS[images.name], "slide": file, "case": case, "mpp": images.mpp}
                     yield with_mask(row, picture.labels & BIT["tumor"] > 0, out)
 
 
 def lung(data, out):
-    for file in sorted((data / "regions/lung/images").iterdir()):
-        tumor = np.asarray(Image.open(file.parents[1] / "masks" / f"{file.stem}.png")) == LUNG_TUMOR
+    for file, tumor, _ in lung_fields(data):
         yield with_mask({"set": "Lung fields", "slide": file, "case": f"lung {file.stem}", "mpp": 1}, tumor, out)
 
 
@@ -89,17 +87,12 @@ def score(name, rows, head, out, fields=None, steadiness=False):
     )
 
 
-def print_sets(results):
-    print(*(describe_set(name, scores) for name, scores in results.sets.items()), *results.skipped.values(), sep="\n\n")
-
-
-def cross_validate(recipe, labels, data, folder, out):
-    organs = {row["case"].casefold(): row["organ"] for row in read_scans(labels).values()}
-    outcomes = []
-    for fold, left_out in recipe.folds.items():
-        rows = crops(data, lambda case, left_out=left_out: organs[case.casefold()] in left_out)
-        outcomes += score(fold, rows, folder / f"{fold}.safetensors", out, steadiness=True).outcomes
-    print(describe_set("Crops, with the organ left out", score_set(outcomes)))
+def cross_validate(data, folder, out):
+    heads, outcomes = fold_heads(folder), []
+    for head in sorted(set(heads.values())):
+        rows = crops(data, lambda case, head=head: heads[case.casefold()] == head)
+        outcomes += score(head.stem, rows, head, out, steadiness=True).outcomes
+    print(score_set(outcomes).describe("Crops, with the organ left out"))
     for one in outcomes:
         moved = "" if one.area_range is None else f", area range {one.area_range:.0%}"
         print(
@@ -123,14 +116,13 @@ def main():
     parser.add_argument("--without-scans", action="store_true", help="leave out the whole scans and their copies")
     args = parser.parse_args()
     recipe, data, out = read_recipe(), args.data.absolute(), args.out.absolute()
-    labels = data / recipe.fields.labels
     (out / "masks").mkdir(parents=True, exist_ok=True)
-    print_sets(score("images", [*labelled_images(recipe, data, out), *lung(data, out)], args.head, out))
+    print(score("images", [*labelled_images(recipe, data, out), *lung(data, out)], args.head, out).describe())
     if not args.without_scans:
-        rows = [*whole_scans(labels, data, out), *crops(data, lambda case: not recipe.is_fitted(case))]
-        print_sets(score("sections", rows, args.head, out, out / "fields.csv", steadiness=True))
+        rows = [*whole_scans(data, out), *crops(data, lambda case: not recipe.is_fitted(case))]
+        print(score("sections", rows, args.head, out, out / "fields.csv", steadiness=True).describe())
     if args.folds:
-        cross_validate(recipe, labels, data, args.folds, out)
+        cross_validate(data, args.folds, out)
     print_points(HeadFile.read(args.head).card)
 
 

@@ -7,7 +7,6 @@ DATA holds `cell-fields`, which the tools in labels/ write. A label takes the ty
 """
 
 import argparse
-import io
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
@@ -20,7 +19,8 @@ from napari_slidebank.analyzers.retyping import taught_types
 from napari_slidebank.core.head_file import SHIPPED_CELLS
 from napari_slidebank.exchange.tables import read_table
 from napari_slidebank.models.nuclei import CELL_MPP, find_nuclei, load_cell_net
-from napari_slidebank.training.cell_data import KINDS, CellRecipe, read_cell_images
+from napari_slidebank.training.augment import as_jpeg
+from napari_slidebank.training.cells import KINDS, read_cell_images, read_cell_recipe
 
 FIELD_MPP, MATCH_UM = 0.5, 4
 CLICKS, DRAWS = (0, 5, 10), 4
@@ -47,14 +47,11 @@ class Case(NamedTuple):
         return self.nuclei[:, 3:6].argmax(axis=1)
 
 
-def nuclei_in(picture, net, mpp):
+def nuclei_as_scanned(picture, net, mpp):
     """With their places in µm. At another `mpp`, the picture is first stored as a scan that coarse would be."""
     size_um = np.multiply(picture.size, FIELD_MPP)
     if mpp != FIELD_MPP:
-        picture.resize(np.round(size_um / mpp).astype(int), Image.Resampling.BOX).save(
-            file := io.BytesIO(), "JPEG", quality=85
-        )
-        picture = Image.open(file)
+        picture = as_jpeg(picture.resize(np.round(size_um / mpp).astype(int), Image.Resampling.BOX), 85)
     nuclei = find_nuclei(net, np.asarray(picture.resize(np.round(size_um / CELL_MPP).astype(int))))
     nuclei[:, :2] *= CELL_MPP
     return nuclei
@@ -77,7 +74,7 @@ def read_cases(table, images, net, mpp):
         x, y = ((row.number(axis) + 0.5) * FIELD_MPP for axis in "xy")
         labels[row["image"]].append((x, y, (*KINDS, "none").index(row["type"])))
     for name, own in labels.items():
-        fields[name.split("_")[0]].append((nuclei_in(Image.open(images / name), net, mpp), np.array(own)))
+        fields[name.split("_")[0]].append((nuclei_as_scanned(Image.open(images / name), net, mpp), np.array(own)))
     return {case: matched(own) for case, own in fields.items()}
 
 
@@ -130,8 +127,8 @@ def main():
     for name, group in GROUPS.items():
         score(name, [cases[case] for case in group])
     score_clicks(f"These {len(cases)} cases", list(cases.values()))
-    breast = read_cell_images(CellRecipe.choose(args.data, None, None, ()).sets[0], args.data, left_out=True)
-    fields = [matched([(nuclei_in(Image.fromarray(one.pixels), net, args.mpp), one.nuclei)]) for one in breast]
+    breast = read_cell_images(read_cell_recipe().sets[0], args.data, left_out=True)
+    fields = [matched([(nuclei_as_scanned(Image.fromarray(one.pixels), net, args.mpp), one.nuclei)]) for one in breast]
     score_clicks(f"{len(fields)} breast fields", fields)
 
 

@@ -18,7 +18,7 @@ from scipy.spatial.distance import cdist
 from napari_slidebank import build_bank, open_bank
 from napari_slidebank.evidence.bank import Bank
 from napari_slidebank.exchange.cells import cells_in_view
-from napari_slidebank.training.cell_data import CellRecipe, read_cell_images
+from napari_slidebank.training.cells import read_cell_images, read_cell_recipe
 
 SETS = ("brca-m2c", "tnbc")  # with every nucleus marked; cell_types.py scores the other organs
 MATCH_UM = 6
@@ -93,7 +93,7 @@ def main():
     parser.add_argument("--timed", type=Path, help="a bank whose cells have only been sampled")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        for images in CellRecipe.choose(args.data, None, None, ()).sets:
+        for images in read_cell_recipe().sets:
             if images.name in SETS and (left_out := list(read_cell_images(images, args.data, left_out=True))):
                 patients = {images.patient_of(one.file) for one in left_out}
                 print(f"{images.name}, {len(left_out)} fields of {len(patients)} patients.", end=" ")

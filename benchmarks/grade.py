@@ -6,7 +6,6 @@ Nuclei are scored on the cell network alone. Each field of gland formation is a 
 """
 
 import argparse
-import re
 import shutil
 import tempfile
 from collections import defaultdict
@@ -14,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import shapely
+from data import LABELS
 from PIL import Image
 from scipy.spatial import KDTree
 
@@ -26,20 +26,14 @@ from napari_slidebank.measure import measure
 from napari_slidebank.measure.glands import FORMING, NOT_FORMING
 from napari_slidebank.models.nuclei import CELL_MPP, find_nuclei, load_cell_net
 from napari_slidebank.slide import open_slide
-from napari_slidebank.training.cell_data import CellRecipe, read_cell_images
+from napari_slidebank.training.cells import read_cell_images, read_cell_recipe
 from napari_slidebank.training.labelled_fields import read_fields, tenths_of
-from napari_slidebank.training.patients import is_left_out
+from napari_slidebank.training.recipe import read_recipe
 
-LABELS = Path(__file__).parents[1] / "labels"
-MATCH_UM, LEFT_OUT, LC25000_FIELDS, LC25000_MPP = (
-    4,
-    0.2,
-    12,
-    0.75,
-)  # the last is judged from nuclei, in copies of 224 px
+MATCH_UM, LC25000_FIELDS = 4, 12
+LC25000_MPP = 0.75  # judged from nuclei, in copies of 224 px
 BENIGN = ("erosion-he", "hyperplasticpolyp-case1", "reactive-atypia-he")
-# The folder, the microns per pixel, and what names the patient.
-FIELD_SETS = {"ebhi": ("tiles/ebhi", 1.3, r"\d{7}"), "brca-m2c": ("cells/breast/images", 0.5, "^.{12}")}
+FIELD_SETS = {"ebhi": "tiles/ebhi", "brca-m2c": "cells/breast/images"}  # the folders of two sets of the recipe
 
 
 def nuclei_of(pixels, mpp):
@@ -56,7 +50,7 @@ def describe(areas, types):
 
 
 def score_nuclei(data):
-    images = next(one for one in CellRecipe.choose(data, None, None, ()).sets if one.name == "tnbc")
+    images = next(one for one in read_cell_recipe().sets if one.name == "tnbc")
     patients, fields = defaultdict(list), []
     for image in read_cell_images(images, data, left_out=True):
         points, areas, types = nuclei_of(image.pixels, image.mpp)
@@ -104,15 +98,17 @@ def tumor_fields(scan):
 
 
 def score_fields(data, folder):
-    for name, (pictures, mpp, patient) in FIELD_SETS.items():
-        shares = {True: [], False: []}
+    sets = {images.name: images for images in read_recipe().sets}
+    for name, pictures in FIELD_SETS.items():
+        images, shares = sets[name], {True: [], False: []}
         for field, tenths, has_glands, has_other in tumor_fields(f"{name}/"):
             stem = field["scan"].partition("/")[2]
-            if tenths >= 3 and has_glands != has_other and is_left_out(re.search(patient, stem)[0], LEFT_OUT):
+            if tenths >= 3 and has_glands != has_other and images.leaves_out(images.patient.search(stem)[0]):
                 file = data / pictures / f"{stem.replace('_', '/', 1) if name == 'ebhi' else stem}.jpg"
                 x, y, side = (int(field[key]) for key in ("x", "y", "side"))
                 if file.exists():
-                    shares[has_glands].append(gland_share(file, mpp, folder, shapely.box(x, y, x + side, y + side)))
+                    box = shapely.box(x, y, x + side, y + side)
+                    shares[has_glands].append(gland_share(file, images.mpp, folder, box))
         print_shares(f"{name}, labelled as glands", shares[True], True)
         print_shares(f"{name}, labelled as other growth", shares[False], False)
 

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 import shapely
-from PIL import Image
+from data import lung_fields
 from shapely import affinity
 
 from napari_slidebank import build_bank
@@ -38,7 +38,6 @@ CALLED_FROM = 0.3  # of a field
 MARKS = ((0, 0), (2, 0), (0, 2), (1, 1), (2, 2), (3, 3), (4, 4))  # of tumor, and of other tissue
 DRAWS = 6
 STROKE_UM, STROKES, TRIES = (80, 12), (0, 1, 2, 4), 300  # so many in tumor, and so many outside it
-LUNG_TUMOR, LUNG_BACKGROUND, LEAST_TUMOR = 0, 3, 0.05
 HAS_TUMOR = Review(signal="tumor", status="present")
 
 
@@ -78,13 +77,10 @@ def dice_after(bank, inside, outside, tumor, scored=True):
 def lung_strokes(data, head):
     dice = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
-        for file in sorted((data / "regions/lung/images").iterdir()):
-            labels = np.asarray(Image.open(file.parents[1] / "masks" / f"{file.stem}.png"))
-            if (tumor := labels == LUNG_TUMOR).mean() < LEAST_TUMOR:
-                continue
+        for file, tumor, other in (field for field in lung_fields(data) if field.is_cancer):
             bank = Bank(build_bank(file, Path(folder, f"{file.stem}.slidebank"), mpp=1, head=head, max_anchors=1).path)
             for draw in range(DRAWS):
-                random, other = np.random.default_rng(draw), ~tumor & (labels != LUNG_BACKGROUND)
+                random = np.random.default_rng(draw)
                 inside, outside = (thin_strokes(mask, max(STROKES), random) for mask in (tumor, other))
                 for count in STROKES:
                     dice[count].append(dice_after(bank, inside[:count], outside[:count], tumor))

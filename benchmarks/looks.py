@@ -14,6 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from accuracy import SLIDES, TUMOR_TENTHS
+from data import LABELS
 
 from napari_slidebank.core.boxes import Box
 from napari_slidebank.core.progress import Monitor
@@ -22,7 +23,6 @@ from napari_slidebank.evidence.looks import guided_look
 from napari_slidebank.report import Checklist, write_report
 from napari_slidebank.training.labelled_fields import read_fields, tenths_of
 
-LABELS = Path(__file__).parents[1] / "labels"
 FIRST = 3
 
 

@@ -19,14 +19,13 @@ from PIL import Image, ImageFilter
 from napari_slidebank import build_bank
 from napari_slidebank.analyzers.candidates import LIKELY
 from napari_slidebank.analyzers.running import analyze
-from napari_slidebank.core.documents import read_yaml
 from napari_slidebank.core.head_file import SHIPPED_MITOSES
 from napari_slidebank.core.progress import Monitor
 from napari_slidebank.evidence.bank import Bank
 from napari_slidebank.models.figures import MITOSIS_MPP, find_figures, load_mitosis_net
 from napari_slidebank.slide.quality import sharpness
 from napari_slidebank.training.augment import stained_like
-from napari_slidebank.training.mitosis_data import SHIPPED, MitosisRecipe, as_scanned
+from napari_slidebank.training.mitoses import as_scanned, read_mitosis_recipe
 
 ALARMS_PER_MM2 = (200 - 70) / 4  # what 70 of 100 among 200 candidates in 4 mm² leaves room for
 
@@ -59,7 +58,7 @@ def main():
     parser.add_argument("--weights", type=Path, default=SHIPPED_MITOSES)
     parser.add_argument("--slide", type=Path)
     parser.add_argument("--mpp", type=float)
-    args, recipe = parser.parse_args(), read_yaml(SHIPPED, MitosisRecipe)
+    args, recipe = parser.parse_args(), read_mitosis_recipe()
     net = load_mitosis_net(args.weights)
     rng = np.random.default_rng(0)
     figures = [as_scanned(patch, rng) for one in recipe.figures if one.left_out for patch in one.read(args.data)]

@@ -14,12 +14,12 @@ import argparse
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from data import fold_heads
+
 from napari_slidebank import build_bank
 from napari_slidebank.core.boxes import Box
 from napari_slidebank.evidence.bank import Bank
 from napari_slidebank.exchange.tables import read_table
-from napari_slidebank.training.labelled_fields import read_scans
-from napari_slidebank.training.recipe import read_recipe
 
 PLAIN_FIELDS, CONTRADICTING_FIELDS = 3, 2
 PATTERNS = {
@@ -46,18 +46,6 @@ def labelled_fields(data):
             box = Box(*(int(row.number(name)) for name in ("x", "y", "side", "side")))
             fields[row["file"]].append((box, {SIGNALS[label] for label in labels}))
     return fields
-
-
-def fold_heads(data, folder):
-    """By case, the fit that left its organ out."""
-    recipe = read_recipe()
-    scans = read_scans(data / recipe.fields.labels).values()
-    return {
-        row["case"].casefold(): folder / f"{fold}.safetensors"
-        for fold, organs in recipe.folds.items()
-        for row in scans
-        if row["organ"] in organs
-    }
 
 
 def verdict(view, signal, fields):
@@ -101,7 +89,7 @@ def main():
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
     fields, totals = labelled_fields(args.data), defaultdict(Counter)
-    heads = fold_heads(args.data, args.folds) if args.folds else {}
+    heads = fold_heads(args.folds) if args.folds else {}
     for row in read_table(args.data / "sections/cases.csv", ["crop", "case"]):
         crop, head = row["crop"], heads.get(row["case"].casefold(), args.head)
         if crop not in fields or crop not in (args.only or fields):

@@ -11,7 +11,8 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from learning import LEAST_TUMOR, LUNG_BACKGROUND, LUNG_TUMOR, dice_after, thin_strokes
+from data import lung_fields
+from learning import dice_after, thin_strokes
 from PIL import Image
 from scipy import ndimage
 
@@ -23,6 +24,7 @@ from napari_slidebank.core.boxes import Box
 from napari_slidebank.evidence.bank import Bank
 from napari_slidebank.slide import open_slide
 from napari_slidebank.slide.stains import DAB, EOSIN, GLASS, HEMATOXYLIN, separate, transmittance
+from napari_slidebank.training.images import read_image
 
 STROKES, DRAWS = 4, 3
 PATTERNS = ("brown tumor", "no brown", "patchy tumor and brown immune cells")
@@ -67,13 +69,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--keratin", nargs=5, action="append", default=[])
-    arguments, fields = parser.parse_args(), []
-    for file in sorted((arguments.data / "regions/lung/images").iterdir())[::3]:
-        labels = np.asarray(Image.open(file.parents[1] / "masks" / f"{file.stem}.png"))
-        if (tumor := labels == LUNG_TUMOR).mean() >= LEAST_TUMOR:
-            fields.append((np.asarray(Image.open(file)), tumor, ~tumor & (labels != LUNG_BACKGROUND)))
+    arguments = parser.parse_args()
+    fields = [field for field in lung_fields(arguments.data)[::3] if field.is_cancer]
     for pattern in PATTERNS:
-        results = [taught(restained(pixels, tumor, pattern), tumor, other) for pixels, tumor, other in fields]
+        results = [taught(restained(read_image(file), tumor, pattern), tumor, other) for file, tumor, other in fields]
         report(f"Lung, {len(fields)} fields, {pattern}", results)
     for name, mpp, left, top, side in arguments.keratin:
         with open_slide(name) as slide:

@@ -12,6 +12,8 @@ import random
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from data import LABELS
+
 from napari_slidebank.builder.options import BuildOptions
 from napari_slidebank.core.progress import Monitor
 from napari_slidebank.exchange.tables import read_table
@@ -20,7 +22,6 @@ from napari_slidebank.training.labelled_fields import read_fields, read_scans, t
 from napari_slidebank.training.recipe import read_recipe
 from napari_slidebank.training.scoring.questions import Trial, evaluate_questions
 from napari_slidebank.training.scoring.results import summarize
-from napari_slidebank.training.scoring.text import describe_questions
 from napari_slidebank.vocabulary import load_ontology
 
 # Each signal, its name in a question, and its name in sections/patterns.csv where that means the same.
@@ -87,7 +88,7 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--folds", type=Path)
-    parser.add_argument("--labels", type=Path, default=Path(__file__).parents[1] / "labels")
+    parser.add_argument("--labels", type=Path, default=LABELS)
     parser.add_argument("--crop", action="append", help="only this file of sections/")
     parser.add_argument("--without-panel", action="store_true")
     args = parser.parse_args()
@@ -122,7 +123,7 @@ def main():
         load_ontology(), "measured", outcomes, seconds, skipped, sum(p.skipped_questions for p in parts)
     )
     (args.out / "results.json").write_text(results.model_dump_json(indent=1))
-    print(describe_questions(results))
+    print(results.describe())
 
 
 if __name__ == "__main__":

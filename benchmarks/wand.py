@@ -12,13 +12,12 @@ from pathlib import Path
 
 import numpy as np
 import shapely
-from PIL import Image
+from data import lung_fields
 from scipy import ndimage
 
 from napari_slidebank.slide import open_slide
 from napari_slidebank.tissue.wand import SIDE_UM, nest_at
 
-TUMOR, BACKGROUND = 0, 3
 SMALLEST_NEST_UM2 = 1500
 DISCS_UM = (50, 100, 200)  # their radii
 
@@ -36,11 +35,9 @@ def clicks(tumor, random):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    folder, random = parser.parse_args().data / "regions/lung", np.random.default_rng(0)
-    scores, times = defaultdict(list), []
-    for file in sorted((folder / "images").iterdir()):
-        mask = np.asarray(Image.open(folder / "masks" / f"{file.stem}.png"))
-        (ys, xs), tumor = np.indices(mask.shape) + 0.5, mask == TUMOR
+    random, scores, times = np.random.default_rng(0), defaultdict(list), []
+    for file, tumor, other in lung_fields(parser.parse_args().data):
+        ys, xs = np.indices(tumor.shape) + 0.5
         with open_slide(file, mpp=1) as slide:
             for nest, point in clicks(tumor, random):
                 started = time.process_time()
@@ -48,11 +45,10 @@ def main():
                 times.append(time.process_time() - started)
                 away = np.hypot(xs - point[0], ys - point[1])
                 wanted = nest & (away < SIDE_UM / 2)
-                taken = {"Wand": shapely.contains_xy(shape, xs, ys)} | {
-                    f"Disc of {um} µm": away < um for um in DISCS_UM
-                }
+                discs = {f"Disc of {um} µm": away < um for um in DISCS_UM}
+                taken = {"Wand": shapely.contains_xy(shape, xs, ys)} | discs
                 for name, own in taken.items():
-                    own &= mask != BACKGROUND
+                    own &= tumor | other
                     dice = 2 * (own & wanted).sum() / (own.sum() + wanted.sum())
                     scores[name].append((dice, tumor[own].mean()))
     print(f"{len(times)} clicks; median {np.median(times):.2f} s of processor time")

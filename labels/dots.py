@@ -21,7 +21,7 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from napari_slidebank.training.cell_data import CellRecipe
+from napari_slidebank.training.cells import read_cell_recipe
 
 NAMES = list(TYPES.values())[:4]
 NONE = NAMES.index("none")
@@ -80,10 +80,11 @@ def main() -> None:
     parser.add_argument("--doubts", type=Path, help="draw a second round's sheets into this folder, and write no dots")
     options = parser.parse_args()
     folder = options.data / FOLDER
-    (atlas,) = (one for one in CellRecipe.choose(folder, None, None, ()).sets if one.folder == FOLDER)
+    (atlas,) = (one for one in read_cell_recipe().sets if one.folder == FOLDER)
     every = sorted(folder.glob("found/*.npz"))
-    files = [file for file in every if not atlas.leaves_out(file)]
-    write_dots(folder / "left-out.csv", ((*dot, 1) for dot in labelled_dots(list(filter(atlas.leaves_out, every)))))
+    left_out = [file for file in every if atlas.leaves_out(atlas.patient_of(file))]
+    files = [file for file in every if file not in left_out]
+    write_dots(folder / "left-out.csv", ((*dot, 1) for dot in labelled_dots(left_out)))
 
     points = {file.stem: np.load(file)["nuclei"][:, :2] for file in files}
     by_field = {field: np.full(len(own), -1) for field, own in points.items()}

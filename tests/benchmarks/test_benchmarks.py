@@ -14,7 +14,7 @@ from PIL import Image
 
 from napari_slidebank import build_bank, open_bank
 from napari_slidebank.exchange.tables import write_table
-from napari_slidebank.training.cell_data import CellRecipe
+from napari_slidebank.training.cells import read_cell_recipe
 
 pytestmark = pytest.mark.slow
 
@@ -57,9 +57,11 @@ def first(test_data):
 
 
 @pytest.fixture
-def breast_field(first, test_data):
+def breast_field(test_data):
     """Of a patient whom every recipe leaves out."""
-    return first("cells/breast/images", CellRecipe.choose(test_data, None, None, ()).sets[0].leaves_out)
+    return (
+        read_cell_recipe().sets[0].files_in(test_data / "cells/breast/images", left_out=True)[0].relative_to(test_data)
+    )
 
 
 def number(pattern, text):

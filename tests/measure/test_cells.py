@@ -23,8 +23,7 @@ from napari_slidebank.core.progress import Monitor, Progress
 from napari_slidebank.evidence.bank import Bank
 from napari_slidebank.models.nuclei import find_nuclei, load_cell_net
 from napari_slidebank.models.runtime import with_torch
-from napari_slidebank.training.cell_data import CellRecipe, read_cell_images
-from napari_slidebank.training.cells import fit_cells
+from napari_slidebank.training.cells import fit_cells, read_cell_images, read_cell_recipe, recipe_for_folder
 from napari_slidebank.training.images import read_image
 from napari_slidebank.vocabulary import definitions
 
@@ -40,7 +39,7 @@ def read(path):
 
 
 def test_the_cells_of_an_unseen_patient_are_found_and_typed(test_data, tmp_path):
-    images = read_cell_images(CellRecipe.choose(test_data, None, None, ()).sets[0], test_data, left_out=True)
+    images = read_cell_images(read_cell_recipe().sets[0], test_data, left_out=True)
     image = next(one for one in images if one.file.name.startswith("TCGA-A8-A06Y"))  # 11% tumor, 60% lymphocytes
     bank = build_bank(image.file, tmp_path / "a.slidebank", mpp=0.5, has_tumor=True, max_anchors=1)
     assert bank.cells(tmp_path / "cells.csv")["cells"] == len((found := read(tmp_path / "cells.csv"))[0])
@@ -120,12 +119,12 @@ def test_a_regions_cells_are_detections_for_qupath(sample_bank, tmp_path):
 
 @pytest.mark.slow
 def test_a_short_fit_learns_a_folders_own_dots(test_data, tmp_path):
-    image = next(read_cell_images(CellRecipe.choose(test_data, None, None, ()).sets[0], test_data))
+    image = next(read_cell_images(read_cell_recipe().sets[0], test_data))
     (tmp_path / "images").mkdir()
     shutil.copy(image.file, tmp_path / "images/a.jpg")
     dots = "".join(f"a.jpg,{2 * x:.0f},{2 * y:.0f},lymphocyte\n" for x, y in image.nuclei[:, :2])
     (tmp_path / "dots.csv").write_text(f"image,x,y,type\n{dots}")
-    recipe = CellRecipe.choose(tmp_path, None, 0.5, ()).model_copy(update={"steps": 100, "batch": 3})
+    recipe = recipe_for_folder(tmp_path, 0.5).model_copy(update={"steps": 100, "batch": 3})
     fitted = with_torch(fit_cells(recipe, tmp_path, tmp_path / "checkpoint", Monitor()))
     before, after = (find_nuclei(net, read_image(image.file, 0.75)) for net in (load_cell_net(SHIPPED_CELLS), fitted))
     assert np.mean(before[:, 4] > 0.5) < 0.5 and np.mean(after[:, 4] > 0.5) > 0.9

@@ -5,9 +5,8 @@ import pytest
 from napari_slidebank.core.errors import SlideBankError
 from napari_slidebank.core.progress import Monitor
 from napari_slidebank.language import route
-from napari_slidebank.training.scoring.cases import Case, read_cases
-from napari_slidebank.training.scoring.slides import find_slide, slides_in
-from napari_slidebank.training.scoring.variations import rephrased
+from napari_slidebank.training.scoring.cases import Case, read_cases, rephrased
+from napari_slidebank.training.scoring.questions import find_slide, slides_in
 from napari_slidebank.vocabulary import load_ontology
 
 HEADER = "ID,Slide,Task,Question,A,B,C,D,Answer\n"
@@ -42,6 +41,7 @@ def test_reads_wsi_vqa(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_reads_and_rewords_the_real_wsi_vqa(test_data):
     ontology = load_ontology()
     cases = read_cases(test_data / "questions/WsiVQA_val.json", ontology)

@@ -11,6 +11,7 @@ from vlm.scripted import says, sees_carcinoma, serving
 from napari_slidebank.cli import app
 from napari_slidebank.core.errors import SlideBankError
 from napari_slidebank.evidence.bank import Bank
+from napari_slidebank.training.scoring.results import QuestionResults
 
 YES_NO = ["Yes", "No"]
 
@@ -25,6 +26,7 @@ def write_questions(folder, *entries):
     return folder / "q.json"
 
 
+@pytest.mark.slow
 def test_the_measured_examiner_on_a_mosaic(mosaic, tmp_path):
     shutil.copy(mosaic, tmp_path / "P1-DX1.svs")
     (tmp_path / "P3.svs").write_text("not a slide")
@@ -41,7 +43,7 @@ def test_the_measured_examiner_on_a_mosaic(mosaic, tmp_path):
         ("P3", "seen", "Is there tumor?", YES_NO, "Yes"),
     )
     arguments = questions, tmp_path, "--banks", tmp_path / "banks", "--ablations"
-    run(*arguments[:-1])
+    text = run(*arguments[:-1])
     with_points(Bank(next((tmp_path / "banks").glob("P1*.slidebank"))), "adipose", "stroma")
     results = json.loads(run(*arguments, "--json"))
     rows = {
@@ -61,8 +63,9 @@ def test_the_measured_examiner_on_a_mosaic(mosaic, tmp_path):
     assert len(results["ablations"]) == 13 and results["ablations"]["concepts_3"]["value"] == 0.5
     assert not list(tmp_path.glob("*.slidebank"))
 
-    text = run(*arguments)
-    assert "Left out: 2 questions on 2 slides" in text and "17% (" in text
+    assert "Left out: 2 questions on 2 slides" in text
+    assert "| nothing left out  | 50% (" in (ablated := QuestionResults.model_validate(results).describe())
+    assert "17% (" in ablated
     assert f"{results['seconds']['build_per_slide']:.1f} to build" in text
 
 

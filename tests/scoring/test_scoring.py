@@ -1,7 +1,8 @@
 import pytest
 
 from napari_slidebank.training.scoring.cases import Case
-from napari_slidebank.training.scoring.scoring import interval, score
+from napari_slidebank.training.scoring.matching import score
+from napari_slidebank.training.scoring.shares import interval
 from napari_slidebank.vocabulary import load_ontology
 
 DESCRIBE, SIZE = "Describe the slide.", "How large is the tumor?"

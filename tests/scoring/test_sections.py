@@ -1,21 +1,34 @@
-"""The yardstick, on real sections and on outcomes that are written here."""
+"""`slidebank eval` on real sections and on outcomes that are written here."""
 
 import json
-import subprocess
-import sys
 
 import pytest
 import shapely
 from mosaics import Truth
 from PIL import Image
+from typer.testing import CliRunner
 
 from napari_slidebank import SlideBankError
+from napari_slidebank.cli import app
 from napari_slidebank.training.scoring.section_list import read_sections
-from napari_slidebank.training.scoring.sections import SectionOutcome, SectionResults, score_set
-from napari_slidebank.training.scoring.text import describe_sections
+from napari_slidebank.training.scoring.section_results import SectionOutcome, SectionResults, score_set
 
 
-def test_sections_are_built_and_scored_without_the_fitted_cases(test_data, mosaic, tmp_path):
+def evaluate(*arguments):
+    command = ["eval", *map(str, arguments), "--max-anchors", "1", "--json"]
+    return SectionResults.model_validate_json(CliRunner().invoke(app, command, catch_exceptions=False).stdout)
+
+
+def test_a_cancer_is_mapped_again_in_changed_copies(crop, tmp_path):
+    Image.fromarray(crop("lung-squamous-cell-carcinoma-he3")[:384, :384]).save(tmp_path / "lung.png")
+    (tmp_path / "list.csv").write_text("slide,tumor,mpp\nlung.png,yes,1\n")
+    results = evaluate(tmp_path / "list.csv", "--banks", tmp_path / "banks", "--steadiness")
+    assert 0 < results.sets["Sections"].area_range < 1
+    assert "range of its area" in results.describe() and (tmp_path / "banks/mistakes.png").exists()
+
+
+@pytest.mark.slow
+def test_sections_are_built_and_scored_without_the_fitted_cases(test_data, mosaic, tmp_path, monkeypatch):
     truth, sections = Truth.of(mosaic), test_data / "sections"
     (tmp_path / "mask.geojson").write_text(json.dumps(shapely.geometry.mapping(truth.shape("tumor"))))
     (tmp_path / "list.csv").write_text(
@@ -29,9 +42,9 @@ def test_sections_are_built_and_scored_without_the_fitted_cases(test_data, mosai
     x, y = truth.shape("tumor").buffer(-150).representative_point().coords[0]
     place = f"{mosaic},{x - 258},{y - 258}"
     (tmp_path / "fields.csv").write_text(f"slide,x,y,label\n{place},Tumour\n{place},stroma\n{mosaic},0,0,tumor\n")
-    flags = ["--fields", "fields.csv", "--sheet", "worst.png", "--banks", "banks", "--max-anchors", "1", "--json"]
-    command = [sys.executable, "-m", "napari_slidebank", "eval", "list.csv", *flags]
-    results = SectionResults.model_validate_json(subprocess.check_output(command, cwd=tmp_path))
+    flags = ["--fields", "fields.csv", "--sheet", "worst.png", "--banks", "banks"]
+    monkeypatch.chdir(tmp_path)
+    results = evaluate("list.csv", *flags)
 
     real, plumbing = results.sets["Real"], results.sets["Plumbing"]
     assert (real.sections, real.benign_present.value, real.cancer_absent.value) == (2, 0, 0)
@@ -44,7 +57,7 @@ def test_sections_are_built_and_scored_without_the_fitted_cases(test_data, mosai
     assert plumbing.dice_of_everything == pytest.approx(2 * share / (1 + share), abs=0.04)
     with Image.open(tmp_path / "worst.png") as sheet:
         assert len(sheet.getcolors(2**24)) > 1000
-    assert "Calling everything tumor" in describe_sections(results)
+    assert "Calling everything tumor" in results.describe()
 
 
 def test_a_case_with_many_sections_weighs_as_one():

@@ -56,7 +56,8 @@ def test_two_classes_are_fitted_on_an_encoder_whose_weights_must_stay(test_data,
     options = ["--encoder", "facebook/dinov2-small", "--spots", 200, "--hold-out", "slide06"]
     head = slidebank("fit", tiles, "--mpp", 0.495, *options, "--out", tmp_path / "lab.safetensors")["file"]
     scored = slidebank("eval", tiles, "--mpp", 0.495, "--patient", "slide06", "--per-class", 6, "--head", head)
-    assert scored["balanced_accuracy"] > 0.85
+    assert scored["balanced_accuracy"] > 0.85 and not scored["caveat"]
+    assert "flatter" in slidebank("eval", tiles, "--mpp", 0.495, "--per-class", 2, "--head", head)["caveat"]
 
     file = HeadFile.read(tmp_path / "lab.safetensors")
     with pytest.raises(SlideBankError, match="other weights"):
@@ -72,6 +73,7 @@ def test_two_classes_are_fitted_on_an_encoder_whose_weights_must_stay(test_data,
         ("ab", "--mpp 0.25", "32 µm across"),
         ("ab", "--mpp 0.5 --hold-out nobody", "No patient is called nobody"),
         ("ab", "--mpp 0.5 --hold-out p1", "Every tile of a is held out"),
+        (["images"], "--nuclei --mpp 0.5 --hold-out p2", "No patient is called p2"),
         ("ab", "--recipe shipped", "--recipe goes with"),
         ("ab", "--mitoses --hold-out p1", "set in the recipe"),
     ],

@@ -1,72 +1,22 @@
-"""The recipe's one command, on scans small enough for a test, and the arithmetic of its thresholds."""
+"""The parts of the tissue network's fit, and the arithmetic of its thresholds."""
 
 import numpy as np
 import pytest
 import torch
-import yaml
 from labelled import LABELS
-from PIL import Image
 
-from napari_slidebank import SlideBankError, build_bank
-from napari_slidebank.core.boxes import Box
+from napari_slidebank import SlideBankError
 from napari_slidebank.core.errors import Cancelled
-from napari_slidebank.core.head_file import HeadFile
 from napari_slidebank.core.progress import Monitor, Notice
-from napari_slidebank.exchange.tables import write_table
-from napari_slidebank.slide import open_slide
-from napari_slidebank.training.blends import Blends
 from napari_slidebank.training.calibrating import Section, calibrate
-from napari_slidebank.training.head import fit_network_head, read_tiles
+from napari_slidebank.training.head import read_tiles
 from napari_slidebank.training.labelled_fields import read_scans
-from napari_slidebank.training.labels import BIT, CLASSES, TUMOR
-from napari_slidebank.training.loop import train
+from napari_slidebank.training.labels import BIT, CLASSES, TUMOR, Tile, Tiles
+from napari_slidebank.training.loop import SavedFit, train
 from napari_slidebank.training.losses import allowed_classes, partial_label_loss, target_from
-from napari_slidebank.training.operating_points import LEAST_FIELDS
 from napari_slidebank.training.recipe import read_recipe
-from napari_slidebank.training.tiles import Tile, Tiles
+from napari_slidebank.training.sampling import Blends
 from napari_slidebank.training.views import view_of
-
-
-@pytest.fixture
-def recipe(sample, tmp_path):
-    """Two benign cases and two cancers of each of two organs, and another lab's images."""
-    with open_slide(sample) as slide:
-        picture = Image.fromarray(slide.read(Box(700, 1600, 512, 512), (256, 256)))
-    scans, fields = [], []
-    for index in range(8):
-        name, is_cancer, organ = f"case{index}", index % 2, ["skin", "colon"][index // 4]
-        scans.append({"scan": name, "case": name, "organ": organ, "nature": ["benign", "malignant"][is_cancer]})
-        (tmp_path / "fields" / name).mkdir(parents=True)
-        for x in range(LEAST_FIELDS):
-            picture.rotate(index + x).save(tmp_path / f"fields/{name}/{x}_0.jpg")
-            shares = "tumor:5 stroma:5" if is_cancer else "stroma:10"
-            fields.append({"scan": name, "x": x, "y": 0, "shares": shares, "patterns": "glands", "look": 1})
-    (tmp_path / "labels/fields").mkdir(parents=True)
-    write_table(tmp_path / "labels/scans.csv", list(scans[0]), scans)
-    write_table(tmp_path / "labels/fields/all.csv", list(fields[0]), fields)
-    images = {"name": "lab", "folder": "fields/case0", "organ": "skin", "credit": "A lab", "mpp": 1, "weight": 1}
-    plan = {"steps": 2, "fold_steps": 2, "batch": 2, "learning_rate": 0.001}
-    plan |= {"folds": {"a": ["skin"], "b": ["colon"]}, "fields": {"credit": "A test", "weight": 1}}
-    plan |= {"sets": [images | {"groups": [{"files": "0_0.jpg", "label": ["stroma", "muscle"]}]}]}
-    (tmp_path / "recipe.yaml").write_text(yaml.safe_dump(plan))
-    return read_recipe(tmp_path / "recipe.yaml")
-
-
-@pytest.mark.slow
-def test_a_fit_resumes_and_its_heads_build(recipe, sample, tmp_path):
-    tiles, folder, said = read_tiles(recipe, tmp_path, Monitor()), tmp_path / "folds", []
-    stopping = Monitor(lambda event: "Fit b" in getattr(event, "text", "") and stopping.cancel.set())
-    with pytest.raises(Cancelled):
-        fit_network_head(recipe, tiles, folder, stopping)
-    head = fit_network_head(recipe, tiles, folder, Monitor(said.append))
-    fits = [event.text for event in said if isinstance(event, Notice) and event.text.startswith("Fit")]
-    assert fits == ["Fit b: 81 tiles.", "Fit final: 161 tiles."]
-    without_skin = HeadFile.read(folder / "a.safetensors").card
-    assert without_skin.fitted_on == ["case4", "case5", "case6", "case7"]
-    assert (head.card.calibration.false_present.cases, without_skin.calibration.false_present.cases) == (4, 2)
-    (tmp_path / "head.safetensors").write_bytes(head.data)
-    bank = build_bank(sample, tmp_path / "own.slidebank", head=tmp_path / "head.safetensors", max_anchors=1)
-    assert bank.summary()["examined_fraction"] == 1
 
 
 def test_every_labelled_organ_is_in_a_fold():
@@ -98,20 +48,24 @@ def test_a_target_keeps_its_map_and_takes_the_field_s_shares():
     assert tumor[0, 0] < 0.1 and tumor[0, -1] > 0.85
 
 
-def test_a_stopped_fit_ends_where_an_unbroken_one_does(tmp_path):
-    def fitted(checkpoint, monitor):
+def test_a_stopped_fit_ends_where_an_unbroken_one_does(tmp_path, monkeypatch):
+    monkeypatch.setattr("napari_slidebank.training.loop.SAVE_EVERY", 20)
+
+    def fitted(name, monitor, data=(0, 1)):
         net = torch.nn.Linear(1, 1, bias=False)
         torch.nn.init.zeros_(net.weight)
 
         def losses(remaining):
             return ((net.weight.sum() - 2 - step % 2 / 10) ** 2 for step in remaining)
 
-        train(net, [(net.parameters(), 0.2)], losses, 150, tmp_path / checkpoint, monitor, max_norm=1, save_every=20)
+        train(net, [(net.parameters(), 0.2)], losses, 150, SavedFit(tmp_path / name, [data]), monitor, max_norm=1)
         return net.weight.item()
 
     stopping = Monitor(lambda event: isinstance(event, Notice) and stopping.cancel.set())
     with pytest.raises(Cancelled):
         fitted("stopped", stopping)
+    with pytest.raises(SlideBankError, match="a fit of other data"):
+        fitted("stopped", Monitor(), data=(0, 2))
     said = []
     assert fitted("stopped", Monitor(said.append)) == fitted("unbroken", Monitor()) == pytest.approx(2.05, abs=0.05)
     assert said[0].text.startswith("Resuming after step 20 ")

@@ -57,7 +57,6 @@ def evaluate(
 ) -> None:
     """Measure an examiner on sections with diagnoses, on questions with known answers, or on labelled tiles."""
     from ..slide.pixel_size import checked
-    from ..training.scoring.text import describe_questions, describe_sections, describe_tiles
 
     if mpp is not None:
         checked(mpp)
@@ -69,16 +68,17 @@ def evaluate(
     if source.is_dir():
         if slides or banks or max_anchors or ablations or panel or consistency:
             raise SlideBankError(f"{source} is a folder, so it is taken for tiles; the questions' file comes first.")
-        from ..training.scoring.tiles import TileTrial, evaluate_tiles
+        from ..training.scoring.tiles import evaluate_tiles
 
         labels = {
             folder.strip(): [one.strip() for one in tissues.split(",") if one.strip()]
             for folder, tissues in read_pairs(label, "--label", "FOLDER=TISSUE")
         }
-        on_tiles = TileTrial(examiner=options, mpp=mpp, labels=labels, patients=patient or (), per_class=per_class)
         with progress_monitor() as monitor:
-            scored = evaluate_tiles(source, on_tiles, monitor)
-        show(scored, as_json, describe_tiles(scored))
+            scored = evaluate_tiles(
+                source, options, mpp, monitor, tissues_of=labels, patients=patient or (), per_class=per_class
+            )
+        show(scored, as_json, scored.describe())
         return
     if label or patient or per_class:
         raise SlideBankError("--label, --patient and --per-class are for a folder of tiles.")
@@ -94,11 +94,11 @@ def evaluate(
             raise SlideBankError(f"There is no folder {sheet.parent} to write to.")
         with progress_monitor() as monitor:
             measured = evaluate_sections(sections, options, mpp, bank_folder, sheet, monitor, steadiness=steadiness)
-        show(measured, as_json, describe_sections(measured))
+        show(measured, as_json, measured.describe())
         return
     from ..training.scoring.questions import Trial, evaluate_questions
 
     trial = Trial(banks=bank_folder, build=options, mpp=mpp, ablations=ablations, panel=panel, consistency=consistency)
     with progress_monitor() as monitor:
         results = evaluate_questions(source, slides, trial, monitor)
-    show(results, as_json, describe_questions(results))
+    show(results, as_json, results.describe())

@@ -45,23 +45,19 @@ def fit(
             data, facts = head.data, head.card.model_dump()
         elif nuclei:
             from ..models.trunk import weights_of
-            from ..training.cell_data import CellRecipe
-            from ..training.cells import fit_cells
+            from ..training.cells import fit_cells, read_cell_recipe, recipe_for_folder
 
             if encoder or spots:
                 raise SlideBankError("--encoder and --spots are for a folder of tiles, not for --nuclei.")
             if mpp is None and not recipe:
                 raise SlideBankError("Give the images' microns per pixel with --mpp, or a --recipe.")
-            cells = CellRecipe.choose(folder, own, mpp, hold_out or ())
+            cells = recipe_for_folder(folder, mpp, hold_out or ()) if mpp else read_cell_recipe(own)
             data, facts = weights_of(fit_cells(cells, folder, checkpoint, monitor)), {}
         elif mitoses:
-            from ..core.documents import read_yaml
             from ..models.trunk import weights_of
-            from ..training.mitoses import fit_mitoses
-            from ..training.mitosis_data import SHIPPED, MitosisRecipe
+            from ..training.mitoses import fit_mitoses, read_mitosis_recipe
 
-            chosen = read_yaml(own or SHIPPED, MitosisRecipe)
-            data, facts = weights_of(fit_mitoses(chosen, folder, checkpoint, monitor)), {}
+            data, facts = weights_of(fit_mitoses(read_mitosis_recipe(own), folder, checkpoint, monitor)), {}
         else:
             from ..training.lab import SPOTS, fit_lab_head
 

@@ -9,7 +9,7 @@ from .runtime import Floats
 
 
 class Embedding(NamedTuple):
-    """A linear projection, which `training/embedding.py` fits."""
+    """A linear projection, which `training/head.py` fits."""
 
     weight: Floats  # fine features x bytes
     bias: Floats

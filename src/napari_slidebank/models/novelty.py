@@ -6,21 +6,10 @@ import numpy as np
 
 from .runtime import Floats
 
-PROTOTYPES = 64
-
 
 class Novelty(NamedTuple):
     whitening: Floats
     prototypes: Floats
-
-    @classmethod
-    def fit(cls, features: Floats) -> "Novelty":
-        from sklearn.cluster import KMeans
-
-        variances, axes = np.linalg.eigh(np.cov(features.T))
-        whitening = (axes / np.sqrt(variances + 0.01 * variances.mean())).astype(np.float32)
-        clusters = KMeans(PROTOTYPES, n_init=1, max_iter=30, random_state=0).fit(features @ whitening)
-        return cls(whitening, clusters.cluster_centers_)
 
     def distances(self, features: Floats) -> Floats:
         """From the nearest kind of training spot, after whitening."""

@@ -1,4 +1,7 @@
-"""Making training images look as if another lab had stained and scanned them."""
+"""Making an image look as if another lab had stained and scanned it, for the cell, mitosis and lab fits.
+
+The tissue network was fitted on the views of views.py. Changing either changes what a shipped recipe makes.
+"""
 
 import io
 from collections.abc import Sequence
@@ -11,6 +14,16 @@ from skimage.color import hed_from_rgb, rgb_from_hed
 from ..core.boxes import Pixels
 
 LEVEL_SCALES = (0.89, 0.89, 1.0, 1.3, 1.8)
+
+
+def as_jpeg(image: Image.Image, quality: int, subsampling: int = 2) -> Image.Image:
+    image.save(file := io.BytesIO(), "JPEG", quality=quality, subsampling=subsampling)
+    return Image.open(file)
+
+
+def turned(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    """By some quarters, and perhaps mirrored."""
+    return np.rot90(pixels, int(rng.integers(4)))[:: rng.choice([-1, 1])]
 
 
 def restain(pixels: Pixels, rng: np.random.Generator) -> Pixels:
@@ -27,6 +40,8 @@ def restain(pixels: Pixels, rng: np.random.Generator) -> Pixels:
 
 
 def stained_like(pixels: Pixels, example: Pixels) -> Pixels:
+    """With the example's depth of stain. Where either is mostly glass, it stays as it is."""
+
     def depth(image: Pixels) -> NDArray[np.float64] | None:
         density = -np.log((image[::4, ::4].reshape(-1, 3) + 1.0) / 256)
         tissue = density[density[:, 1] > 0.3]
@@ -57,10 +72,7 @@ def rescan(pixels: Pixels, side: int, rng: np.random.Generator, scales: Sequence
         image = image.filter(ImageFilter.UnsharpMask(rng.uniform(1, 4), int(rng.integers(30, 160)), 0))
     if rng.random() < 0.75:
         stored = min(round(side * rng.choice(scales)), image.width)
-        file = io.BytesIO()
-        image.resize((stored, stored), Image.Resampling.BOX).save(
-            file, "JPEG", quality=int(rng.integers(60, 96)), subsampling=int(rng.choice([0, 2, 2]))
-        )
-        image = Image.open(file)
+        quality, subsampling = int(rng.integers(60, 96)), int(rng.choice([0, 2, 2]))
+        image = as_jpeg(image.resize((stored, stored), Image.Resampling.BOX), quality, subsampling)
     kernel = rng.choice([Image.Resampling.BILINEAR, Image.Resampling.BICUBIC, Image.Resampling.LANCZOS])
     return np.asarray(image.resize((side, side), Image.Resampling(kernel)))

@@ -1,7 +1,7 @@
 """The thresholds of the slide statistic, its probability, and their error rates."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +12,8 @@ from sklearn.linear_model import LogisticRegression
 from ..core.head_file import Calibration, ErrorRate
 from ..tissue.ranking import LEAST_TISSUE
 from ..tissue.tumor_call import odds_for_size
-from .labels import BIT, GLASS, TUMOR
+from .labels import BIT, FIELD_PX, FIELDS, GLASS, TUMOR, Tiles
 from .operating_points import LEAST_FIELDS
-from .tiles import FIELD_PX, FIELDS, Tiles
 
 FALSE_PRESENT = 0.07  # of benign sections
 CLEARED = 0.55  # of benign sections; to clear more of them would risk cancers unlike the few that are left out
@@ -31,7 +30,7 @@ class Section(NamedTuple):
     tissue_mm2: float = 0
 
 
-def sections_of(tiles: Tiles, probabilities: NDArray[np.floating], rows: NDArray[np.bool_]) -> Iterator[Section]:
+def sections_of(tiles: Tiles, probabilities: NDArray[np.floating], rows: NDArray[np.bool_]) -> list[Section]:
     """The fields of a whole scan stand for its section, and the tiles of a set's patient for a small biopsy.
 
     A set's benign images are left aside: so little tissue has few chances to raise an alarm.
@@ -39,13 +38,15 @@ def sections_of(tiles: Tiles, probabilities: NDArray[np.floating], rows: NDArray
     tissue = 1 - probabilities[:, GLASS]
     scores = probabilities[:, TUMOR] / np.maximum(tissue, LEAST_TISSUE)
     tumor = np.maximum(tiles.shares[:, TUMOR], (tiles.allowed == BIT["tumor"]).mean(axis=(1, 2)))
+    sections = []
     for scan, case in sorted(set(zip(tiles.scan[rows].tolist(), tiles.case[rows].tolist(), strict=True))):
         own = (tiles.scan == scan) & (tiles.case == case)
         is_whole = (tiles.source[own] == FIELDS).all() and own.sum() >= LEAST_FIELDS
         has_tumor = bool(tumor[own].max() >= LEAST_TUMOR)
         if has_tumor or (is_whole and (tiles.nature[own] == "benign").all()):
             area = float(tissue[own].sum()) * (FIELD_PX / 1000) ** 2
-            yield Section("scans" if is_whole else "images", case, has_tumor, float(scores[own].max()), area)
+            sections.append(Section("scans" if is_whole else "images", case, has_tumor, float(scores[own].max()), area))
+    return sections
 
 
 def _weights(sections: Sequence[Section]) -> NDArray[np.float64]:
@@ -64,12 +65,13 @@ def _quantile(sections: Sequence[Section], share: float, *, for_size: bool = Fal
     return float(np.quantile(scores, share, weights=_weights(sections), method="inverted_cdf"))
 
 
-def _sides(sections: Sequence[Section]) -> tuple[list[Section], list[Section]]:
+def sides(sections: Sequence[Section]) -> tuple[list[Section], list[Section]]:
+    """The benign ones, and the cancers."""
     return [one for one in sections if not one.has_tumor], [one for one in sections if one.has_tumor]
 
 
 def _thresholds(sections: Sequence[Section]) -> tuple[float, float]:
-    benign, cancer = _sides(sections)
+    benign, cancer = sides(sections)
     present_from = max(_quantile(benign, 1 - FALSE_PRESENT, for_size=True) + 0.005, LEAST_PRESENT)
     return present_from, min(_quantile(benign, CLEARED), MARGIN * _quantile(cancer, FALSE_ABSENT))
 
@@ -84,7 +86,7 @@ def calibrate(sections: Sequence[Section]) -> Calibration:
         share = float(np.average(wrong, weights=_weights(side)))
         return ErrorRate(share=share, sections=len(side), cases=len({one.case for one in side}))
 
-    benign, cancer = _sides(sections)
+    benign, cancer = sides(sections)
     scores = [[_odds(one)] for one in benign + cancer]
     weights = np.concatenate([_weights(benign), _weights(cancer)]) * len({one.case for one in benign})
     fitted = LogisticRegression(C=10).fit(scores, [one.has_tumor for one in benign + cancer], weights)

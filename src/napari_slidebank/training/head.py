@@ -7,27 +7,28 @@ from pathlib import Path
 import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
+from sklearn.cluster import KMeans
 
 from ..core.boxes import Pixels
 from ..core.errors import SlideBankError
 from ..core.head_file import HeadFile, NetworkCard
 from ..core.progress import Monitor
+from ..models.embedding import Embedding
 from ..models.network import look
 from ..models.novelty import Novelty
-from ..models.runtime import load_run
+from ..models.runtime import Floats, load_run
 from ..tissue.network import NetworkMapper
-from .calibrating import calibrate, sections_of
-from .embedding import fit_embedding
-from .folds import FINAL, Fitted, fit_fold, fitted_tiles
+from .calibrating import calibrate, sections_of, sides
+from .folds import FINAL, Fitted, fit_folds, fitted_tiles
 from .image_sets import set_tiles
 from .labelled_fields import field_tiles
-from .labels import CLASSES, OTHER, PATTERNS, TUMOR
-from .operating_points import Predictions, class_points, pattern_points
-from .pretrained import TRUNK
+from .labels import CLASSES, OTHER, PATTERNS, TUMOR, Tiles
+from .loop import TRUNK
+from .operating_points import LEAST_FIELDS, Predictions, class_points, pattern_points
 from .recipe import Recipe
-from .tiles import Tiles
 
-FAMILIAR_TILES = 1200
+EMBEDDED_BYTES, FIRST_SPREAD = 24, 40  # for each square; the standard deviation of the first
+FAMILIAR_TILES, PROTOTYPES = 1200, 64
 FAMILIAR_SHARE, NOVELTY_MARGIN = 0.999, 1.1  # tissue of another organ must stay familiar; only what is no tissue not
 
 
@@ -41,10 +42,14 @@ def read_tiles(recipe: Recipe, root: Path, monitor: Monitor) -> Tiles:
 def fit_network_head(recipe: Recipe, tiles: Tiles, folder: Path, monitor: Monitor) -> HeadFile:
     """`folder` gets a head for each fold too, whose thresholds are chosen on the other folds."""
     folds = np.array([recipe.fold_of(organ) for organ in tiles.organ])
-    for fold in recipe.folds:
-        if min(len(set(tiles.case[(folds != fold) & (tiles.nature == kind)])) for kind in ("benign", "malignant")) < 2:
-            raise SlideBankError(f"Outside fold {fold} there must be two benign cases and two cancers, for thresholds.")
-    fits = {fold: fit_fold(recipe, tiles, fold, folder, monitor) for fold in (*recipe.folds, FINAL)}
+    unscored = np.zeros((len(folds), len(CLASSES)))
+    for fold in recipe.folds:  # now, and not after hours of fitting
+        if min(len({one.case for one in side}) for side in sides(sections_of(tiles, unscored, folds != fold))) < 2:
+            raise SlideBankError(
+                f"For thresholds, the organs outside fold {fold} need two cancers, "
+                f"and two benign cases with {LEAST_FIELDS} labelled fields each."
+            )
+    fits = fit_folds(recipe, tiles, folder, monitor)
     table = out_of_fold(recipe, tiles, folds, fits)
     for fold in recipe.folds:
         monitor.step(f"Finishing the head of fold {fold}")
@@ -76,13 +81,13 @@ def _head(recipe: Recipe, tiles: Tiles, fold: str, fit: Fitted, table: Predictio
         patterns=list(PATTERNS),
         feature_space=f"tissue network {hashlib.sha256(safetensors.numpy.save(weights)).hexdigest()[:8]}",
         novelty_limit=limit,
-        calibration=calibrate(list(sections_of(tiles, table.probabilities, others))),
+        calibration=calibrate(sections_of(tiles, table.probabilities, others)),
         points=class_points(labelled, CLASSES),
         pattern_points=pattern_points(labelled, PATTERNS),
         fitted_on=sorted(set(tiles.case[fitted].tolist())),
         held_out=sorted(set(tiles.case[~fitted].tolist())),
         **recipe.model_dump(include={"tested_organs", "caveats"}),
-        credits=recipe.credits,
+        credits=[one for one in dict.fromkeys([recipe.fields.credit, *(one.credit for one in recipe.sets)]) if one],
     )
     return HeadFile.of(weights, card)
 
@@ -95,6 +100,21 @@ def _fit_features(fit: Fitted, pixels: Pixels) -> tuple[dict[str, dict[str, NDAr
         spots.append(seen.features.reshape(-1, seen.features.shape[-1]))
         squares.append(seen.fine[::4, ::4].reshape(-1, seen.fine.shape[-1]))
     fitted, aside = np.split(features := np.concatenate(spots), [len(features) * 9 // 10])
-    novelty, embedding = Novelty.fit(fitted), fit_embedding(np.concatenate(squares))
+    novelty, embedding = _fit_novelty(fitted), _fit_embedding(np.concatenate(squares))
     limit = round(NOVELTY_MARGIN * float(np.quantile(novelty.distances(aside), FAMILIAR_SHARE)), 2)
     return {"net": dict(fit.weights), "novelty": novelty._asdict(), "embedding": embedding._asdict()}, limit
+
+
+def _fit_novelty(features: Floats) -> Novelty:
+    variances, axes = np.linalg.eigh(np.cov(features.T))
+    whitening = (axes / np.sqrt(variances + 0.01 * variances.mean())).astype(np.float32)
+    clusters = KMeans(PROTOTYPES, n_init=1, max_iter=30, random_state=0).fit(features @ whitening)
+    return Novelty(whitening, clusters.cluster_centers_)
+
+
+def _fit_embedding(fine: Floats) -> Embedding:
+    """The main directions of the standardized features."""
+    mean, scale = fine.mean(axis=0), fine.std(axis=0) + 1e-6
+    variances, axes = np.linalg.eigh(np.cov(((fine - mean) / scale).T))
+    weight = axes[:, ::-1][:, :EMBEDDED_BYTES] / scale[:, None] * FIRST_SPREAD / np.sqrt(variances[-1])
+    return Embedding(weight.astype(np.float32), (-mean @ weight).astype(np.float32))

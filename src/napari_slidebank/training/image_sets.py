@@ -1,28 +1,32 @@
 """Tiles from other labs' sets of images, with their masks or dots."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import ndimage
 
 from ..core.boxes import Pixels
 from ..core.errors import SlideBankError
-from ..exchange.tables import read_table
-from .images import read_image
-from .labels import LABEL_PX, MPP, Labels, Points, densest, from_typed_dots, label_of, with_open_spaces
+from .images import DOT_KINDS, Dots, read_dots, read_image
+from .labels import BIT, LABEL_PX, MPP, NAMES, SIDE, TILE_PX, Labels, Tile, at_label_size, with_open_spaces
 from .recipe import Group, ImageSet
-from .tiles import SIDE, TILE_PX, Tile
 
 MASK_RIM_UM = 4  # outlines are this uncertain
+_read_dots_once = cache(read_dots)
 
 
 class Picture(NamedTuple):
     pixels: Pixels
     labels: Labels
+
+
+def _label_of(names: Iterable[str]) -> int:
+    return int(np.bitwise_or.reduce([0, *(NAMES[name] for name in names)]))
 
 
 def _whole_labels(pixels: Pixels) -> Pixels:
@@ -42,11 +46,10 @@ def read_picture(images: ImageSet, group: Group, file: Path, root: Path) -> Pict
     if images.balance:
         pixels = (pixels * (240 / np.quantile(pixels[::2, ::2], 0.995, axis=(0, 1)))).clip(0, 255).astype(np.uint8)
     shape = pixels.shape[0] // LABEL_PX, pixels.shape[1] // LABEL_PX
-    label, elsewhere = label_of(group.label), label_of(group.elsewhere)
+    label, elsewhere = _label_of(group.label), _label_of(group.elsewhere)
     labels = np.full(shape, label)
     if group.dots:
-        dots = _typed_dots(root / images.folder / group.dots)[file.name]
-        labels = from_typed_dots({kind: points * images.mpp for kind, points in dots.items()}, shape)
+        labels = _from_dots(_read_dots_once(root / images.folder / group.dots)[file.name], images.mpp, shape)
     elif group.masks:
         mask = Path(group.masks[1].join(str(file).rsplit(group.masks[0], 1))).with_suffix(".png")
         if not mask.exists():
@@ -56,16 +59,35 @@ def read_picture(images: ImageSet, group: Group, file: Path, root: Path) -> Pict
         labels = np.select([away <= group.reach_um, away > 3 * group.reach_um + MASK_RIM_UM], [label, elsewhere], 0)
     if group.densest:
         rest = label | elsewhere if group.masks else elsewhere  # a coarse mask takes in the tumor's stroma
-        labels = np.where((labels == label) & ~densest(pixels, group.densest), rest, labels)
+        labels = np.where((labels == label) & ~_densest(pixels, group.densest), rest, labels)
     return Picture(pixels, with_open_spaces(labels.astype(np.uint16), pixels))
 
 
-@cache
-def _typed_dots(table: Path) -> dict[str, dict[str, Points]]:
-    found: dict[str, dict[str, list[tuple[float, float]]]] = defaultdict(lambda: defaultdict(list))
-    for row in read_table(table, ["image", "x", "y", "type"]):
-        found[row["image"]][row["type"]].append((float(row["x"]), float(row["y"])))
-    return {image: {kind: np.array(dots) for kind, dots in kinds.items()} for image, kinds in found.items()}
+def _densest(pixels: Pixels, share: float) -> NDArray[np.bool_]:
+    """The part of an image with the most hematoxylin, where the epithelium of a field labelled as a whole lies."""
+    darkness = ndimage.gaussian_filter(-at_label_size(pixels)[..., 0], 2.5)
+    return np.asarray(darkness >= np.quantile(darkness, 1 - share))
+
+
+def _from_dots(dots: Dots, mpp: float, shape: tuple[int, int]) -> Labels:
+    """Where every cell has a dot: nests of tumor cells, and stroma by how many lymphocytes it holds."""
+
+    def per_100_um2(kind: str, radius_um: float) -> NDArray[np.float64]:
+        step = LABEL_PX * MPP
+        points = dots[dots[:, 2] == DOT_KINDS[kind], 1::-1] * mpp / step
+        counts = np.histogramdd(points, shape, [(0, shape[0]), (0, shape[1])])[0]
+        return np.asarray(ndimage.gaussian_filter(counts, radius_um / step) * 100 / step**2)
+
+    tumor, others = per_100_um2("tumor", 8), per_100_um2("lymphocyte", 8) + per_100_um2("stromal", 8)
+    lymphocytes = per_100_um2("lymphocyte", 12)
+    cases = (
+        ((tumor > 0.14) & (tumor > others), BIT["tumor"]),
+        ((tumor > 0.06) & (tumor > 0.5 * others), BIT["tumor"] | BIT["stroma"]),
+        (lymphocytes > 0.9, BIT["lymphocytes"]),
+        (lymphocytes > 0.35, BIT["stroma"] | BIT["lymphocytes"]),
+    )
+    labels = np.select([where for where, _ in cases], [label for _, label in cases], BIT["stroma"] | BIT["adipose"])
+    return labels.astype(np.uint16)
 
 
 def _cut(picture: Picture) -> Iterator[Picture]:

@@ -19,8 +19,8 @@ from ..models.threads import in_parallel
 from ..tissue.lab import TILE_SPOTS, SpotFeatures
 from ..tissue.network import NetworkMapper
 from ..vocabulary import load_ontology
-from .augment import rescan, restain
-from .images import class_folders, class_named, image_files, read_tile
+from .augment import rescan, restain, turned
+from .images import check_held_out, class_folders, class_named, image_files, read_tile, tile_patient
 
 SPOTS = 4000
 SCALE_SPREAD = 0.1  # as a log
@@ -28,7 +28,7 @@ Tiles = dict[str, dict[str, list[Path]]]  # by class, then by patient
 
 
 def list_tiles(root: Path, held_out: Collection[str]) -> Tiles:
-    """A file's patient is its name up to the first underscore. Glass is passed over, since the network finds it."""
+    """Glass is passed over, since the network finds it."""
     if not root.is_dir():
         raise SlideBankError(f"There is no folder at {root}.")
     ontology, tiles = load_ontology(), defaultdict[str, dict[str, list[Path]]](dict)
@@ -39,9 +39,8 @@ def list_tiles(root: Path, held_out: Collection[str]) -> Tiles:
         raise SlideBankError(f"{root} needs a folder of tiles for each of at least two classes of tissue.")
     for folder, name in folders.items():
         for file in image_files(folder):
-            tiles[name].setdefault(file.name.partition("_")[0] if "_" in file.name else "", []).append(file)
-    if unknown := set(held_out).difference(*tiles.values()):
-        raise SlideBankError(f"No patient is called {', '.join(sorted(unknown))}, so it cannot be held out.")
+            tiles[name].setdefault(tile_patient(file), []).append(file)
+    check_held_out(held_out, (patient for patients in tiles.values() for patient in patients))
     for name, patients in tiles.items():
         tiles[name] = {patient: files for patient, files in patients.items() if patient not in held_out}
         if not tiles[name]:
@@ -93,7 +92,7 @@ def _random_crop(tile: Pixels, across: float, side: int, rng: np.random.Generato
     padding = [(max(size - length + 1, 0) // 2,) * 2 for length in tile.shape[:2]]
     tile = np.pad(tile, [*padding, (0, 0)], "symmetric")
     top, left = (rng.integers(length - size + 1) for length in tile.shape[:2])
-    crop = np.rot90(tile[top : top + size, left : left + size], int(rng.integers(4)))[:: rng.choice([-1, 1])]
+    crop = turned(tile[top : top + size, left : left + size], rng)
     return np.asarray(Image.fromarray(crop).resize((side, side)))
 
 

@@ -8,8 +8,7 @@ import numpy as np
 
 from ..exchange.tables import Row, read_table
 from .images import read_image
-from .labels import BIT, CLASSES, NOT_TUMOR, PATTERNS
-from .tiles import FIELD, FIELDS, SIDE, Tile
+from .labels import BIT, CLASSES, FIELD, FIELDS, NOT_TUMOR, PATTERNS, SIDE, Tile
 
 MASK_CLASSES = (*CLASSES[:-1], "benign_neoplasm", "other_benign")  # as a mask numbers them, from 1
 NEOPLASM = BIT["tumor"] | BIT["other_benign"]  # a benign neoplasm is no evidence for or against tumor

@@ -1,6 +1,10 @@
-"""Labels as sets of classes, a bit for each: a pixel is any one of those whose bit is set, and 0 is unlabelled."""
+"""The labelled tiles that the tissue network is fitted on.
 
-from collections.abc import Iterable, Mapping
+A label is a set of classes, with a bit for each: the place is any one of those whose bit is set, and 0 is unlabelled.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,20 +30,19 @@ MPP = 1.0  # of the pixels that the network sees
 LABEL_PX = 4  # pixels across each label
 OPEN_LABELS = 7  # an empty space at least this wide is glass, whatever surrounds it
 Labels = NDArray[np.uint16]
-Points = NDArray[np.float64]  # rows of x and y, in microns
+TILE_PX, FIELD_PX = 256, 224  # a labelled field is the middle of its tile
+SIDE, RIM = TILE_PX // LABEL_PX, (TILE_PX - FIELD_PX) // 2 // LABEL_PX
+FIELD = np.s_[..., RIM:-RIM, RIM:-RIM]  # of a tile's labels
+FIELDS = "fields"  # the source of the model-labelled tiles
 
 
-def label_of(names: Iterable[str]) -> int:
-    return int(np.bitwise_or.reduce([0, *(NAMES[name] for name in names)]))
-
-
-def _coarse(pixels: Pixels) -> NDArray[np.float32]:
+def at_label_size(pixels: Pixels) -> NDArray[np.float32]:
     return np.asarray(Image.fromarray(pixels).reduce(LABEL_PX), np.float32)
 
 
 def with_open_spaces(labels: Labels, pixels: Pixels) -> Labels:
     """Lumina and tears are glass. Where the tissue may be fat or mucus, they only may be."""
-    green = _coarse(pixels)[..., 1]
+    green = at_label_size(pixels)[..., 1]
     flat = ndimage.maximum_filter(green, 2) - ndimage.minimum_filter(green, 2) < 8
     empty = flat & (green > max(float(np.quantile(green, 0.995)) - 14, 205))
     empty = ndimage.maximum_filter(ndimage.minimum_filter(empty, OPEN_LABELS), OPEN_LABELS) & (labels > 0)
@@ -48,28 +51,40 @@ def with_open_spaces(labels: Labels, pixels: Pixels) -> Labels:
     return np.where(empty, emptied, labels).astype(np.uint16)
 
 
-def densest(pixels: Pixels, share: float) -> NDArray[np.bool_]:
-    """The part of an image with the most hematoxylin, where the epithelium of a field labelled as a whole lies."""
-    darkness = ndimage.gaussian_filter(-_coarse(pixels)[..., 0], 2.5)
-    return np.asarray(darkness >= np.quantile(darkness, 1 - share))
+class Tile(NamedTuple):
+    source: str
+    scan: str
+    case: str
+    organ: str
+    nature: str  # benign, malignant, or something between
+    pixels: Pixels
+    allowed: Labels
+    # Of each class and then of a benign neoplasm. Where all are 0, the patterns are not known either.
+    shares: NDArray[np.float32] = np.zeros(len(CLASSES) + 1, np.float32)
+    patterns: NDArray[np.bool_] = np.zeros(len(PATTERNS), bool)
 
 
-def from_typed_dots(dots: Mapping[str, Points], shape: tuple[int, int]) -> Labels:
-    """Where every cell has a dot: nests of tumor cells, and stroma by how many lymphocytes it holds."""
+class Tiles(NamedTuple):
+    """The same, with a row for each tile."""
 
-    def per_100_um2(kind: str, radius_um: float) -> NDArray[np.float64]:
-        step = LABEL_PX * MPP
-        points = dots.get(kind, np.empty((0, 2)))[:, ::-1] / step
-        counts = np.histogramdd(points, shape, [(0, shape[0]), (0, shape[1])])[0]
-        return np.asarray(ndimage.gaussian_filter(counts, radius_um / step) * 100 / step**2)
+    source: NDArray[np.str_]
+    scan: NDArray[np.str_]
+    case: NDArray[np.str_]
+    organ: NDArray[np.str_]
+    nature: NDArray[np.str_]
+    pixels: Pixels
+    allowed: Labels
+    shares: NDArray[np.float32]
+    patterns: NDArray[np.bool_]
 
-    tumor, others = per_100_um2("tumor", 8), per_100_um2("lymphocyte", 8) + per_100_um2("stromal", 8)
-    lymphocytes = per_100_um2("lymphocyte", 12)
-    cases = (
-        ((tumor > 0.14) & (tumor > others), BIT["tumor"]),
-        ((tumor > 0.06) & (tumor > 0.5 * others), BIT["tumor"] | BIT["stroma"]),
-        (lymphocytes > 0.9, BIT["lymphocytes"]),
-        (lymphocytes > 0.35, BIT["stroma"] | BIT["lymphocytes"]),
-    )
-    labels = np.select([where for where, _ in cases], [label for _, label in cases], BIT["stroma"] | BIT["adipose"])
-    return labels.astype(np.uint16)
+    @classmethod
+    def of(cls, tiles: Iterable[Tile]) -> "Tiles":
+        return cls(*(np.array(column) for column in zip(*tiles, strict=True)))
+
+    def at(self, row: int) -> Tile:
+        return Tile(*(column[row] for column in self))
+
+    def class_shares(self) -> NDArray[np.float64]:
+        """Tiles x classes, by a field's label or by its mask."""
+        drawn = np.column_stack([(self.allowed == BIT[name]).mean(axis=(1, 2)) for name in CLASSES])
+        return np.asarray(np.maximum(self.shares[:, :-1], drawn))

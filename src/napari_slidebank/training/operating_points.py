@@ -11,6 +11,7 @@ from ..bank.grid import Mask
 from ..core.map_card import SUSPECTED_FROM, OperatingPoint, Tally
 
 Numbers = NDArray[np.floating]
+Judge = Callable[[float | Numbers, Mask], tuple[Tally, Tally]]  # tallies the calls at a threshold, on some rows
 EARNED, AIMED = 0.9, 0.95  # a threshold that is chosen at 9 in 10 would fall short of that on half of new data
 WORTH_SAYING, MOST_SUSPECTED_FROM = 0.5, 0.9  # the share of suspicions that must hold, and a field score
 LEAST_CASES, LEAST_TO_CHOOSE = 15, 8
@@ -34,13 +35,13 @@ class Predictions(NamedTuple):
 def class_points(table: Predictions, classes: Sequence[str]) -> dict[str, OperatingPoint]:
     """A field shows a class if its label gives that any share."""
     columns = zip(classes, table.shares.T, table.probabilities.T, strict=True)
-    return {name: _operating_point(table, shares, scores) for name, shares, scores in columns}
+    return {name: _operating_point(table, shares, scores, SUSPECTED_FROM) for name, shares, scores in columns}
 
 
 def pattern_points(table: Predictions, patterns: Sequence[str]) -> dict[str, OperatingPoint]:
-    """A pattern's field score is its probability."""
+    """Among thousands of fields, some field reaches a low probability of any pattern, so suspicion may start later."""
     columns = zip(patterns, table.patterns.T.astype(float), expit(table.pattern_logits.T), strict=True)
-    return {name: _operating_point(table, labels, scores, is_pattern=True) for name, labels, scores in columns}
+    return {name: _operating_point(table, labels, scores, MOST_SUSPECTED_FROM) for name, labels, scores in columns}
 
 
 class _Fields:
@@ -75,35 +76,31 @@ def _holds(tallies: Sequence[Tally], share: float, cases: int) -> bool:
 
 
 def _cross_validate(
-    folds: NDArray[np.str_], thresholds: Numbers, judge: Callable[[float | Numbers, Mask], tuple[Tally, Tally]]
-) -> tuple[float | None, tuple[Tally, Tally]]:
-    """Each fold is judged at the threshold that the others choose. If that holds, all folds choose the one to keep."""
+    folds: NDArray[np.str_], judge: Judge, tried: Numbers, share: float, cases: int, otherwise: float = np.nan
+) -> tuple[float, Numbers]:
+    """The first threshold at which `share` of the calls is right. Also, for each field, that of the other folds."""
 
-    def choose(rows: Mask) -> float | None:
-        return next((one for one in thresholds.tolist() if _holds(judge(one, rows), AIMED, LEAST_TO_CHOOSE)), None)
+    def choose(rows: Mask) -> float:
+        return next((one for one in tried.tolist() if _holds(judge(one, rows), share, cases)), otherwise)
 
-    chosen, every = np.full(len(folds), np.nan), np.ones(len(folds), bool)  # NaN makes no call
+    by_others = np.empty(len(folds))
     for fold in np.unique(folds):
-        chosen[folds == fold] = choose(folds != fold) or np.nan
-    tallies = judge(chosen, every)
-    return choose(every) if _holds(tallies, EARNED, LEAST_CASES) else None, tallies
+        by_others[folds == fold] = choose(folds != fold)
+    return choose(np.ones(len(folds), bool)), by_others
 
 
-def _suspected_from(fields: _Fields, rows: Mask) -> float:
-    """Among thousands of fields, some field reaches a low probability of any pattern."""
-    tried = PRESENT_FROM[PRESENT_FROM <= MOST_SUSPECTED_FROM].tolist()
-    return float(next((one for one in tried if _holds(fields.present(one, rows), WORTH_SAYING, 0)), tried[-1]))
+def _earned(fields: _Fields, judge: Judge, tried: Numbers) -> tuple[float | None, tuple[Tally, Tally]]:
+    """Each fold is judged at the threshold that the others choose, where NaN makes no call."""
+    threshold, by_others = _cross_validate(fields.folds, judge, tried, AIMED, LEAST_TO_CHOOSE)
+    tallies = judge(by_others, np.ones(len(by_others), bool))
+    return threshold if _holds(tallies, EARNED, LEAST_CASES) and not np.isnan(threshold) else None, tallies
 
 
-def _operating_point(table: Predictions, labels: Numbers, scores: Numbers, is_pattern: bool = False) -> OperatingPoint:
-    fields = _Fields(table, labels, scores)
-    present_from, (slides, anchors) = _cross_validate(fields.folds, PRESENT_FROM, fields.present)
-    absent_under, (absent, not_missed) = _cross_validate(fields.folds, ABSENT_UNDER, fields.absent)
-    suspected_from, chosen = SUSPECTED_FROM, np.full(len(fields.folds), SUSPECTED_FROM)
-    if is_pattern:
-        suspected_from = _suspected_from(fields, np.ones(len(chosen), bool))
-        for fold in np.unique(fields.folds):
-            chosen[fields.folds == fold] = _suspected_from(fields, fields.folds != fold)
+def _operating_point(table: Predictions, labels: Numbers, scores: Numbers, most_suspected: float) -> OperatingPoint:
+    fields, tried = _Fields(table, labels, scores), PRESENT_FROM[most_suspected >= PRESENT_FROM]
+    present_from, (slides, anchors) = _earned(fields, fields.present, PRESENT_FROM)
+    absent_under, (absent, not_missed) = _earned(fields, fields.absent, ABSENT_UNDER)
+    suspected_from, chosen = _cross_validate(fields.folds, fields.present, tried, WORTH_SAYING, 0, most_suspected)
     return OperatingPoint(
         suspected_from=min(suspected_from, present_from or 1),
         present_from=present_from,

@@ -4,12 +4,12 @@ import re
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, BaseModel, Field, PositiveFloat, PositiveInt
 
 from ..core.documents import read_yaml
 from ..core.errors import SlideBankError
+from .images import Share, Source
 from .labels import NAMES
-from .patients import is_left_out
 
 SHIPPED_RECIPE = Path(__file__).with_name("recipe.yaml")
 
@@ -21,14 +21,9 @@ def _known(name: str) -> str:
 
 
 Label = list[Annotated[str, AfterValidator(_known)]]
-Share = Annotated[float, Field(ge=0, le=1)]
 
 
-class _Part(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
-class Group(_Part):
+class Group(BaseModel, extra="forbid"):
     """Images that are labelled alike."""
 
     files: str  # a glob in the set's folder
@@ -40,33 +35,21 @@ class Group(_Part):
     dots: str | None = None  # a table of image, x, y and type, with a row for every cell
 
 
-class ImageSet(_Part):
+class ImageSet(Source):
     name: str
     folder: str  # OWNER/NAME of a GitHub repository where it has a commit
     commit: str | None = None
-    credit: str
-    mpp: PositiveFloat
-    weight: PositiveFloat
     organ: str
     most: PositiveInt = 250  # images and tiles of each group
     balance: bool = False  # camera images need their white set
-    patient: str | None = None  # a pattern that finds the patient in a file's name
-    left_out: Share = 0  # of its patients
+    patient: re.Pattern[str] | None = None  # a set that does not name its patients is one case
     groups: list[Group]
 
-    def patient_of(self, file: Path) -> str:
-        match = self.patient and re.search(self.patient, file.name)
-        return match.group() if match else file.stem
-
     def case_of(self, file: Path) -> str:
-        """A set that does not name its patients is one case."""
         return f"{self.name}-{self.patient_of(file)}" if self.patient else self.name
 
-    def leaves_out(self, case: str) -> bool:
-        return case.startswith(f"{self.name}-") and is_left_out(case.removeprefix(f"{self.name}-"), self.left_out)
 
-
-class Fields(_Part):
+class Fields(BaseModel, extra="forbid"):
     """The labelled fields of whole scans."""
 
     labels: str = "labels"
@@ -75,7 +58,7 @@ class Fields(_Part):
     weight: PositiveFloat
 
 
-class Recipe(_Part):
+class Recipe(BaseModel, extra="forbid"):
     fold_steps: PositiveInt
     steps: PositiveInt  # of the final fit, after those of the first fold
     batch: Annotated[int, Field(gt=0, multiple_of=2)]  # tiles, each in two views
@@ -87,12 +70,11 @@ class Recipe(_Part):
     fields: Fields
     sets: list[ImageSet] = []
 
-    @property
-    def credits(self) -> list[str]:
-        return list(dict.fromkeys([self.fields.credit, *(images.credit for images in self.sets)]))
-
     def is_fitted(self, case: str) -> bool:
-        return case not in self.left_out and not any(images.leaves_out(case) for images in self.sets)
+        for images in self.sets:
+            if (patient := case.removeprefix(f"{images.name}-")) != case and images.leaves_out(patient):
+                return False
+        return case not in self.left_out
 
     def fold_of(self, organ: str) -> str:
         for name, organs in self.folds.items():
@@ -101,16 +83,13 @@ class Recipe(_Part):
         raise SlideBankError(f"No fold of the recipe leaves out the organ {organ}; add it to one.")
 
     def check_data(self, root: Path) -> None:
-        wanted = {
-            self.fields.labels: "; it is in the project's repository",
-            self.fields.pictures: "; run labels/cut.py",
-        }
+        hints = {self.fields.labels: "; it is in the project's repository", self.fields.pictures: "; run labels/cut.py"}
         for images in self.sets:
-            source = f"; clone https://github.com/{images.folder} there, at commit {images.commit}"
-            wanted[images.folder] = source if images.commit else ""
-        for name, source in wanted.items():
+            hint = f"; clone https://github.com/{images.folder} there, at commit {images.commit}"
+            hints[images.folder] = hint if images.commit else ""
+        for name, hint in hints.items():
             if not (root / name).exists():
-                raise SlideBankError(f"The recipe needs {root / name}{source}.")
+                raise SlideBankError(f"The recipe needs {root / name}{hint}.")
 
 
 def read_recipe(path: Path | None = None) -> Recipe:

@@ -1,4 +1,8 @@
-"""Views of a batch of tiles as another lab, scanner or file would give them. Images are channels first, 0 to 1."""
+"""Views of a batch of tiles as another lab, scanner or file would give them, for the tissue network's fit.
+
+Unlike the crops of augment.py, they are made on the fit's device, and what is computed on a view can be turned back
+onto its tile. Images are channels first, from 0 to 1.
+"""
 
 import math
 from typing import NamedTuple
@@ -6,7 +10,7 @@ from typing import NamedTuple
 import torch
 from torch.nn import functional
 
-from .tiles import FIELD_PX, TILE_PX
+from .labels import FIELD_PX, TILE_PX
 
 SCALE_SPREAD = 0.17  # as a log; many scans state no pixel size, or a wrong one
 STAINS = ((0.65, 0.70, 0.29), (0.07, 0.99, 0.11), (0.27, 0.57, 0.78))  # Ruifrok and Johnston 2001

@@ -1,12 +1,17 @@
 """Questions with known answers, as WSI-VQA's JSON and SlideBench's CSV hold them."""
 
 import json
+import random
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from string import ascii_lowercase
 
+from pydantic import BaseModel
+
 from ...answer.posing import check_question
+from ...core.documents import read_yaml
 from ...core.errors import SlideBankError
 from ...core.files import read_text
 from ...exchange.questions import LIMIT_MB, read_questions
@@ -87,3 +92,21 @@ def plain(text: str) -> str:
 
 def _tidy(value: object) -> str:
     return " ".join(str(value).split())
+
+
+class Rephrasing(BaseModel):
+    rewrites: dict[str, list[str]]
+    frames: list[str]
+
+
+def rephrased(cases: Sequence[Case]) -> list[Case]:
+    """Each in the file's own other wording or else by rule, with its options shuffled. The same at each run."""
+    rules, result = read_yaml(Path(__file__).with_name("rephrasing.yaml"), Rephrasing), []
+    for case in cases:
+        chance, text = random.Random(f"{case.slide}{case.question}"), case.question
+        for pattern, replacements in rules.rewrites.items():
+            text = re.sub(pattern, chance.choice(replacements), text, count=1, flags=re.IGNORECASE)
+        opening = text[0].lower() if text[1:2].islower() else text[0]
+        text = case.rephrased or chance.choice(rules.frames).format(opening + text[1:])
+        result.append(replace(case, question=text, options=tuple(chance.sample(case.options, len(case.options)))))
+    return result

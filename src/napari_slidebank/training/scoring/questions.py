@@ -2,8 +2,8 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -20,16 +20,16 @@ from ...core.errors import Cancelled, SlideBankError
 from ...core.progress import Monitor, Notice
 from ...evidence.bank import Bank
 from ...evidence.view import EvidenceView
-from ...models.vlm.chat import LanguageModel
+from ...models.vlm import replies
+from ...models.vlm.chat import LanguageModel, Request
 from ...models.vlm.loading import language_model
+from ...slide import is_slide_path
 from ...vocabulary import load_ontology
-from .cached_backend import CachedBackend
-from .cases import Case, read_cases
-from .panel_ablations import panel_choices
-from .results import Choice, Outcome, QuestionResults, Rephrased, summarize
-from .scoring import score
-from .slides import bank_for, find_slide, slides_in
-from .variations import ABLATIONS, rephrased
+from .ablations import ABLATIONS, Choice, panel_choices
+from .banks import bank_for
+from .cases import Case, read_cases, rephrased
+from .matching import score
+from .results import Outcome, QuestionResults, Rephrased, summarize
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +42,45 @@ class Trial:
     ablations: bool = False
     panel: bool = False
     consistency: bool = False
+
+
+@dataclass(frozen=True)
+class CachedModel(LanguageModel):
+    """The ablations put the same question to the same item many times. A model needs to hear it once."""
+
+    choices: dict[tuple[str, bytes], replies.Choice] = field(default_factory=dict)
+
+    def choose_each(self, requests: Sequence[Request], labels: Sequence[str]) -> list[replies.Choice]:
+        keys = [(request.prompt, request.images_key) for request in requests]
+        new = {key: request for key, request in zip(keys, requests, strict=True) if key not in self.choices}
+        self.choices.update(zip(new, super().choose_each(list(new.values()), labels), strict=True))
+        return [self.choices[key] for key in keys]
+
+
+def slides_in(folder: Path) -> Iterator[Path]:
+    """At any depth, since TCGA's downloads put each slide in a folder of its own."""
+    for path in sorted(folder.glob("[!.]*")):
+        if is_slide_path(path):
+            yield path
+        elif path.is_dir() and not path.is_symlink() and not path.name.endswith("_files"):
+            yield from slides_in(path)
+
+
+def find_slide(name: str, slides: Sequence[Path], monitor: Monitor) -> Path | None:
+    """The slide of that name; else one whose name starts with it as a whole word, so that 1 does not find 10.jpg."""
+    wanted = name.casefold()
+    exact = [path for path in slides if wanted in (path.name.casefold(), path.stem.casefold())]
+    found = exact or [
+        path
+        for path in slides
+        if path.name.casefold().startswith(wanted) and not path.name[len(wanted) :][:1].isalnum()
+    ]
+    if not found:
+        return None
+    chosen = min(found, key=lambda path: "-DX" not in path.name.upper())  # TCGA's diagnostic slides, not frozen ones
+    if len(found) > 1:
+        monitor.emit(Notice(f"{len(found)} slides match {name}; using {chosen.name}."))
+    return chosen
 
 
 def evaluate_questions(questions: Path, folder: Path, trial: Trial, monitor: Monitor) -> QuestionResults:
@@ -64,7 +103,6 @@ def evaluate_questions(questions: Path, folder: Path, trial: Trial, monitor: Mon
     options, model = trial.build, None
     if options.vlm:
         model = language_model(options.vlm, options.vlm_url, monitor, trust_remote_code=options.trust_remote_code)
-    trial.banks.mkdir(parents=True, exist_ok=True)
     outcomes, builds, knowledge = [], [], KnowledgeBase(Zoo(), monitor)
     for done, (name, path) in enumerate(paths.items()):
         monitor.step(f"Slide {done + 1} of {len(paths)}", done, len(paths))
@@ -94,7 +132,7 @@ def _ask_all(
     monitor: Monitor,
 ) -> list[Outcome]:
     """Every answer is forced. Its `reason` tells whether it would have been declined."""
-    cached_model = model and replace(model, backend=CachedBackend(model.backend))
+    cached_model = model and CachedModel(model.name, model.backend, model.monitor)
 
     @cache
     def judge(place: EvidenceView) -> Judge:

@@ -3,20 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from statistics import fmean
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from ...bank.records import Record
 from ...models.vlm.presets import warning_about
 from ...vocabulary import Ontology
 from .cases import Case, plain
-from .scoring import interval, score
+from .matching import score
+from .shares import Share, table
 
 Kind = Literal["choice", "open"]
-
-
-class Choice(NamedTuple):
-    option: str | None  # when forced
-    declined: bool  # when not
+TITLES = {"choice": "With options", "open": "Open (claims matched)"}
 
 
 class Rephrased(Record):
@@ -37,15 +34,6 @@ class Outcome(Record):
     rephrased: Rephrased | None = None
 
 
-class Share(Record):
-    value: float
-    interval: tuple[float, float]
-
-    @classmethod
-    def of(cls, scores: Sequence[float], groups: Sequence[str] = ()) -> "Share":
-        return cls(value=round(fmean(scores), 4), interval=interval(scores, groups))
-
-
 class Scores(Record):
     kind: Kind
     topic: str | None  # None for all of the kind
@@ -55,6 +43,11 @@ class Scores(Record):
     accuracy_when_answered: float | None
     forced_accuracy: Share
     commonest_answer: float
+
+    def row(self) -> tuple[object, ...]:
+        answered = "" if self.accuracy_when_answered is None else f"{self.accuracy_when_answered:.0%}"
+        unforced = self.accuracy, f"{self.declined:.0%}", answered
+        return self.topic or "All", self.questions, *unforced, self.forced_accuracy, f"{self.commonest_answer:.0%}"
 
 
 class Unforced(Record):
@@ -89,6 +82,46 @@ class QuestionResults(Record):
     consistency: Consistency | None
     seconds: Seconds
     outcomes: list[Outcome]
+
+    def describe(self) -> str:
+        parts = [f"{self.examiner}: {len(self.outcomes)} questions on {self.slides} slides. {self.caveat}".strip()]
+        for kind, title in TITLES.items():
+            if rows := [scores.row() for scores in self.scores if scores.kind == kind]:
+                parts.append(table((title, "N", "Accuracy", "Declined", "If answered", "Forced", "Commonest"), rows))
+        if self.ablations:
+            parts.append(self._ablation_table())
+        if again := self.consistency:
+            parts.append(
+                f"Rephrased and shuffled: the same option {again.same_option}, the same decision to decline "
+                f"{again.same_declining:.0%}, forced accuracy {again.forced_accuracy}."
+            )
+        notes = [
+            f"Seconds: {self.seconds.build_per_slide:.1f} to build a slide, {self.seconds.per_question:.3f} for a "
+            f"question, {self.seconds.per_question_with_build:.2f} for a question with the build amortized.",
+            "In brackets: 95% intervals. A declined question counts as wrong in Accuracy; compare papers with Forced.",
+        ]
+        if count := self.answers_not_among_options:
+            notes.append(f"Answers that are not among their options, counted as wrong: {count}.")
+        if self.unparsed_replies:
+            notes.append(f"Replies of the model that could not be read: {self.unparsed_replies}.")
+        if skipped := [f"{name}: {reason}" for name, reason in self.skipped_slides.items()]:
+            notes.append(
+                f"Left out: {self.skipped_questions} questions on {len(skipped)} slides. The first is {skipped[0]}"
+            )
+        return "\n\n".join([*parts, "\n".join(notes)])
+
+    def _ablation_table(self) -> str:
+        whole = next(row for row in self.scores if row.kind == "choice" and row.topic is None)
+        wrong, commonest = max(1 - whole.accuracy.value - whole.declined, 0), f"{whole.commonest_answer:.0%}"
+        rows = [
+            ("nothing left out", whole.forced_accuracy, whole.accuracy, f"{wrong:.1%}", f"{whole.declined:.0%}"),
+            *(
+                (name, self.ablations[name], one.accuracy, f"{one.wrong:.1%}", f"{one.declined:.0%}")
+                for name, one in self.unforced_ablations.items()
+            ),
+            ("commonest answer", commonest, commonest, f"{1 - whole.commonest_answer:.1%}", "0%"),
+        ]
+        return table(("Ablation", "Forced", "Unforced: right", "wrong", "declined"), rows)
 
 
 def summarize(

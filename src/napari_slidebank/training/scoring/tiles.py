@@ -3,7 +3,6 @@
 import random
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
 
@@ -20,22 +19,13 @@ from ...models.vlm.prompts import LETTERS, prompt
 from ...tissue.heads import Head, load_mapper, read_head
 from ...tissue.images import class_shares
 from ...vocabulary import load_ontology
-from ..images import class_folders, class_named, image_files, read_image, read_tile
-from .results import Share
+from ..images import class_folders, class_named, image_files, read_image, read_tile, tile_patient
+from .shares import Share, table
 
 BATCH = 16
 UNPARSED = "(unparsed)"
 Labels = Mapping[str, Sequence[str]]  # by folder, the kinds of tissue that it may hold
 Classify = Callable[[Sequence[Path]], list[str]]  # the folder chosen for each tile
-
-
-@dataclass(frozen=True, kw_only=True)
-class TileTrial:
-    examiner: BuildOptions = field(default_factory=BuildOptions)
-    mpp: float | None = None
-    labels: Labels = field(default_factory=dict)  # where a folder's name does not say it; none leaves the folder out
-    patients: Sequence[str] = ()  # how the files' names start
-    per_class: int | None = None
 
 
 class TileResults(Record):
@@ -50,20 +40,47 @@ class TileResults(Record):
     confusion: dict[str, dict[str, int]]  # by true class, then by chosen class
     left_out: list[str]
 
+    def describe(self) -> str:
+        rows = [
+            (name, sum(chosen.values()), self.recall[name], ", ".join(f"{one} {n}" for one, n in chosen.items()))
+            for name, chosen in self.confusion.items()
+        ]
+        return (
+            f"{self.examiner}: {self.tiles} tiles. {self.caveat}".strip()
+            + f"\n\n{table(('Class', 'N', 'Recall', 'Chosen'), rows)}\n\n"
+            f"Accuracy {self.accuracy}, balanced {self.balanced_accuracy:.0%}; "
+            f"always choosing the commonest class gives {self.commonest_answer:.0%}."
+            + (f"\nLeft out: {', '.join(self.left_out)}." if self.left_out else "")
+        )
 
-def evaluate_tiles(root: Path, trial: TileTrial, monitor: Monitor) -> TileResults:
-    ontology, options = load_ontology(trial.examiner.ontology), trial.examiner
-    folders = class_folders(root)
-    if unknown := set(trial.labels) - set(folders):
+
+def evaluate_tiles(
+    root: Path,
+    options: BuildOptions,
+    mpp: float | None,
+    monitor: Monitor,
+    *,
+    tissues_of: Labels,
+    patients: Sequence[str] = (),
+    per_class: int | None = None,
+) -> TileResults:
+    """`tissues_of` is for folders whose names do not say; none leaves one out. `patients` start the files' names."""
+
+    def chosen_files(folder: str) -> list[Path]:
+        files = [file for file in image_files(root / folder) if file.name.startswith(tuple(patients) or "")]
+        return sorted(random.Random(0).sample(files, min(per_class or len(files), len(files))))
+
+    ontology, folders = load_ontology(options.ontology), class_folders(root)
+    if unknown := set(tissues_of) - set(folders):
         raise SlideBankError(f"{root} has no folder called {min(unknown)}.")
-    labels = {name: [class_named(ontology, text) for text in trial.labels.get(name, [name])] for name in folders}
+    labels = {name: [class_named(ontology, text) for text in tissues_of.get(name, [name])] for name in folders}
     head = None if options.vlm else read_head(options.head, trust_code=options.trust_remote_code)
     for name, tissues in labels.items():
         if head and not set(tissues) <= set(head.card.classes):
             known = ", ".join(head.card.classes)
             monitor.emit(Notice(f"Left out {name}; say which of {known} it holds with --label {name}=CLASS."))
             labels[name] = []
-    files = {name: chosen for name in folders if labels[name] and (chosen := _chosen_files(root / name, trial))}
+    files = {name: chosen for name in folders if labels[name] and (chosen := chosen_files(name))}
     if not 2 <= len(files) <= MOST_OPTIONS:
         raise SlideBankError(
             f"{root} needs a folder of tiles for each of 2 to {MOST_OPTIONS} classes that can be scored."
@@ -73,7 +90,7 @@ def evaluate_tiles(root: Path, trial: TileTrial, monitor: Monitor) -> TileResult
         raise SlideBankError(
             "Two folders stand for the same tissue; merge them, or leave one out with --label FOLDER=."
         )
-    examiner, classify = ("measured", _by_head(head, labels, trial.mpp)) if head else _by_vlm(options, labels, monitor)
+    examiner, classify = ("measured", _by_head(head, labels, mpp)) if head else _by_vlm(options, labels, monitor)
 
     tiles = [(name, file) for name, paths in files.items() for file in paths]
     chosen_for: dict[str, list[str]] = {name: [] for name in files}
@@ -83,9 +100,11 @@ def evaluate_tiles(root: Path, trial: TileTrial, monitor: Monitor) -> TileResult
         for name, choice in zip(names, classify(paths), strict=True):
             chosen_for[name].append(choice)
     recall = {name: Share.of([choice == name for choice in choices]) for name, choices in chosen_for.items()}
+    seen = sum(tile_patient(file) in head.card.fitted_on for _, file in tiles) if head else 0
+    flattered = f"The head was fitted on the patients of {seen} of them, so these figures flatter it."
     return TileResults(
         examiner=examiner,
-        caveat=warning_about(examiner),
+        caveat=flattered if seen else warning_about(examiner),
         tiles=len(tiles),
         accuracy=Share.of([choice == name for name, choices in chosen_for.items() for choice in choices]),
         balanced_accuracy=round(fmean(share.value for share in recall.values()), 4),
@@ -95,11 +114,6 @@ def evaluate_tiles(root: Path, trial: TileTrial, monitor: Monitor) -> TileResult
         confusion={name: dict(Counter(choices).most_common()) for name, choices in chosen_for.items()},
         left_out=[name for name in folders if name not in files],
     )
-
-
-def _chosen_files(folder: Path, trial: TileTrial) -> list[Path]:
-    files = [file for file in image_files(folder) if file.name.startswith(tuple(trial.patients) or "")]
-    return sorted(random.Random(0).sample(files, min(trial.per_class or len(files), len(files))))
 
 
 def _by_head(head: Head, labels: Labels, mpp: float | None) -> Classify:

@@ -1,15 +1,17 @@
-"""Pictures that no single labelled field gives, put together from fields of one scan that each hold one tissue."""
+"""What each step of a fit sees: tiles drawn by their odds, and blends of them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 from scipy import ndimage
 
-from .labels import BIT, CLASSES, GLASS, Labels, with_open_spaces
-from .tiles import FIELD, SIDE, TILE_PX, Tile, Tiles
+from .labels import BIT, CLASSES, FIELD, FIELDS, GLASS, SIDE, TILE_PX, TUMOR, Labels, Tile, Tiles, with_open_spaces
 
+TUMOR_ODDS, MASK_ODDS, PLAIN_ODDS, LOST_ODDS, MOST_RARITY = 2, 2.5, 0.5, 3, 4
+PLAIN = [CLASSES.index(name) for name in ("stroma", "glass")]  # soon learnt
+EASILY_LOST = [CLASSES.index(name) for name in ("adipose", "necrosis", "muscle", "lymphocytes", "blood", "mucin")]
 PURE, MOST_GLASS, EMPTY = 0.8, 0.35, 0.9  # of a tile's tissue, and of the tile
 WIDTHS = 3, 8  # of the noise that shapes the islands, in labels
 # Mostly, epithelium lies in stroma. Islands of fat would be smaller than its cells.
@@ -18,7 +20,28 @@ SECOND_ODDS = {"stroma": 4, "adipose": 0, "glass": 0}
 EXPANSE_ODDS = {"adipose": 4}
 
 
+def chances(tiles: Tiles, fitted: NDArray[np.bool_], source_weights: dict[str, float]) -> NDArray[np.float64]:
+    """Of drawing each tile, so that no large set, case or class drowns the rest."""
+    cases = list(zip(tiles.source, tiles.case, strict=True))
+    counts = Counter(cases)
+    weights = fitted / np.sqrt([counts[case] for case in cases])
+    shares = tiles.class_shares()
+    shown = np.column_stack([shares >= 0.2, tiles.patterns])
+    rarity = np.sqrt(0.1 * fitted.sum() / np.maximum(shown[fitted].sum(axis=0), 1)).clip(1, MOST_RARITY)
+    has_mask = (tiles.source == FIELDS) & (tiles.allowed == BIT["stroma"]).any(axis=(1, 2))
+    weights *= (shown * rarity).max(axis=1).clip(min=1)
+    weights *= np.where(tiles.shares[:, TUMOR] > 0, TUMOR_ODDS, 1) * np.where(has_mask, MASK_ODDS, 1)
+    weights *= np.where(tiles.shares[:, PLAIN].sum(axis=1) > 0.85, PLAIN_ODDS, 1)
+    weights *= np.where(shares[:, EASILY_LOST].max(axis=1) >= 0.5, LOST_ODDS, 1)
+    for source in np.unique(tiles.source[fitted]):
+        own = tiles.source == source
+        weights[own] *= source_weights[source] / weights[own].sum()
+    return np.asarray(weights / weights.sum())
+
+
 class Blends:
+    """Pictures that no single field gives, put together from fields of one scan that each hold one tissue."""
+
     def __init__(self, tiles: Tiles, odds: NDArray[np.float64]) -> None:
         """Only tiles with `odds` of being drawn take part."""
         shares = tiles.class_shares()

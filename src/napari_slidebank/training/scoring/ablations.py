@@ -1,7 +1,13 @@
-"""The ablations of WSI-Agents: the panel's choice with each of its agents left out."""
+"""The ablations of the papers: each branch, retrieval, and each agent of the panel left out."""
 
-from collections.abc import Sequence
+import random
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
+from ...answer.asking import Method
+from ...answer.branches import is_left_to_the_network
+from ...answer.consensus import WEIGHTS
+from ...answer.judge import Item
 from ...answer.panel.experts import MEASURED
 from ...answer.panel.inference import make_relate
 from ...answer.panel.knowledge import KnowledgeBase
@@ -12,13 +18,40 @@ from ...answer.panel.summary import deliberate, rank
 from ...answer.posing import pose
 from ...core.progress import Monitor
 from ...evidence.bank import Bank
+from ...evidence.view import EvidenceView
 from .cases import Case
-from .results import Choice
 
+RANDOM_PATCHES = 32
 UNCHECKED: dict[str, dict[str, object]] = {
     "logic": {"logic": LogicLog(compatibility=(), validity=())},
     "fact": {"facts": ()},
     "consensus": {"polls": ()},
+}
+
+
+class Choice(NamedTuple):
+    option: str | None  # when forced
+    declined: bool  # when not
+
+
+def random_patches(view: EvidenceView, signals: Iterable[str]) -> list[Item]:
+    """In place of retrieval: usable patches drawn evenly from the bank, the same ones at each run."""
+    wanted = list(signals)
+    usable = [(anchor, patch) for anchor in view.anchors.values() for patch in anchor.patches if patch.usable]
+    drawn = random.Random(f"{view.slide.fingerprint}{wanted}").sample(usable, min(RANDOM_PATCHES, len(usable)))
+    items = []
+    for anchor, patch in drawn:
+        readable = (name for name in wanted if name in patch.probabilities or is_left_to_the_network(view, name))
+        shown = {name: patch.probabilities.get(name, 0) for name in readable}
+        items.append(Item("patch", patch.id, patch.box, patch.description, shown, anchor.id))
+    return items
+
+
+ABLATIONS = {
+    **{f"{level}_only": Method(branches=(level,)) for level in WEIGHTS},
+    **{f"without_{level}": Method(branches=tuple(one for one in WEIGHTS if one != level)) for level in WEIGHTS},
+    f"random_{RANDOM_PATCHES}_patches": Method(retrieve=random_patches),
+    **{f"concepts_{count}": Method(concepts=count) for count in range(1, 7)},
 }
 
 

@@ -1,12 +1,8 @@
-"""How right an answer is, and how sure a mean of such scores is."""
+"""How right an answer is, against a question's known answer."""
 
-import math
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
-
-from scipy.stats import binomtest
 
 from ...language import Claim, compatible, parse_claims, read_option
 from ...vocabulary import Ontology
@@ -69,19 +65,3 @@ def _is_within(claim: Claim, wanted: Claim) -> bool:
     slack = TOLERANCE if wanted.low == wanted.high else 0
     above = (claim.low or 0) >= (wanted.low or 0) * (1 - slack)
     return above and (wanted.high is None or (claim.high is not None and claim.high <= wanted.high * (1 + slack)))
-
-
-def interval(scores: Sequence[float], groups: Sequence[str] = ()) -> tuple[float, float]:
-    """Wilson's 95% interval. Where scores in a group go together, as on one slide, they count as fewer (Kish)."""
-    count, mean = float(len(scores)), fmean(scores)
-    residuals: defaultdict[str, float] = defaultdict(float)
-    for value, group in zip(scores, groups, strict=False):
-        residuals[group] += value - mean
-    if len(residuals) > 1:
-        variance = sum(r**2 for r in residuals.values()) * len(residuals) / (len(residuals) - 1) / count**2
-        if variance > mean * (1 - mean) / count > 0:
-            count = mean * (1 - mean) / variance
-    trials = max(round(count), 1)
-    right = round(mean * trials, 6)  # where that is no whole number, the interval covers both neighbors
-    low, high = (binomtest(k, trials).proportion_ci(method="wilson") for k in (math.floor(right), math.ceil(right)))
-    return round(float(low.low), 4), round(float(high.high), 4)
