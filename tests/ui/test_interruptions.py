@@ -65,7 +65,13 @@ def test_evidence_shows_as_it_is_found_and_a_cancelled_build_resumes(user, mid_b
 def test_opening_another_slide(user, mid_build, tmp_path):
     user.viewer.open(write_svs(tmp_path / "other.svs", tissue(700, 600)), plugin="napari-slidebank")
     mid_build()
-    assert [layer.name for layer in user.viewer.layers] == ["other.svs", "Anchors", "Patches", "Highlight"]
+    assert [layer.name for layer in user.viewer.layers] == [
+        "other.svs",
+        "Tissue map",
+        "Anchors",
+        "Patches",
+        "Highlight",
+    ]
     assert not user.viewer.layers["Anchors"].data
     assert not user.rows()
 

@@ -16,6 +16,7 @@ from ..vocabulary.stains import Stain, stains
 class BuildOptions:
     region: shapely.Geometry | None = None  # level-0 pixels
     region_name: str = "Region"  # in a bank that covers more
+    start_at: tuple[float, float] | None = None  # the tissue nearest to this level-0 point is mapped first
     organ: str | None = asked(None, "Organ", "You are warned if the model was never tested on it.")
     max_anchors: int | None = asked(None, "Most anchors (0: all)", "Fewer make a slow examiner quicker.", max=9999)
     start_from: Path | None = asked(None, "Start from", "A lesson saved from other slides.", filter="*.json")

@@ -21,6 +21,7 @@ class Display:
     opacity: float = USUAL_OPACITY
     all_boxes: bool = False
     editing: bool = False  # a tool that works on the map is in hand
+    has_view: bool = False  # until the build ends, there are no outlines to show up close
     has_heat: bool = False
     has_measurement: bool = False
     is_traced: bool = False  # whether the close map stands in for the map's squares
@@ -40,7 +41,7 @@ class Display:
     @property
     def fills_all(self) -> bool:
         """Whether every class has its color. Otherwise only what is outlined has."""
-        return (self.editing or not self.is_close) and not self.has_heat
+        return (self.editing or not self.has_view or not self.is_close) and not self.has_heat
 
     def shows(self, role: Role) -> bool:
         is_bare = not (self.editing or self.has_measurement or self.has_heat)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 
+import numpy as np
 from napari.components import ViewerModel
 
 from ..bank.grid import Grid, Values
@@ -38,7 +39,7 @@ class SlideLayers(LayerStack):
         self.put(layer_data.map_data(self.frame, tissue_map.grid, tissue_map, map_keys(tissue_map, label)))
 
     def paint_blocks(self, blocks: Sequence[BlockMapped]) -> None:
-        if (layer := self.get(Role.MAP)) is None:
+        if (layer := self.get(Role.MAP)) is None or layer.data.shape[:2] != blocks[0].block.grid.shape:
             layer = self.put(layer_data.map_data(self.frame, blocks[0].block.grid, None))
         for mapped in blocks:
             (row, col), colors = mapped.corner, paint_map(mapped.block)
@@ -54,6 +55,7 @@ class SlideLayers(LayerStack):
     def show_signal(self, view: EvidenceView, signal: str | None) -> None:
         """Outline a signal, by default tumor, and color the anchors by it."""
         self._view, self._outlined = view, signal if signal and signal in view.extents else "tumor"
+        self.restyle(has_view=True)
         if self.get(Role.MAP) is None:
             self.show_map(view.tissue_map, view.label)
         if self.get(Role.OUTLINES) is None or self.get(Role.CLOSE_MAP) is None:
@@ -113,7 +115,9 @@ class SlideLayers(LayerStack):
 
     def clear_evidence(self) -> None:
         self._view = self._traced = None
-        self.remove(Role.MAP, Role.CLOSE_MAP, Role.OUTLINES, Role.HEAT, Role.CELLS)
+        self.restyle(has_view=False)
+        self.remove(Role.CLOSE_MAP, Role.OUTLINES, Role.HEAT, Role.CELLS)
+        self.put(self.frame.picture(Role.MAP, np.zeros((1, 1, 4), np.uint8), (1, 1), rgb=True))
         self.show_anchors([])
 
     def show_anchors(self, anchors: Sequence[Anchor], signal: str | None = None, label: str | None = None) -> None:

@@ -104,7 +104,7 @@ class Workspace(QObject):
             layers.put(base)
         self.viewer.canvas.overlays.scale_bar.visible = True
         layers.fit_slide()
-        layers.show_anchors([])  # a first Shapes layer is slow to make, which must not stall a build
+        layers.clear_evidence()  # a layer is slow to make, which must not stall a build
         layers.highlight([])
         self.slide_changed.emit()
         self.use_bank(opened.bank)

@@ -15,14 +15,18 @@ from ...builder.events import AnchorFound, BlockMapped, MapFinished
 from ...builder.options import BuildOptions
 from ...core.errors import SlideBankError
 from ...core.files import SLIDE_SUFFIXES
+from ...core.head_file import HeadFile
 from ...core.progress import Event, Monitor
 from ...evidence.bank import Bank
 from ...evidence.colors import HIGHLIGHT
 from ...slide import LUNG_CREDIT, lung_sample, open_slide, sample_slide, slide_path
+from ...tissue.heads import load_mapper
 from ...tissue.wsinfer_files import is_wsinfer
+from ...vocabulary import load_ontology
 from ...vocabulary.stains import stains
 from ..controls import button, confirm, file_to_open, line_edit, menu_button, row, stack
 from ..frame import Role
+from ..jobs import Jobs
 from ..layer_data import drawn_geometry
 from ..workspace import Workspace, prepared
 from .models import ModelsDialog
@@ -33,8 +37,14 @@ from .tumor_word import TumorWord
 from .vlm import VlmDialog
 
 PATTERNS = " ".join(f"*{suffix}" for suffix in (*SLIDE_SUFFIXES, SUFFIX, ".zattrs", "zarr.json"))
-FIRST_REDRAW_MS, REDRAW_MS = 300, 2000
+REDRAW_MS = 1000
 NEXT_STEP = "QPushButton:enabled { background: #2b6cb0; color: white }"
+
+
+def _warm_up() -> None:
+    """Load what a build starts with, while the user looks at the slide. The build reports any failure."""
+    load_ontology()
+    load_mapper(HeadFile.read())
 
 
 class BuildPanel(QWidget):
@@ -48,7 +58,7 @@ class BuildPanel(QWidget):
     ) -> None:
         super().__init__()
         self._workspace, self._found = workspace, list[Event]()
-        self._is_building = False
+        self._is_building, self.warming = False, Jobs(self)
         self._last_opened: tuple[Path, int | None] | None = None
         self.options, self.tumor_word = OptionsDialog(self, vlm), TumorWord(workspace)
         self.open_button = button(
@@ -86,7 +96,7 @@ class BuildPanel(QWidget):
         buttons = row(self.open_button, self.build_button, self.export_button, more)
         stack(self, buttons, self.scenes, row(self.stain, self._wanted, stretch=self._wanted))
         self.stain.currentIndexChanged.connect(self._refresh)
-        self._redraw = QTimer(self, singleShot=True)
+        self._redraw = QTimer(self, singleShot=True, interval=REDRAW_MS)
         self._redraw.timeout.connect(self._draw_found)
         workspace.jobs.reported.connect(self._collect)
         workspace.jobs.busy_changed.connect(self._refresh)
@@ -116,6 +126,8 @@ class BuildPanel(QWidget):
         self._found.clear()
         self.options.follow(self._workspace.view.settings if self._workspace.view else None)
         self._refresh()
+        if self._workspace.slide and not self._workspace.bank:
+            self.warming.run("", lambda _: _warm_up(), lambda _: None)
 
     def _open(self) -> None:
         workspace = self._workspace
@@ -168,7 +180,7 @@ class BuildPanel(QWidget):
                 raise SlideBankError("Type this slide's microns per pixel first, and press Use.")
             stain, marker = self.stain.chosen
             options, icc = self.options.read(slide.offset)
-            options = replace(options, stain=stain, marker=marker)
+            options = replace(options, stain=stain, marker=marker, start_at=layers.on_screen().center)
         except SlideBankError as error:
             workspace.failed.emit(str(error))
             return
@@ -208,7 +220,7 @@ class BuildPanel(QWidget):
             if bank_path is None and latest != has_tumor:  # it was clicked during the build
                 workspace.set_has_tumor(latest)
 
-        self._redraw.setInterval(FIRST_REDRAW_MS)
+        self._redraw.stop()
         self._is_building = True
         workspace.jobs.run("Starting", work, done, failed=self._restore)
         self._refresh()
@@ -227,17 +239,19 @@ class BuildPanel(QWidget):
             self._workspace.show_evidence(prepared(self._workspace.bank))
 
     def _collect(self, event: Event) -> None:
-        """Findings are drawn in batches, so that drawing takes little from the build."""
-        if isinstance(event, BlockMapped | MapFinished | AnchorFound):
+        """The first finding is drawn at once, and the rest in batches, so that drawing takes little from the build."""
+        if isinstance(event, MapFinished | AnchorFound) or (
+            isinstance(event, BlockMapped) and event.block.tissue.any()
+        ):
             self._found.append(event)
             if not self._redraw.isActive():
-                self._redraw.start()
+                self._draw_found()
 
     def _draw_found(self) -> None:
         found, self._found, layers = self._found, [], self._workspace.layers
-        self._redraw.setInterval(REDRAW_MS)
-        if not layers:
+        if not (layers and found):
             return
+        self._redraw.start()
         if blocks := [event for event in found if isinstance(event, BlockMapped)]:
             layers.paint_blocks(blocks)
         for event in found:
