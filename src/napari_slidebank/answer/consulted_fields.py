@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib.util import find_spec
 from itertools import chain, zip_longest
 
 from ..bank.arrays import pack_image
@@ -69,7 +70,8 @@ def _ranked(bank: Bank, signals: Sequence[str], by: Retrieval, monitor: Monitor)
         example = view.grid.box_around(by.like.center, PATCH_PX * MICRONS_PER_PIXEL_AT_1X / 20)
         return inside([Hit(example, 1), *more_like(bank, by.like).hits]), "the example and the fields most like it"
     unknown = [view.label(name).lower() for name in signals if name not in view.findings and not look_named(name)]
-    has_model = bool(unknown and (by.search_model or cached_folder(DEFAULT_TEXT_IMAGE)))  # none is fetched unasked
+    # No model is fetched unasked.
+    has_model = unknown and (by.search_model or (find_spec("transformers") and cached_folder(DEFAULT_TEXT_IMAGE)))
     if phrase := by.look_for or (unknown[0] if has_model else None):
         found = search(bank, phrase, monitor, model=by.search_model, top_k=SHORTLIST)
         return inside(found.hits), f"the best matches for “{phrase}”"

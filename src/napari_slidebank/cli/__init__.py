@@ -5,7 +5,7 @@ import gc
 import io
 import sys
 
-from ..core.errors import SlideBankError
+from ..core.errors import SlideBankError, not_installed
 from ..core.files import guarding_inputs
 from . import (  # noqa: F401 - each registers its commands
     asking,
@@ -33,3 +33,5 @@ def main() -> None:
     except (SlideBankError, OSError) as error:
         print(error, file=sys.stderr)
         sys.exit(1)
+    except ModuleNotFoundError as error:
+        sys.exit(not_installed(error))

@@ -19,3 +19,9 @@ class SlideUnreachable(SlideBankError):
 
 class Cancelled(SlideBankError):
     """The cancel token was set."""
+
+
+def not_installed(error: ModuleNotFoundError) -> str:
+    """The sentence for a feature whose package is missing, as torch is after `make demo`."""
+    package = (error.name or "a package").partition(".")[0]
+    return f"This needs {package}, which is not installed; run `make setup` in the napari-slidebank folder."

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from functools import cache, lru_cache, wraps
+from importlib.util import find_spec
 from typing import ParamSpec, TypeVar
 
 from ..core.errors import SlideBankError
@@ -57,6 +58,8 @@ def why_not_gpu() -> str | None:
 
 @cache
 def _gpu() -> str | None:
+    if not find_spec("torch"):  # as after `make demo`
+        return None
     if sys.platform == "darwin" and platform.machine() == "arm64":
         import torch
 

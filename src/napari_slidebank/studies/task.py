@@ -16,7 +16,7 @@ from ..bank.files import SUFFIX, belongs_to
 from ..builder.building import build_bank
 from ..builder.events import MapFinished
 from ..builder.options import BuildOptions
-from ..core.errors import SlideBankError
+from ..core.errors import SlideBankError, not_installed
 from ..core.progress import Event, Monitor
 from ..evidence.bank import Bank
 from ..evidence.edit.instructions import apply_listed_tumor
@@ -58,6 +58,8 @@ def on_worker(work: Callable[[Member], Outcome], member: Member, threads: int) -
 
 
 def failure(member: Member, error: Exception) -> Outcome:
+    if isinstance(error, ModuleNotFoundError):
+        return Outcome(member, "failed", not_installed(error))
     text = " ".join(str(error).split())
     sentence = text if isinstance(error, SlideBankError) else f"{type(error).__name__}: {text[:300]}"
     return Outcome(member, "failed", sentence)

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from qtpy.QtCore import QCoreApplication, QObject, Qt, Signal
 from superqt.utils import create_worker
 
-from ..core.errors import SlideBankError
+from ..core.errors import SlideBankError, not_installed
 from ..core.progress import Monitor, Progress
 
 T = TypeVar("T")
@@ -31,6 +31,8 @@ class Job:
 def explain(error: Exception) -> str:
     if isinstance(error, SlideBankError):
         return str(error)
+    if isinstance(error, ModuleNotFoundError):
+        return not_installed(error)
     logging.getLogger("napari_slidebank").error("Unexpected error", exc_info=error)
     return f"Something unexpected went wrong ({type(error).__name__}: {error}); napari's log has the details."
 
