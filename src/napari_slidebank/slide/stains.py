@@ -1,17 +1,18 @@
 """Hematoxylin and DAB, parted by color deconvolution (Ruifrok and Johnston 2001)."""
 
 import numpy as np
+import skimage  # which loads its parts at first use; an H&E needs none
 from numpy.typing import NDArray
 from scipy import ndimage
-from skimage.color import rgb_from_hdx, separate_stains
-from skimage.filters import rank
 
 from ..core.boxes import Pixels
 from .quality import inked
 
 Densities = NDArray[np.float32]
 
-HEMATOXYLIN, DAB = rgb_from_hdx[:2].astype(np.float32)
+_PUBLISHED = np.array([[0.650, 0.704, 0.286], [0.268, 0.570, 0.776]])
+HEMATOXYLIN, DAB = _PUBLISHED.astype(np.float32)
+RESIDUAL = np.cross(*_PUBLISHED)  # at right angles to both, toward green
 EOSIN, BLACK = np.array([[0.15, 0.93, 0.33], [1, 1, 1]], np.float32)
 RED = np.array([0.21, 0.85, 0.48], np.float32)  # Fast Red; AEC lies between it and DAB
 PURPLE = 0.4  # the most red that a counterstain reads as, for its hematoxylin
@@ -48,15 +49,15 @@ def red_as_brown(light: NDArray[np.float32]) -> NDArray[np.float32]:
     return np.asarray(light * np.exp(red[..., None] * (np.float32(np.log(10)) * (RED - DAB))))
 
 
-def separate(light: NDArray[np.float32], third: NDArray[np.float32] = rgb_from_hdx[2]) -> Densities:
+def separate(light: NDArray[np.float32], third: NDArray[np.floating] = RESIDUAL) -> Densities:
     """The optical densities of hematoxylin, of DAB and of a third color, along the first axis."""
-    stains = separate_stains(light, np.linalg.inv([HEMATOXYLIN, DAB, third]).astype(np.float32))
+    stains = skimage.color.separate_stains(light, np.linalg.inv([HEMATOXYLIN, DAB, third]).astype(np.float32))
     return np.asarray(np.moveaxis(6 * stains, -1, 0))  # scikit-image's unit is an optical density of 6
 
 
 def off_stains(light: NDArray[np.float32]) -> Densities:
     """The density that no mix of hematoxylin and DAB explains: positive toward pink, negative toward green."""
-    toward_pink = -rgb_from_hdx[2] / np.linalg.norm(rgb_from_hdx[2])
+    toward_pink = -RESIDUAL / np.linalg.norm(RESIDUAL)
     return np.asarray(-np.log10(light) @ toward_pink.astype(np.float32))
 
 
@@ -105,7 +106,8 @@ def surroundings(density: Densities, mpp: float, quantile: float, among: NDArray
     step = round(SAMPLED_UM / mpp)
     levels = (100 * density[::step, ::step]).clip(0, 255).round().astype(np.uint8)
     window = np.ones((round(SURROUNDINGS_UM / SAMPLED_UM) | 1,) * 2, bool)
-    found = rank.percentile(levels, window, mask=None if among is None else among[::step, ::step], p0=quantile)
+    mask = None if among is None else among[::step, ::step]
+    found = skimage.filters.rank.percentile(levels, window, mask=mask, p0=quantile)
     enlarged = (found / np.float32(100)).repeat(step, axis=0).repeat(step, axis=1)
     return np.asarray(ndimage.uniform_filter(enlarged[: len(density), : density.shape[1]], step))
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
-from scipy import ndimage, signal
+from scipy import ndimage
 from scipy.spatial import KDTree
 
 from ..bank.grid import Mask, Values
@@ -98,10 +98,12 @@ def _disc(radius: float, within: float) -> Values:
 
 def _discs(tissue: Values, radius: float) -> tuple[Points, Points]:
     """The middles of the pieces that are about that large, and how well each fits, best first."""
+    from scipy.signal import fftconvolve  # slow to import, and a build does not need it
+
     disc = _disc(radius, RING * radius)
     ring = _disc(RING * radius, RING * radius) - disc
     padded = np.pad(tissue, len(disc) // 2, "edge")  # where the scan ends, the tissue may go on
-    scores = signal.fftconvolve(padded, disc / disc.sum() - ring / ring.sum(), "valid")
+    scores = fftconvolve(padded, disc / disc.sum() - ring / ring.sum(), "valid")
     peaks = np.argwhere((scores >= ROUND_FROM) & (scores == ndimage.maximum_filter(scores, int(radius) | 1)))
     peaks = peaks[np.argsort(-scores[*peaks.T], kind="stable")]
     is_kept = np.ones(len(peaks), bool)
