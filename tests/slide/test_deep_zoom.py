@@ -13,8 +13,10 @@ from napari_slidebank import SlideBankError, build_bank, open_bank, slide_info
 from napari_slidebank.core.boxes import Box
 from napari_slidebank.core.errors import SlideUnreachable, UnreadableRegion
 from napari_slidebank.core.progress import Monitor
-from napari_slidebank.slide import lung_sample, open_slide
+from napari_slidebank.slide import lung_sample, open_slide, sample_slide
 from napari_slidebank.studies.members import read_cohort
+
+BUILD = {"mpp": 0.499, "max_anchors": 2}
 
 
 @pytest.fixture(scope="module")
@@ -25,8 +27,9 @@ def picture():
 
 
 @pytest.fixture
-def pyramid(picture, tmp_path):
-    return write_deep_zoom(tmp_path / "case" / "HE.dzi", picture)
+def pyramid(made_once, picture, tmp_path):
+    shared = made_once("deep-zoom", lambda folder: write_deep_zoom(folder / "HE.dzi", picture))
+    return shutil.copytree(shared, tmp_path / "case") / "HE.dzi"
 
 
 @pytest.fixture
@@ -54,6 +57,7 @@ def server(tmp_path, monkeypatch):
         def log_message(self, *arguments):
             pass
 
+    monkeypatch.setattr(ThreadingHTTPServer, "request_queue_size", 64)  # or a connection waits a second for its turn
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path)) as running:
         running.asked, running.drops, running.url = [], 0, f"http://127.0.0.1:{running.server_port}/case/HE.dzi"
         running.refuses, running.refusal = lambda path: False, 403
@@ -117,28 +121,13 @@ def test_a_wrong_address_is_explained(pyramid, server):
         slide_info(server.url.replace("HE", "other"))
     with pytest.raises(SlideBankError, match="only Deep Zoom"):
         slide_info(server.url.replace(".dzi", ".svs"))
+    with pytest.raises(SlideBankError, match="not a web address"):
+        slide_info(server.url.replace("//", "//["))
 
 
 def test_the_lung_sample_comes_from_its_address(pyramid, server, monkeypatch):
     monkeypatch.setattr("napari_slidebank.slide.sample.LUNG_URL", server.url)
     assert slide_info(lung_sample())["width"] == 1300
-
-
-def test_a_build_from_a_server_resumes_and_leaves_a_missing_tile_unjudged(sample, server, tmp_path, whole, monkeypatch):
-    pytest.importorskip("torch", reason="the readers are also tested without the models")
-    monkeypatch.setattr("napari_slidebank.slide.served.PAUSES", (0,))
-    with open_slide(sample) as slide:
-        write_deep_zoom(tmp_path / "case/HE.dzi", np.array(whole(slide)))
-    for name in ("12/4_8", "11/2_4"):
-        (tmp_path / f"case/HE_files/{name}.png").unlink()
-    slide_info(server.url)
-    server.drops = 999
-    with pytest.raises(SlideUnreachable):
-        build_bank(server.url, mpp=0.499, max_anchors=2)
-    server.drops = 0
-    summary = build_bank(server.url, mpp=0.499, max_anchors=2).summary()
-    assert 0.01 < summary["excluded_mm2"]["unreadable"] < 0.12
-    assert open_bank(server.url).summary()["bank"] == summary["bank"]
 
 
 @pytest.mark.parametrize("refusal", [403, 404, 200])
@@ -160,44 +149,60 @@ def test_an_object_stores_403_for_a_blank_tile_is_glass(pyramid, picture, server
 
 
 @pytest.fixture
-def skin(sample, tmp_path, whole):
-    """A pyramid of real tissue, and the bank of all of it."""
-    pytest.importorskip("torch", reason="the readers are also tested without the models")
-    with open_slide(sample) as slide:
-        path = write_deep_zoom(tmp_path / "case/HE.dzi", np.array(whole(slide))[900:, :2100])
-    return path, build_bank(path, tmp_path / "whole.slidebank", mpp=0.499, max_anchors=2)
+def skin(made_once, tmp_path, whole):
+    """A pyramid of a strip of real tissue, and the bank of all of it."""
+
+    def make(folder):
+        with open_slide(sample_slide()) as slide:
+            write_deep_zoom(folder / "case/HE.dzi", np.array(whole(slide))[900:, 900:1400])
+        build_bank(folder / "case/HE.dzi", folder / "whole.slidebank", **BUILD)
+
+    shutil.copytree(made_once("deep-zoom-skin", make), tmp_path, dirs_exist_ok=True)
+    return tmp_path / "case/HE.dzi", open_bank(tmp_path / "whole.slidebank")
+
+
+def test_a_build_from_a_server_resumes_and_leaves_a_missing_tile_unjudged(skin, server, tmp_path, monkeypatch):
+    monkeypatch.setattr("napari_slidebank.slide.served.PAUSES", (0,))
+    for name in ("12/0_4", "11/0_2"):
+        (tmp_path / f"case/HE_files/{name}.png").unlink()
+    (tmp_path / "whole.slidebank").unlink()
+    slide_info(server.url)
+    server.drops = 999
+    with pytest.raises(SlideUnreachable):
+        build_bank(server.url, **BUILD)
+    server.drops = 0
+    summary = build_bank(server.url, **BUILD).summary()
+    assert 0.01 < summary["excluded_mm2"]["unreadable"] < 0.12
+    assert open_bank(server.url).summary()["bank"] == summary["bank"]
 
 
 def test_a_build_stops_when_its_link_expires_and_then_resumes(skin, server):
-    server.refuses = lambda path: len(server.asked) > 45
+    server.refuses = lambda path: len(server.asked) > 14
     with pytest.raises(SlideUnreachable, match="may have expired"):
-        build_bank(server.url, mpp=0.499, max_anchors=2)
+        build_bank(server.url, **BUILD)
     server.refuses = lambda path: False
-    assert build_bank(server.url, mpp=0.499, max_anchors=2).signals() == skin[1].signals()
+    assert build_bank(server.url, **BUILD).signals() == skin[1].signals()
 
 
-@pytest.mark.parametrize(
-    "missing", [("12/[3-5]_[2-5].png", "11/[12]_[12].png"), ("12/*",)], ids=["part", "finest level"]
-)
+@pytest.mark.parametrize("missing", [("12/*_[2-5].png", "11/*_[12].png"), ("12/*",)], ids=["part", "finest level"])
 def test_a_bank_is_mended_when_its_tiles_come_back(skin, missing):
     path, complete = skin
     tiles = {tile: tile.read_bytes() for pattern in missing for tile in path.parent.glob(f"HE_files/{pattern}")}
     for tile in tiles:
         tile.unlink()
-    bank = build_bank(path, mpp=0.499, max_anchors=2)
+    bank = build_bank(path, **BUILD)
     assert bank.signals() != complete.signals()
     assert "could not be read" in str(bank.summary()["warnings"])
     before = bank.path.read_bytes()
-    assert build_bank(path, mpp=0.499, max_anchors=2).path.read_bytes() == before
+    assert build_bank(path, **BUILD).path.read_bytes() == before
     for tile, data in tiles.items():
         tile.write_bytes(data)
-    mended = build_bank(path, mpp=0.499, max_anchors=2)
+    mended = build_bank(path, **BUILD)
     assert mended.signals() == complete.signals()
     assert not mended.summary()["warnings"]
 
 
 def test_a_piece_that_the_thumbnail_lacks_is_unreadable_and_not_glass(tmp_path):
-    pytest.importorskip("torch", reason="the readers are also tested without the models")
     pixels = np.full((1000, 2040, 3), 255, np.uint8)
     pixels[100:400, 100:400] = pixels[600:900, 1600:1900] = tissue(300, 300)
     path = write_deep_zoom(tmp_path / "HE.dzi", pixels)

@@ -8,7 +8,7 @@ from PIL import Image, ImageCms
 from slides import difference, reduced, tissue, write_svs
 
 from napari_slidebank.core.errors import PixelSizeNeeded, SlideBankError
-from napari_slidebank.slide import fingerprint, is_slide_path, open_slide
+from napari_slidebank.slide import is_slide_path, open_slide
 
 
 def fingerprint_of(path):
@@ -21,9 +21,14 @@ def test_any_name_opens_as_the_same_slide(svs, name):
     assert fingerprint_of(shutil.copy(svs, svs.with_name(name))) == fingerprint_of(svs)
 
 
+def test_a_name_that_starts_with_a_tilde_is_no_home_folder(svs, monkeypatch):
+    monkeypatch.chdir(svs.parent)
+    assert fingerprint_of(shutil.copy(svs, "~copy.svs")) == fingerprint_of(svs)
+
+
 def test_fingerprint_sees_a_small_change_between_its_samples(tmp_path, monkeypatch):
     monkeypatch.setattr("napari_slidebank.slide.tiff.READ_BUDGET", 2)
-    monkeypatch.setattr(fingerprint, "SAMPLE_BYTES", 1)
+    monkeypatch.setattr("napari_slidebank.slide.source.SAMPLE_BYTES", 1)
     pixels = tissue(1024, 1024)
     first = write_svs(tmp_path / "a.svs", pixels)
     pixels[900:930, 900:930] = 0
@@ -61,6 +66,14 @@ def test_pixel_size_is_read_and_never_guessed(tmp_path, pixels, options, mpp):
     tifffile.imwrite(tmp_path / "a.tif", pixels, **options)
     with open_slide(tmp_path / "a.tif") as slide:
         assert slide.mpp == (mpp and pytest.approx(mpp))
+
+
+def test_an_invalid_unit_leaves_the_pixel_size_unknown(tmp_path, pixels):
+    tifffile.imwrite(tmp_path / "a.tif", pixels, resolution=(20000, 20000), resolutionunit="centimeter")
+    with tifffile.TiffFile(tmp_path / "a.tif", mode="r+") as tiff:
+        tiff.pages.first.tags["ResolutionUnit"].overwrite(0)
+    with open_slide(tmp_path / "a.tif") as slide:
+        assert slide.mpp is None
 
 
 @pytest.mark.parametrize(("stated", "words"), [(None, "no pixel size"), (352.8, "implausible pixel size of 352.8")])

@@ -11,7 +11,7 @@ import tifffile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
-from slides import corrupt_tile, difference, tissue, write_svs
+from slides import corrupt_tile, difference, tissue, write_deep_zoom, write_svs
 from tifffile.zarr import ZarrTiffStore
 
 from napari_slidebank.core.boxes import Box
@@ -145,10 +145,11 @@ def test_a_closed_slide_says_so(svs):
         slide.read(Box(0, 0, 8, 8), (8, 8))
 
 
-def test_reading_imports_no_viewer_libraries(svs):
-    code = "import sys; from napari_slidebank.slide import *; open_slide(sys.argv[1]).thumbnail(9); print(*sys.modules)"
-    modules = subprocess.run([sys.executable, "-c", code, svs], capture_output=True, text=True, check=True).stdout
-    assert not {"dask", "openslide", "pooch", "torch"} & set(modules.split())
+def test_reading_imports_no_viewer_or_network_libraries(svs, pixels):
+    code = "import sys; from napari_slidebank.slide import *; [open_slide(one).thumbnail(9) for one in sys.argv[1:]]"
+    command = [sys.executable, "-c", f"{code}; print(*sys.modules)", svs, write_deep_zoom(svs.parent / "a.dzi", pixels)]
+    modules = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert not {"dask", "httpx2", "openslide", "pooch", "torch"} & set(modules.split())
 
 
 @pytest.mark.parametrize("size", [(1, 1), (37, 90), (300, 211), (700, 650)])

@@ -1,8 +1,7 @@
 """A model in WSInfer's format, exported here, as a build's head."""
 
 import json
-import subprocess
-import sys
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +13,7 @@ from slides import write_svs
 
 from napari_slidebank import SlideBankError, build_bank
 from napari_slidebank.builder.extend import add_drawn_anchor
+from napari_slidebank.cli import main
 from napari_slidebank.core.boxes import Box
 from napari_slidebank.core.progress import Monitor
 from napari_slidebank.evidence.bank import Bank
@@ -63,11 +63,16 @@ def export(folder, names=("notumor", "Tumor"), outputs=None, model=Darkness, **c
     return folder
 
 
-@pytest.fixture
-def slide(tmp_path):
+@pytest.fixture(scope="module")
+def halves(tmp_path_factory):
     grain = np.random.default_rng(0).normal(0, 14, (350, 350, 1)).repeat(4, axis=0).repeat(4, axis=1)
     colors = np.where(np.arange(1400)[:, None] < 700, (130, 55, 140), (225, 150, 200))
-    return write_svs(tmp_path / "halves.svs", (colors + grain).clip(0, 255).astype(np.uint8))
+    return write_svs(tmp_path_factory.mktemp("halves") / "halves.svs", (colors + grain).clip(0, 255).astype(np.uint8))
+
+
+@pytest.fixture
+def slide(halves, tmp_path):
+    return Path(shutil.copy(halves, tmp_path))
 
 
 @pytest.mark.parametrize("names", [("notumor", "Tumor"), ("tumor-positive",)])
@@ -116,11 +121,13 @@ def test_its_bank_is_worked_on_without_the_model(slide, tmp_path):
     assert bank.view.record.composition["tumor"] == 0
 
 
-def test_it_runs_only_with_consent(slide, tmp_path):
-    command = [sys.executable, "-m", "napari_slidebank", "build", slide, "--head", export(tmp_path / "model")]
-    refused = subprocess.run(command, capture_output=True, text=True)
-    assert (refused.returncode, refused.stderr.count("\n")) == (1, 1)
-    assert "--trust-remote-code" in refused.stderr
+def test_it_runs_only_with_consent(slide, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("sys.argv", ["slidebank", "build", str(slide), "--head", str(export(tmp_path / "model"))])
+    with pytest.raises(SystemExit) as refused:
+        main()
+    said = capsys.readouterr().err
+    assert (refused.value.code, said.count("\n")) == (1, 1)
+    assert "--trust-remote-code" in said
     assert not list(tmp_path.glob("*.slidebank*"))
 
 

@@ -2,11 +2,10 @@
 
 from .formats import is_slide_path, open_slide, open_where, slide_path
 from .sample import LUNG_CREDIT, lung_sample, sample_slide
-from .slide import Level, Slide
+from .slide import Slide
 
 __all__ = [
     "LUNG_CREDIT",
-    "Level",
     "Slide",
     "is_slide_path",
     "lung_sample",

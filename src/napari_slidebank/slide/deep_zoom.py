@@ -3,7 +3,6 @@
 import hashlib
 import io
 import math
-from collections.abc import Iterable
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -13,15 +12,17 @@ from PIL import Image
 
 from ..core.boxes import Box, Pixels
 from ..core.errors import SlideBankError
+from ..core.files import user_folder
 from .colors import flattened
 from .pixel_size import in_microns
-from .planes import Plane, ReducedPlane, TiledPlane
+from .planes import ReducedPlane, TiledPlane
 from .source import Source
 
 SMALLEST_SIDE = 1024  # of the coarsest level that is used
 BLANK_RANGE = 16  # of the grey values under a tile that its writer left out as background
 TILE_FORMATS = ("jpeg", "jpg", "png", "webp")
 PILLOW_FORMATS = ("JPEG", "PNG", "WEBP")
+ADDRESS_FILE = "address.txt"  # beside the local stand-in of a slide on a server
 
 
 class TileFolder:
@@ -36,22 +37,24 @@ class TileFolder:
         except FileNotFoundError:
             return None
 
-    def prepare(self, names: Iterable[str]) -> None:
+    def prefetch(self, names: list[str]) -> None:
         """These are about to be read. A folder is quick enough without reading ahead."""
+
+
+def is_served(descriptor: Path) -> bool:
+    """Only our own stand-ins are: a stranger's folder must not make us contact a server."""
+    return descriptor.parent.parent == user_folder("slides").absolute() and descriptor.with_name(ADDRESS_FILE).exists()
 
 
 def open_deep_zoom(path: Path, tiles: TileFolder) -> Source:
     pyramid = _Pyramid(path, tiles)
-    coarsest = pyramid.levels[-1]
-    names = [
-        coarsest.name(*place) for place in coarsest.touched(Box(0, 0, coarsest.width, coarsest.height), coarsest.tile)
-    ]
-    tiles.prepare(names)
+    names = pyramid.levels[-1].names_in(Box(0, 0, *pyramid.size))  # all of the coarsest level
+    tiles.prefetch(names)
     overview = b"".join(tiles.read(name) or b"" for name in names)
     if not overview:
         raise SlideBankError(f"{path.name} has no tiles; they belong in the folder {path.stem}_files beside it.")
     digest = hashlib.sha256(str(pyramid.size).encode() + overview).hexdigest()
-    return Source(list[Plane](pyramid.levels), lambda: digest, _stated_mpp(tiles))
+    return Source(pyramid.levels, lambda: digest, _stated_mpp(tiles))
 
 
 class _Pyramid:
@@ -108,19 +111,20 @@ class _Level(TiledPlane):
         scale = 2**halvings
         size = math.ceil(pyramid.size[0] / scale), math.ceil(pyramid.size[1] / scale)
         super().__init__(size, (scale, scale), (pyramid.side, pyramid.side), partial(pyramid.decode, halvings))
-        self.name, self._tiles = partial(pyramid.name, halvings), pyramid.tiles
+        self._pyramid, self._halvings = pyramid, halvings
+
+    def names_in(self, window: Box) -> list[str]:
+        return [self._pyramid.name(self._halvings, column, row) for column, row in self.tiles_in(window)]
 
     def read(self, window: Box, lenient: bool = False) -> Pixels:
-        self._tiles.prepare(self.name(*place) for place in self.touched(window, self.tile))
+        self._pyramid.tiles.prefetch(self.names_in(window))
         return super().read(window, lenient)
 
 
 def _stated_mpp(tiles: TileFolder) -> tuple[float, float] | None:
     """The format has no scale, but libvips keeps the scanner's properties beside the tiles."""
-    if not (data := tiles.read("vips-properties.xml")):
-        return None
     try:
-        entries = ElementTree.fromstring(data).findall(".//{*}property")
+        entries = ElementTree.fromstring(tiles.read("vips-properties.xml") or b"").findall(".//{*}property")
     except ElementTree.ParseError:
         return None
     stated = {entry.findtext("{*}name"): entry.findtext("{*}value") for entry in entries}

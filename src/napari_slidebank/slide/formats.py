@@ -1,5 +1,6 @@
 """Choosing the reader for a path. Each reader's libraries are imported only when it is needed."""
 
+import os
 import re
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -41,7 +42,7 @@ def slide_path(path: str | Path) -> Path:
         from .served import local_stand_in
 
         path = local_stand_in(f"{web[1].lower()}://{web[2]}".replace("\\", "/"))
-    return Path(path).expanduser().absolute()
+    return Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 - Path's raises for a file such as ~copy.svs
 
 
 def open_slide(
@@ -106,10 +107,13 @@ def _scenes(path: Path, resources: ExitStack) -> list[Scene]:
             "convert it to OME-TIFF or OME-Zarr, for example with QuPath or bioformats2raw."
         )
     if suffix == ".dzi":
-        from .deep_zoom import open_deep_zoom
-        from .served import tiles_of
+        from .deep_zoom import TileFolder, is_served, open_deep_zoom
 
-        return [Scene.only(open_deep_zoom(path, tiles_of(path, resources)))]
+        if not is_served(path):
+            return [Scene.only(open_deep_zoom(path, TileFolder(path)))]
+        from .served import ServedTiles
+
+        return [Scene.only(open_deep_zoom(path, ServedTiles(path, resources)))]
     # These two come first: an MRXS file is a JPEG preview, and a DICOM file may start as a TIFF.
     if suffix == ".mrxs" or (start[128:] == b"DICM" and suffix not in (".tif", ".tiff", ".svs")):
         from .stitched import open_dicom, open_mirax

@@ -10,12 +10,11 @@ import zarr
 
 from ..core.errors import SlideBankError
 from .colors import Samples, channel_converter, color_order, full_scale, why_not_brightfield
-from .fingerprint import fingerprint
 from .levels import Index, StoredLevel
 from .pixel_size import in_microns
 from .planes import PIECE_SIDE
 from .scenes import Scene, scenes_among
-from .source import Source
+from .source import Source, fingerprint
 
 
 def open_ome_zarr(path: Path) -> list[Scene]:

@@ -8,9 +8,8 @@ from PIL import Image
 
 from ..core.errors import SlideBankError
 from .colors import GRAYSCALE, channel_converter, flattened
-from .fingerprint import fingerprint
 from .planes import TiledPlane
-from .source import Source, cut_off
+from .source import Source, cut_off, fingerprint
 
 
 def open_picture(path: Path) -> Source:

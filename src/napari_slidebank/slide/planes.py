@@ -44,11 +44,12 @@ class Plane(ABC):
     def read(self, window: Box, lenient: bool = False) -> Pixels:
         """Pixels outside the plane are glass, and so are undecodable ones if `lenient`."""
 
-    def touched(self, window: Box, size: Size) -> Iterator[tuple[int, int]]:
-        """The column and row of each tile of a grid that the window touches inside the plane."""
+    def tiles_in(self, window: Box) -> Iterator[tuple[int, int]]:
+        """The column and row of each tile that the window touches."""
+        across, down = self.tile
         if inside := window.intersection(Box(0, 0, self.width, self.height)):
-            for row in range(inside.y // size[1], math.ceil(inside.bottom / size[1])):
-                for column in range(inside.x // size[0], math.ceil(inside.right / size[0])):
+            for row in range(inside.y // down, math.ceil(inside.bottom / down)):
+                for column in range(inside.x // across, math.ceil(inside.right / across)):
                     yield column, row
 
 
@@ -61,7 +62,7 @@ class TiledPlane(Plane):
 
     def read(self, window: Box, lenient: bool = False) -> Pixels:
         pixels = glass(window.width, window.height)
-        for column, row in self.touched(window, self.tile):
+        for column, row in self.tiles_in(window):
             x, y = column * self.tile[0], row * self.tile[1]
             try:
                 tile = self.decode(column, row)
@@ -93,7 +94,7 @@ class ReducedPlane(Plane):
     def read(self, window: Box, lenient: bool = False) -> Pixels:
         pixels = glass(window.width, window.height)
         across, down = self.factor
-        for column, row in self.touched(window, self.tile):
+        for column, row in self.tiles_in(window):
             piece = Box(column * self.tile[0], row * self.tile[1], *self.tile).intersection(window)
             assert piece is not None
             right, bottom = min(piece.right * across, self.finer.width), min(piece.bottom * down, self.finer.height)

@@ -4,7 +4,6 @@ import hashlib
 import io
 import re
 import time
-from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path, PurePosixPath
@@ -15,9 +14,8 @@ from PIL import Image
 
 from ..core.errors import SlideBankError, SlideUnreachable
 from ..core.files import MEGABYTE, replacing, user_folder
-from .deep_zoom import PILLOW_FORMATS, TileFolder
+from .deep_zoom import ADDRESS_FILE, PILLOW_FORMATS, TileFolder
 
-ADDRESS_FILE = "address.txt"
 PAUSES = (0.0, 0.2, 1.0)  # seconds before each try
 CONNECTIONS = 8
 LARGEST_FILE_MB = 64
@@ -25,8 +23,10 @@ LARGEST_FILE_MB = 64
 
 def local_stand_in(address: str) -> Path:
     """The descriptor's copy on this computer, which is fetched once."""
-    parts = urlsplit(address)
-    served = PurePosixPath(unquote(parts.path))
+    try:
+        served = PurePosixPath(unquote(urlsplit(address).path))
+    except ValueError as error:
+        raise SlideBankError(f"{address} is not a web address.") from error
     if served.suffix.lower() != ".dzi":
         raise SlideBankError(f"{address} does not end in .dzi; only Deep Zoom slides open from a web address.")
     name = re.sub(r"[^\w.-]+", "-", f"{served.parent.name}-{served.stem}").strip("-.") or "slide"
@@ -43,19 +43,12 @@ def local_stand_in(address: str) -> Path:
     return path
 
 
-def tiles_of(descriptor: Path, resources: ExitStack) -> TileFolder:
-    """Only our own stand-ins are served: a stranger's folder must not make us contact a server."""
-    if descriptor.parent.parent != user_folder("slides").absolute() or not descriptor.with_name(ADDRESS_FILE).exists():
-        return TileFolder(descriptor)
-    client = resources.enter_context(_client())
-    return ServedTiles(descriptor, client, resources.enter_context(ThreadPoolExecutor(CONNECTIONS)))
-
-
 class ServedTiles(TileFolder):
-    def __init__(self, descriptor: Path, client: httpx2.Client, pool: ThreadPoolExecutor) -> None:
+    def __init__(self, descriptor: Path, resources: ExitStack) -> None:
         super().__init__(descriptor)
         self._address = urlsplit(descriptor.with_name(ADDRESS_FILE).read_text("utf-8"))
-        self._client, self._pool = client, pool
+        self._client = resources.enter_context(_client())
+        self._pool = resources.enter_context(ThreadPoolExecutor(CONNECTIONS))
         self._missing: set[str] = set()
         self._latest: str | None = None  # a tile that the server has sent
 
@@ -63,11 +56,9 @@ class ServedTiles(TileFolder):
         self._confirm_missing([] if self._download(name) else [name])
         return super().read(name)
 
-    def prepare(self, names: Iterable[str]) -> None:
-        names = list(names)
-        self._confirm_missing(
-            [name for name, had in zip(names, self._pool.map(self._download, names), strict=True) if not had]
-        )
+    def prefetch(self, names: list[str]) -> None:
+        given = self._pool.map(self._download, names)
+        self._confirm_missing([name for name, is_given in zip(names, given, strict=True) if not is_given])
 
     def _download(self, name: str) -> bool:
         """False if the server does not give a file of which nothing is known yet."""

@@ -89,7 +89,7 @@ class Slide:
         """The whole slide, never enlarged. Tiles that cannot be decoded are white."""
         shrink = min(max_side / max(self.width, self.height), 1)
         size = max(round(self.width * shrink), 1), max(round(self.height * shrink), 1)
-        return self._colored(resample(self._source.planes, Box(0, 0, self.width, self.height), size, lenient=True))
+        return self.read(Box(0, 0, self.width, self.height), size, lenient=True)
 
     def pyramid(self) -> list["Array"]:
         """Lazy RGB levels for a viewer, finest first. Tiles that cannot be decoded are white."""

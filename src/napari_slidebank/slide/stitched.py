@@ -8,15 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from openslide import OpenSlide, OpenSlideError
-from PIL import Image
 
 from ..core.boxes import Pixels
 from ..core.errors import SlideBankError
 from .colors import flattened
-from .fingerprint import fingerprint
 from .pixel_size import in_microns
-from .planes import Plane, TiledPlane
-from .source import Source, cut_off
+from .planes import TiledPlane
+from .source import Source, cut_off, fingerprint
 
 if TYPE_CHECKING:
     from pydicom import Dataset
@@ -43,13 +41,12 @@ def open_dicom(path: Path, resources: ExitStack) -> Source:
     source = open_stitched(max(files, key=lambda file: file.stat().st_size), files, resources)
     spacings = dict(filter(None, (_spacing(found[file][0]) for file in files)))
     full = source.planes[0]
+    finest = spacings.get((full.width, full.height))
     for plane in source.planes[1:]:  # Philips pads each level to whole tiles, so its size says little
-        if (own := spacings.get((plane.width, plane.height))) and (finest := spacings.get((full.width, full.height))):
+        if finest and (own := spacings.get((plane.width, plane.height))):
             scale = round(own / finest, 3)
-            if (
-                scale > 1
-                and abs(scale * plane.width - full.width) + abs(scale * plane.height - full.height) > 2 * scale
-            ):
+            padding = abs(scale * plane.width - full.width) + abs(scale * plane.height - full.height)
+            if scale > 1 and padding > 2 * scale:
                 plane.scale = scale, scale
     return source
 
@@ -67,9 +64,9 @@ def open_stitched(path: Path, files: list[Path], resources: ExitStack) -> Source
     reader = _Reader(path)
     resources.callback(lambda: reader.slide.close())
     slide = reader.slide
-    planes: list[Plane] = [
+    planes = [
         TiledPlane(size, (downsample, downsample), (TILE, TILE), partial(reader.tile, level))
-        for level, (size, downsample) in enumerate(zip(slide.level_dimensions, slide.level_downsamples, strict=True))
+        for level, (size, downsample) in enumerate(zip(slide.level_dimensions, reader.downsamples, strict=True))
     ]
     stated = slide.properties.get
     is_fluorescence = "FLUORESCENCE" in stated("mirax.GENERAL.SLIDE_TYPE", "")
@@ -87,21 +84,19 @@ class _Reader:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.slide = OpenSlide(path)
+        self.downsamples = self.slide.level_downsamples  # a spoiled handle tells nothing
 
     def tile(self, level: int, column: int, row: int) -> Pixels:
+        step = TILE * self.downsamples[level]
+        region = (round(column * step), round(row * step)), level, (TILE, TILE)
         try:
-            return flattened(self._read(self.slide, level, column, row))
+            return flattened(self.slide.read_region(*region))
         except OpenSlideError:
             # One bad tile spoils a handle for good, and it may have been another tile.
             fresh = OpenSlide(self.path)
-            image = self._read(fresh, level, column, row)
+            pixels = flattened(fresh.read_region(*region))
             self.slide = fresh
-            return flattened(image)
-
-    @staticmethod
-    def _read(slide: OpenSlide, level: int, column: int, row: int) -> Image.Image:
-        step = TILE * slide.level_downsamples[level]
-        return slide.read_region((round(column * step), round(row * step)), level, (TILE, TILE))
+            return pixels
 
 
 def _header(file: Path) -> "tuple[Dataset, bool] | None":

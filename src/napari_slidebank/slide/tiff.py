@@ -14,10 +14,9 @@ from tiffslide import TiffSlide
 from ..core.boxes import Box
 from ..core.errors import SlideBankError
 from .colors import color_order, why_not_brightfield
-from .fingerprint import READ_BUDGET, UNCOMPRESSED_BUDGET, fingerprint
 from .planes import brief
 from .scenes import Scene, placed, scenes_among
-from .source import Source, cut_off
+from .source import READ_BUDGET, UNCOMPRESSED_BUDGET, Source, cut_off, fingerprint
 from .tiff_layout import channel_pages, pyramids, refuse_if_cut_off, size_of
 from .tiff_metadata import channel_names, is_color, leica_regions, mend_description, stated_mpp
 from .tiff_pixels import converter, has_alpha, stored_level, tiffslide_arrays
@@ -39,18 +38,13 @@ def open_tiff(path: Path, resources: ExitStack) -> list[Scene]:
     if tiff.is_scn:
         return [Scene.only(_leica_slide(slide, path))]
     found = pyramids(tiff, path)
-    largest = max(found, key=lambda one: math.prod(size_of(one[0][0])))
-    return scenes_among(
-        [
-            Scene(
-                levels[0].name if tiff.is_ome else "",
-                size_of(levels[0]),
-                stated_mpp(tiff, levels[0]),
-                partial(_pyramid, slide, levels, path, page, b"" if found[number] is largest else b"%d" % number),
-            )
-            for number, (levels, page) in enumerate(found)
-        ]
-    )
+    largest = max(range(len(found)), key=lambda number: math.prod(size_of(found[number][0][0])))
+    scenes = []
+    for number, (levels, page) in enumerate(found):
+        salt = b"" if number == largest else b"%d" % number  # scenes of one file need different fingerprints
+        base, open_scene = levels[0], partial(_pyramid, slide, levels, path, page, salt)
+        scenes.append(Scene(base.name if tiff.is_ome else "", size_of(base), stated_mpp(tiff, base), open_scene))
+    return scenes_among(scenes)
 
 
 def _pyramid(slide: TiffSlide, series: list[TiffPageSeries], path: Path, page: int = 0, salt: bytes = b"") -> Source:
@@ -88,12 +82,10 @@ def _leica_slide(slide: TiffSlide, path: Path) -> Source:
     size_nm, regions = leica_regions(slide.ts_tifffile)
     sources = [_pyramid(slide, series.levels, path) for series, _ in regions]
     nm = min(box.width / size_of(series)[0] for series, box in regions)
-    boxes = [
-        Box(
-            int(box.x / nm), int(box.y / nm), *(round(side * box.width / size_of(one)[0] / nm) for side in size_of(one))
-        )
-        for one, box in regions
-    ]
+    boxes = []
+    for series, box in regions:
+        width, height = (round(side * box.width / size_of(series)[0] / nm) for side in size_of(series))
+        boxes.append(Box(int(box.x / nm), int(box.y / nm), width, height))
     whole = placed(sources, boxes, (math.ceil(size_nm[0] / nm), math.ceil(size_nm[1] / nm)))
     offset = min(box.x for box in boxes), min(box.y for box in boxes)
     return replace(whole, stated_mpp=(nm / 1000, nm / 1000), offset=offset)

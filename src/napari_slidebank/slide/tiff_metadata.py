@@ -41,11 +41,12 @@ def stated_mpp(tiff: TiffFile, base: TiffPageSeries) -> tuple[float, float] | No
     x, y = (page.tags.valueof(name, (0, 0)) for name in ("XResolution", "YResolution"))
     if not (x[0] and y[0]):
         return None
-    units = {unit: unit.name for unit in RESUNIT} | {RESUNIT.NONE: str((tiff.imagej_metadata or {}).get("unit"))}
+    units: dict[int, str] = {unit: unit.name for unit in RESUNIT}
+    units[RESUNIT.NONE] = str((tiff.imagej_metadata or {}).get("unit"))
     # Writers that know no resolution put one pixel per inch.
     if x[0] == x[1] and page.resolutionunit == RESUNIT.INCH:
         return None
-    return in_microns(x[1] / x[0], y[1] / y[0], units.get(RESUNIT(page.resolutionunit), ""))
+    return in_microns(x[1] / x[0], y[1] / y[0], units.get(page.resolutionunit, ""))
 
 
 def is_color(base: TiffPageSeries) -> bool:

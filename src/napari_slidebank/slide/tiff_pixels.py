@@ -48,38 +48,27 @@ def stored_level(level: TiffPageSeries, array: "zarr.Array[Any] | None", page: i
     tile = array.chunks[axes.index("x")], array.chunks[axes.index("y")]
     if math.prod(tile) > LARGEST_TILE_PIXELS:
         raise SlideBankError(f"{key.parent.filename} is compressed as one huge piece; save it as a tiled TIFF.")
-    return StoredLevel(axes, array.shape, tile, _Chunks(array).read, page)
+    return StoredLevel(axes, array.shape, tile, partial(_read_chunks, array, array.chunks), page)
 
 
-class _Chunks:
+def _read_chunks(array: "zarr.Array[Any]", chunks: tuple[int, ...], index: Index) -> list[Samples | None]:
     """Indexing the array takes nearly twice as long as asking its store, and makes unscanned tiles black."""
-
-    def __init__(self, array: "zarr.Array[Any]") -> None:
-        self._array, self._shape, self._chunks, self._dtype = array, array.shape, array.chunks, array.dtype
-
-    def read(self, index: Index) -> list[Samples | None]:
-        spans = (
-            [part // size] if isinstance(part, int) else range((part.start or 0) // size, -(-(part.stop or n) // size))
-            for part, size, n in zip(index, self._chunks, self._shape, strict=True)
-        )
-        within = tuple(i % n if isinstance(i, int) else slice(None) for i, n in zip(index, self._chunks, strict=True))
-        keys = map(self._array.metadata.encode_chunk_key, itertools.product(*spans))
-        return [
-            None if chunk is None else chunk.as_numpy_array().view(self._dtype).reshape(self._chunks)[within]
-            for chunk in (_run_coroutine((self._array.store_path / key).get()) for key in keys)
-        ]
+    spans = (
+        [part // size] if isinstance(part, int) else range((part.start or 0) // size, -(-(part.stop or n) // size))
+        for part, size, n in zip(index, chunks, array.shape, strict=True)
+    )
+    within = tuple(i % n if isinstance(i, int) else slice(None) for i, n in zip(index, chunks, strict=True))
+    keys = map(array.metadata.encode_chunk_key, itertools.product(*spans))
+    return [
+        None if chunk is None else chunk.as_numpy_array().view(array.dtype).reshape(chunks)[within]
+        for chunk in (_run_coroutine((array.store_path / key).get()) for key in keys)
+    ]
 
 
 def _run_coroutine(work: Coroutine[Any, Any, Any]) -> Any:
     """On this thread where it can be, since zarr's own loop would decode for all threads in turn."""
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        return _on_own_loop(work)
-    return sync(work)  # a loop runs here already, as in a notebook
-
-
-def _on_own_loop(work: Coroutine[Any, Any, Any]) -> Any:
+    if asyncio._get_running_loop():  # as in a notebook
+        return sync(work)
     try:
         loop = _idle_loops.pop()
     except IndexError:
@@ -93,9 +82,8 @@ def _on_own_loop(work: Coroutine[Any, Any, Any]) -> Any:
 def _raw_rows(level: TiffPageSeries, index: Index) -> list[Samples]:
     tiff = level.keyframe.parent
     dtype = level.dtype.newbyteorder(tiff.byteorder)
-    return [
-        np.array(np.memmap(tiff.filehandle.path, dtype, "r", level.dataoffset or 0, level.shape)[index], level.dtype)
-    ]
+    stored = np.memmap(tiff.filehandle.path, dtype, "r", level.dataoffset or 0, level.shape)
+    return [np.array(stored[index], level.dtype)]
 
 
 def has_alpha(level: TiffPageSeries) -> bool:

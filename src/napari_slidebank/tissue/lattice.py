@@ -18,8 +18,8 @@ def squareness(points: Points) -> complex:
     return complex(np.exp(4j * np.angle((points[nearest] - points) @ (1, 1j))).mean())
 
 
-def steps_of(points: Points) -> Points:
-    """From one column to the next, and from one row to the next."""
+def grid_steps(points: Points) -> Points:
+    """Two vectors: from one column to the next, and from one row to the next."""
     near = KDTree(points).query(points, min(9, len(points)))[1][:, 1:]
     offsets, turn = (points[near] - points[:, None]) @ (1, 1j), np.exp(1j * np.angle(squareness(points)) / 4)
     steps = list[complex]()
@@ -34,7 +34,7 @@ def steps_of(points: Points) -> Points:
     return np.column_stack([np.real(steps), np.imag(steps)])
 
 
-def number_points(points: Points, weights: Points, steps: Points) -> tuple[Places, NDArray[np.bool_]]:
+def assign_places(points: Points, weights: Points, steps: Points) -> tuple[Places, NDArray[np.bool_]]:
     """Each point's place, and whether it has one.
 
     The grid grows from its most regular part, always by the point that its numbered neighbors place most surely.
@@ -43,38 +43,40 @@ def number_points(points: Points, weights: Points, steps: Points) -> tuple[Place
     at = points @ np.linalg.inv(steps)
     apart = at[:, None] - at
     distances = np.linalg.norm(apart, axis=2)
-    pull = np.where(distances < REACH, weights / np.maximum(distances, 1) ** 4, 0)
+    influence = np.where(distances < REACH, weights / np.maximum(distances, 1) ** 4, 0)
     regular = (distances < 2.5) * (0.25 - np.abs(apart - apart.round()).max(axis=2)) @ weights
     places, is_placed = np.zeros((len(at), 2), np.int64), np.zeros(len(at), bool)
-    is_open, pulled, sums = ~is_placed, np.zeros(len(at)), np.zeros((len(at), 2))
+    is_open, support, sums = ~is_placed, np.zeros(len(at)), np.zeros((len(at), 2))
     best, place, taken = int(regular.argmax()), np.zeros(2, np.int64), set[tuple[int, ...]]()
     while True:
         is_open[best] = False
         if tuple(place) not in taken:
             places[best], is_placed[best] = place, True
             taken.add(tuple(place))
-            pulled += pull[:, best]
-            sums += pull[:, best, None] * (place + apart[:, best])
-        if not len(waiting := np.flatnonzero(is_open & (pulled > 0))):
+            support += influence[:, best]
+            sums += influence[:, best, None] * (place + apart[:, best])
+        if not len(waiting := np.flatnonzero(is_open & (support > 0))):
             return places, is_placed
-        expected = sums[waiting] / pulled[waiting, None]
+        expected = sums[waiting] / support[waiting, None]
         misfit = np.abs(expected - expected.round()).max(axis=1)
-        chosen = (weights[waiting] * np.minimum(pulled[waiting], 2) ** 0.5 * (0.52 - misfit) ** 2).argmax()
+        chosen = (weights[waiting] * np.minimum(support[waiting], 2) ** 0.5 * (0.52 - misfit) ** 2).argmax()
         best = int(waiting[chosen])
         # Blocks of cores often stand half a step apart, which is no empty row.
         leap = apart[best, np.where(is_placed, distances[best], np.inf).argmin()]
         place = (expected[chosen] - 0.2 * np.sign(leap) * (np.abs(leap) > 1.3)).round().astype(np.int64)
 
 
-def expected_at(wanted: Places, places: Places, points: Points, steps: Points) -> Points:
+def expected_points(wanted: Places, places: Places, points: Points, steps: Points) -> Points:
     """Where some places lie, to judge by the nearest points in other places."""
     apart = wanted[:, None] - places
-    pull = apart.any(axis=2) / np.maximum(np.linalg.norm(apart, axis=2), 1) ** 4
-    return np.asarray((pull[..., None] * (points + apart @ steps)).sum(axis=1) / pull.sum(axis=1, keepdims=True))
+    influence = apart.any(axis=2) / np.maximum(np.linalg.norm(apart, axis=2), 1) ** 4
+    return np.asarray(
+        (influence[..., None] * (points + apart @ steps)).sum(axis=1) / influence.sum(axis=1, keepdims=True)
+    )
 
 
-def without_spacing(places: Places, points: Points, steps: Points) -> Places:
-    """From 0. A gap holds empty rows or columns only if it is a whole number of steps wide. Others part blocks."""
+def close_gaps(places: Places, points: Points, steps: Points) -> Places:
+    """Places from 0. Only a gap that is a whole number of steps wide holds empty lines; others just part blocks."""
     at, places = points @ np.linalg.inv(steps), places - places.min(axis=0)
     for axis, own in enumerate(places.T):
         lines = np.unique(own)

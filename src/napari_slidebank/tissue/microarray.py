@@ -11,7 +11,7 @@ from ..bank.grid import Mask, Values
 from ..bank.planes import window_of
 from ..core.boxes import Pixels
 from ..core.errors import SlideBankError
-from .lattice import Places, Points, expected_at, number_points, squareness, steps_of, without_spacing
+from .lattice import Places, Points, assign_places, close_gaps, expected_points, grid_steps, squareness
 
 WORKING_PX, SMALLEST_RADIUS_PX = 640, 3
 LEAST_CONTRAST, INK_UNDER = 8, 70  # grey levels: under the glass; in the brightest channel
@@ -56,24 +56,24 @@ def find_cores(tissue: Mask) -> FoundCores:
     cropped = Image.fromarray(tissue[rows, cols].astype(np.float32))
     shrink = max(max(cropped.size) / WORKING_PX, 1)
     size = max(round(cropped.width / shrink), 1), max(round(cropped.height / shrink), 1)
-    found = _find(np.asarray(cropped.resize(size, Image.Resampling.BOX)))
+    found = _find_cores(np.asarray(cropped.resize(size, Image.Resampling.BOX)))
     centers = (found.centers + 0.5) * np.divide(cropped.size, size) + (cols.start, rows.start)
     return found._replace(centers=centers, reaches=found.reaches * shrink, radius=found.radius * shrink)
 
 
-def _find(tissue: Values) -> FoundCores:
-    radius = _radius(tissue)
+def _find_cores(tissue: Values) -> FoundCores:
+    radius = _core_radius(tissue)
     tissue = tissue * ~(_large_pieces(tissue > 0.5, radius) | _lines(tissue > 0.3, radius))
     solid = np.argwhere((tissue > 0.3) & (ndimage.gaussian_filter(tissue, radius / 5) > 0.25))[:, ::-1]  # no dust
-    points, scores = _discs(tissue, radius)
+    points, scores = _find_discs(tissue, radius)
     if len(points) < FEWEST_CORES:
         raise SlideBankError(NO_ARRAY)
     is_whole = scores >= 0.7 * np.median(scores)
-    steps = steps_of(points[is_whole] if is_whole.sum() >= FEWEST_CORES else points)
-    places, is_placed = number_points(points, scores, steps)
+    steps = grid_steps(points[is_whole] if is_whole.sum() >= FEWEST_CORES else points)
+    places, is_placed = assign_places(points, scores, steps)
     if is_placed.sum() < FEWEST_CORES or not len(solid):
         raise SlideBankError(NO_ARRAY)
-    expected = expected_at(places, places[is_placed], points[is_placed], steps)
+    expected = expected_points(places, places[is_placed], points[is_placed], steps)
     shifts = np.linalg.norm((points - expected) @ np.linalg.inv(steps), axis=1)
     shift = np.median(shifts[is_placed])
     is_placed &= is_whole | (shifts < SHIFTED)  # any other may be made of what is left of two cores
@@ -87,16 +87,16 @@ def _find(tissue: Values) -> FoundCores:
     if shift > MOST_TYPICAL_SHIFT or fit < least_fit or held < least_held:
         raise SlideBankError(NO_ARRAY)
     strays = int((KDTree(centers).query(points[is_whole])[0] > 1.5 * radius).sum())
-    return FoundCores(without_spacing(places, centers, steps), centers, reaches, radius, strays)
+    return FoundCores(close_gaps(places, centers, steps), centers, reaches, radius, strays)
 
 
 def _disc(radius: float, within: float) -> Values:
-    """With a soft rim, in a square that holds the radius `within`."""
+    """A disc with a soft rim, in a square that holds the radius `within`."""
     span = np.arange(-int(within) - 1, int(within) + 2)
     return np.asarray((radius + 0.5 - np.hypot(span[:, None], span)).clip(0, 1), np.float32)
 
 
-def _discs(tissue: Values, radius: float) -> tuple[Points, Points]:
+def _find_discs(tissue: Values, radius: float) -> tuple[Points, Points]:
     """The middles of the pieces that are about that large, and how well each fits, best first."""
     from scipy.signal import fftconvolve  # slow to import, and a build does not need it
 
@@ -112,11 +112,11 @@ def _discs(tissue: Values, radius: float) -> tuple[Points, Points]:
     return peaks[is_kept, ::-1].astype(float), scores[*peaks[is_kept].T].astype(float)
 
 
-def _radius(tissue: Values) -> float:
-    """That at which most discs stand in rows. Dust and lumina stand in none."""
+def _core_radius(tissue: Values) -> float:
+    """The radius at which most discs stand in rows. Dust and lumina stand in none."""
 
     def merit(radius: float) -> float:
-        points, scores = _discs(tissue, radius)
+        points, scores = _find_discs(tissue, radius)
         order = abs(squareness(points)) if len(points) >= FEWEST_CORES else 0
         return float((scores**2).sum() * radius * order) if order >= LEAST_SQUARENESS else 0
 
@@ -164,7 +164,7 @@ def _with_remnants(
     pixels = pixels[KDTree(points).query(pixels)[0] > 1.25 * radius]
     if not (len(empty) and len(pixels)):
         return places, points
-    expected = expected_at(empty, places, points, steps)
+    expected = expected_points(empty, places, points, steps)
     distances, nearest = KDTree(np.concatenate([expected, points])).query(pixels)
     for index, place in enumerate(empty):
         own = pixels[(nearest == index) & (distances < 1.3 * radius)]

@@ -25,7 +25,7 @@ SEED_UM, BLUR_UM, SURROUNDINGS_UM = 10, 6, 40
 DIMENSIONS, STAIN_WEIGHT = 12, 0.6
 # In standard deviations of the tissue around the click. The tolerance falls with distance, which stems leaks.
 TOLERANCE, TOLERANCE_PER_UM = 0.85, 0.002
-REFINEMENTS, BORDER_AT = 3, 0.55  # of the way from the nest's look to that of its surroundings
+REFINEMENTS, BORDER_AT = 3, 0.55  # of the way from the nest's features to those of its surroundings
 LUMEN_LINED = 0.5  # the share of its rim that a gland must line
 HOLE_UM, SPUR_UM = 60, 10  # narrower holes are filled, and spurs of a smaller radius are cut off
 NECK = 1.5  # a nest is parted from the next where it is this many times narrower than both
@@ -38,27 +38,27 @@ def nest_at(slide: Slide, mpp: tuple[float, float], point: Point) -> shapely.Geo
         raise SlideBankError(f"The point x {point[0]:.0f}, y {point[1]:.0f} lies off the slide.")
     reach = np.divide(SIDE_UM / 2, mpp)
     box = Box.from_edges(*(point - reach).tolist(), *(point + reach).tolist())
-    polygons, _ = contour(find_nest(slide.read(box, (SIDE_UM, SIDE_UM))))
+    polygons, _ = contour(_find_nest(slide.read(box, (SIDE_UM, SIDE_UM))))
     step = np.array((box.width, box.height)) * STEP_UM / SIDE_UM
     nest = shapely.transform(shapely.union_all(polygons), lambda points: points * step + box[:2])
     return nest.intersection(shapely.box(*bounds.edges))
 
 
-def find_nest(pixels: Pixels) -> Mask:
-    """That in the middle of a square picture at 1 µm per pixel, in steps of `STEP_UM`."""
-    features, glass = _describe(pixels)
-    away = np.linalg.norm(np.indices(glass.shape) - (len(glass) - 1) / 2, axis=0) * STEP_UM
-    clicked = _with_wall(away <= SEED_UM, glass)
-    unlike = np.linalg.norm(features - features[clicked & ~glass].mean(axis=0), axis=2)
+def _find_nest(pixels: Pixels) -> Mask:
+    """The nest in the middle of a square picture at 1 µm per pixel, in steps of `STEP_UM`."""
+    features, glass = _features(pixels)
+    distance_um = np.linalg.norm(np.indices(glass.shape) - (len(glass) - 1) / 2, axis=0) * STEP_UM
+    clicked = _with_wall(distance_um <= SEED_UM, glass)
+    difference = np.linalg.norm(features - features[clicked & ~glass].mean(axis=0), axis=2)
 
     def flood(alike: Mask) -> Mask:
-        return _joined_to(clicked, ndimage.binary_opening(alike & ~glass) & (away < SIDE_UM / 2 - STEP_UM))
+        return _joined_to(clicked, ndimage.binary_opening(alike & ~glass) & (distance_um < SIDE_UM / 2 - STEP_UM))
 
-    nest = flood(unlike < TOLERANCE - TOLERANCE_PER_UM * away)
-    # One spot shows little of a nest, so the look of all that was taken is then set against that of its surroundings.
+    nest = flood(difference < TOLERANCE - TOLERANCE_PER_UM * distance_um)
+    # One spot shows little of a nest, so the mean of all that was taken is then set against its surroundings.
     for _ in range(REFINEMENTS):
         around = ndimage.distance_transform_edt(~nest, STEP_UM) < SURROUNDINGS_UM
-        if not (around := around & ~nest & ~glass & (unlike > TOLERANCE)).any():
+        if not (around := around & ~nest & ~glass & (difference > TOLERANCE)).any():
             break
         own = features[nest & ~glass].mean(axis=0)
         outward = features[around].mean(axis=0) - own
@@ -69,12 +69,12 @@ def find_nest(pixels: Pixels) -> Mask:
 
 @cache
 def _shipped_network() -> tuple[Network, list[str]]:
-    """And its classes. A bank's own head may have no fine features."""
+    """The network and its classes. A bank's own head may have no fine features."""
     head = HeadFile.read()
     return load_network(head.data, len(head.card.classes)), head.card.classes
 
 
-def _describe(pixels: Pixels) -> tuple[Values, Mask]:
+def _features(pixels: Pixels) -> tuple[Values, Mask]:
     """For each step, the network's fine features and the stains' densities; and whether it is glass or a lumen."""
     (network, classes), shape = _shipped_network(), (len(pixels) // STEP_UM,) * 2
     logits, _, _, fine = (output[0] for output in network.run(pixels[None]))

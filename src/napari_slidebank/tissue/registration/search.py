@@ -23,12 +23,12 @@ class Pose(NamedTuple):
 
 
 def poses(here: Section, there: Section, scales: tuple[float, ...]) -> list[Pose]:
-    """Distinct ones, the likeliest first. `there` may be any of `scales` times as large."""
-    found = _distinct(here, [pose for scale in scales for pose in _tried(here, there, scale)])
-    return _distinct(here, [_polished(here, there, pose.matrix) for pose in found])
+    """Distinct poses, the likeliest first. `there` may be any of `scales` times as large."""
+    found = _distinct(here, [pose for scale in scales for pose in _poses_at_scale(here, there, scale)])
+    return _distinct(here, [_refined(here, there, pose.matrix) for pose in found])
 
 
-def by_keypoints(here: Section, there: Section) -> Points | None:
+def keypoint_pose(here: Section, there: Section) -> Points | None:
     """The pose on which most SIFT keypoints (Lowe 2004) agree. They need fine detail, and no outline or scale."""
     finder, found = cv2.SIFT.create(MOST_KEYPOINTS), []
     here, there = (one.at(max(one.um, one.side / KEYPOINT_PX)) for one in (here, there))
@@ -55,22 +55,23 @@ def scale_of(matrix: Points) -> float:
     return float(abs(np.linalg.det(matrix[:, :2])) ** 0.5)
 
 
-def _shrunk(here: Section, there: Section, scale: float, finer: float = 1) -> tuple[Section, Section]:
+def _downsampled(here: Section, there: Section, scale: float, finer: float = 1) -> tuple[Section, Section]:
     widest = max(np.hypot(*one.pieces.shape) * one.um / by for one, by in ((here, 1), (there, scale)))
     um = max(min(here.side, there.side / scale) / TISSUE_PX, widest / WIDEST_PX) / finer
     return here.at(um), there.at(um * scale)
 
 
-def _look(density: Plane, tissue: Plane) -> Plane:
-    """Its structure, and its outline."""
+def _features(density: Plane, tissue: Plane) -> Plane:
+    """The structure of a section, with its outline added."""
     outline = 4 * (blur(tissue, 1) - blur(tissue, 4))
     inner = structure(density, np.ones(density.shape, bool)) * np.minimum(3 * blur(tissue, 1.5), 1)[..., None]
     return np.dstack([inner[..., 0] / 2 + outline, inner[..., 1:]])
 
 
-def _tried(here: Section, there: Section, scale: float) -> list[Pose]:
-    here, there = _shrunk(here, there, scale)
-    turned, fixed = (_look(one.density, one.tissue) for one in (here, there))
+def _poses_at_scale(here: Section, there: Section, scale: float) -> list[Pose]:
+    """The best shift for each rotation and mirroring, by cross-correlation."""
+    here, there = _downsampled(here, there, scale)
+    turned, fixed = (_features(one.density, one.tissue) for one in (here, there))
     side, energy = int(np.hypot(*turned.shape[:2])) + 1, np.linalg.norm(turned) * np.linalg.norm(fixed) + 1e-6
     # A shift that leaves little overlap may wrap around.
     shape = [fft.next_fast_len(max(length, side) + min(length, side) // 2, real=True) for length in fixed.shape[:2]]
@@ -85,36 +86,35 @@ def _tried(here: Section, there: Section, scale: float) -> list[Pose]:
             scores = fft.irfft2((spectrum * fft.rfft2(planes, shape).conj()).sum(axis=0), shape)
             peak = np.array(np.unravel_index(scores.argmax(), shape))
             peak -= shape * (peak > (np.add(shape, fixed.shape[:2]) - side) / 2)
-            found.append(
-                Pose(_in_microns(here, there, np.column_stack([turn, shift + peak[::-1]])), scores.max() / energy)
-            )
+            matrix = _in_microns(here, there, np.column_stack([turn, shift + peak[::-1]]))
+            found.append(Pose(matrix, scores.max() / energy))
     return found
 
 
-def _polished(here: Section, there: Section, matrix: Points) -> Pose:
+def _refined(here: Section, there: Section, matrix: Points) -> Pose:
     """With the stretch that fits best, by the enhanced correlation coefficient (Evangelidis and Psarakis 2008)."""
     for finer in (1, 1.6):
-        small, other = _shrunk(here, there, scale_of(matrix), finer)
-        own, whole = _look(small.density, small.tissue), np.linalg.norm(_look(other.density, other.tissue))
+        small, other = _downsampled(here, there, scale_of(matrix), finer)
+        own, whole = _features(small.density, small.tissue), np.linalg.norm(_features(other.density, other.tissue))
         linear = matrix[:, :2] * small.um / other.um
         in_pixels = np.column_stack([linear, other.to_pixels(moved(small.to_um(np.zeros(2)), matrix))])
         with suppress(cv2.error):  # it did not converge
             criteria = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 25, 3e-4
-            start, laid = np.eye(2, 3, dtype=np.float32), _laid(other, in_pixels, own)
+            start, warped = np.eye(2, 3, dtype=np.float32), _warped_features(other, in_pixels, own)
             everywhere = np.ones(own.shape[:2], np.uint8)
-            _, change = cv2.findTransformECC(own, laid, start, cv2.MOTION_AFFINE, criteria, everywhere, 3)
+            _, change = cv2.findTransformECC(own, warped, start, cv2.MOTION_AFFINE, criteria, everywhere, 3)
             changed = in_pixels @ np.vstack([change, (0, 0, 1)])
             longest, shortest = np.linalg.svd(changed[:, :2], compute_uv=False)
             if longest < MOST_STRETCH * shortest and 0.8 < scale_of(change.astype(float)) < 1.25:
                 in_pixels = changed
         matrix = _in_microns(small, other, in_pixels)
-    laid = _laid(other, in_pixels, own)
-    return Pose(matrix, float((own * laid).sum() / (np.linalg.norm(own) * max(whole, np.linalg.norm(laid)) + 1e-6)))
+    warped = _warped_features(other, in_pixels, own)
+    return Pose(matrix, float((own * warped).sum() / (np.linalg.norm(own) * max(whole, np.linalg.norm(warped)) + 1e-6)))
 
 
-def _laid(other: Section, matrix: Points, like: Plane) -> Plane:
+def _warped_features(other: Section, matrix: Points, like: Plane) -> Plane:
     flags, size = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, (like.shape[1], like.shape[0])
-    return _look(*(cv2.warpAffine(plane, matrix, size, flags=flags) for plane in (other.density, other.tissue)))
+    return _features(*(cv2.warpAffine(plane, matrix, size, flags=flags) for plane in (other.density, other.tissue)))
 
 
 def _in_microns(here: Section, there: Section, matrix: Points) -> Points:

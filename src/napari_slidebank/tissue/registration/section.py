@@ -42,12 +42,12 @@ class Section:
 
     @cached_property
     def side(self) -> float:
-        """Of a square as large as its tissue."""
+        """The side of a square with the area of its tissue."""
         return float(np.count_nonzero(self.pieces) ** 0.5 * self.um)
 
     @cached_property
     def sizes(self) -> dict[int, int]:
-        """Of the pieces, in pixels."""
+        """The area of each piece, in pixels."""
         return {number: int(size) for number, size in enumerate(np.bincount(self.pieces.ravel())) if number and size}
 
     @cached_property
@@ -65,11 +65,10 @@ class Section:
         kept = np.isin(self.pieces, list(numbers))
         x, y, width, height = cv2.boundingRect(kept.view(np.uint8))
         rim = max(width, height) // 20
-        x, y, window = max(x - rim, 0), max(y - rim, 0), (slice(y + height + rim), slice(x + width + rim))
-        density, pieces = (
-            plane[window][y:, x:] for plane in (self.density * (kept | (self.pieces == 0)), self.pieces * kept)
-        )
-        return Section(density, pieces, self.um, self.corner + np.array([x, y]) * self.um)
+        left, top = max(x - rim, 0), max(y - rim, 0)
+        window = np.s_[top : y + height + rim, left : x + width + rim]
+        density, pieces = self.density * (kept | (self.pieces == 0)), self.pieces * kept
+        return Section(density[window], pieces[window], self.um, self.corner + np.array([left, top]) * self.um)
 
     def at(self, um: float) -> "Section":
         """With pixels of another size."""
