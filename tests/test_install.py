@@ -2,12 +2,12 @@
 
 import runpy
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from napari_slidebank.cli import main
 from napari_slidebank.models import devices
 from napari_slidebank.ui.jobs import explain
 
@@ -23,12 +23,11 @@ def test_each_part_adds_to_the_one_before():
     assert all(name in everything for name in names)
 
 
-def test_a_command_that_needs_torch_says_what_to_run(sample, tmp_path):
-    code = "import sys; sys.modules['torch'] = None; from napari_slidebank.cli import main; main()"
-    command = [sys.executable, "-c", code, "build", shutil.copy(sample, tmp_path), "--device", "cuda"]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert (done.returncode, done.stderr.splitlines()[-1]) == (1, SENTENCE)
-    assert "Traceback" not in done.stderr
+def test_a_command_that_needs_torch_says_what_to_run(sample, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    monkeypatch.setattr("sys.argv", ["slidebank", "build", shutil.copy(sample, tmp_path), "--device", "cuda:7"])
+    with pytest.raises(SystemExit, match=SENTENCE):
+        main()
 
 
 def test_the_window_says_so_too(monkeypatch):

@@ -176,6 +176,7 @@ def test_a_build_from_a_server_resumes_and_leaves_a_missing_tile_unjudged(skin, 
     assert open_bank(server.url).summary()["bank"] == summary["bank"]
 
 
+@pytest.mark.slow
 def test_a_build_stops_when_its_link_expires_and_then_resumes(skin, server):
     server.refuses = lambda path: len(server.asked) > 14
     with pytest.raises(SlideUnreachable, match="may have expired"):
@@ -184,7 +185,11 @@ def test_a_build_stops_when_its_link_expires_and_then_resumes(skin, server):
     assert build_bank(server.url, **BUILD).signals() == skin[1].signals()
 
 
-@pytest.mark.parametrize("missing", [("12/*_[2-5].png", "11/*_[12].png"), ("12/*",)], ids=["part", "finest level"])
+@pytest.mark.parametrize(
+    "missing",
+    [("12/*_[2-5].png", "11/*_[12].png"), pytest.param(("12/*",), marks=pytest.mark.slow)],
+    ids=["part", "finest level"],
+)
 def test_a_bank_is_mended_when_its_tiles_come_back(skin, missing):
     path, complete = skin
     tiles = {tile: tile.read_bytes() for pattern in missing for tile in path.parent.glob(f"HE_files/{pattern}")}
@@ -202,6 +207,7 @@ def test_a_bank_is_mended_when_its_tiles_come_back(skin, missing):
     assert not mended.summary()["warnings"]
 
 
+@pytest.mark.slow
 def test_a_piece_that_the_thumbnail_lacks_is_unreadable_and_not_glass(tmp_path):
     pixels = np.full((1000, 2040, 3), 255, np.uint8)
     pixels[100:400, 100:400] = pixels[600:900, 1600:1900] = tissue(300, 300)

@@ -102,6 +102,7 @@ def test_a_corrupt_tile_fails_alone_and_is_white_on_screen(svs, pixels):
             assert difference(view[256:], pixels[256:]) < 3
 
 
+@pytest.mark.slow
 def test_memory_is_bounded_without_a_pyramid(tmp_path):
     path, side = tmp_path / "flat.tif", 9216
     tiles = (np.full((512, 512, 3), 90, np.uint8) for _ in range(18 * 18))
