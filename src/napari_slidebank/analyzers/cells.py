@@ -14,7 +14,7 @@ from ..core.boxes import Pixels
 from ..core.head_file import SHIPPED_CELLS
 from ..evidence.scope import cached
 from ..evidence.view import EvidenceView
-from ..models.nuclei import find_nuclei, load_cell_net
+from ..models.nuclei import MARGIN_PX, TILE_PX, find_nuclei, load_cell_net
 from ..models.shapes import CELL_FEATURES
 from ..tissue.foci import tumor_beds
 from . import nuclear_size
@@ -72,7 +72,7 @@ class CellCounter(Analyzer):
     types = TYPES
     tumor_type = "epithelial"
     features = CELL_FEATURES
-    tile_px, margin_px = 192, 16
+    tile_px, margin_px = TILE_PX, MARGIN_PX
     sampled_tiles = 96
     methods: ClassVar = nuclear_size.METHODS
 

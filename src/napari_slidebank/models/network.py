@@ -16,6 +16,8 @@ from .runtime import Floats, Run, load_run, with_onnx
 
 DAMAGED = "The head's weights are damaged or cut off."
 MOST_LOGIT = 30
+SPOT_PX, MARGIN_PX = 64, 32
+PIECE_SPOTS = 6  # on a processor, so that the activations stay in its cache, and glass is passed over
 
 
 def part_of(head: bytes, name: str) -> dict[str, Floats]:
@@ -71,7 +73,8 @@ def load_network(head: bytes, classes: int) -> Network:
         if "patterns.bias" not in net:  # only its graph is kept, so no GPU runs it
             return Network(with_onnx("coarse", net), "cpu", novelty, None, is_coarse=True)
         embedding = Embedding(**part) if (part := part_of(head, "embedding")) else None
-        return Network(load_run("tissue", net), best_device(), novelty, embedding, is_coarse=False)
+        run = load_run("tissue", net, PIECE_SPOTS * SPOT_PX + 2 * MARGIN_PX)
+        return Network(run, best_device(), novelty, embedding, is_coarse=False)
     except (ImportError, SlideBankError):
         raise
     except Exception as error:  # safetensors, torch and ONNX Runtime each raise their own kinds

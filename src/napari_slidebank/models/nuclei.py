@@ -12,6 +12,7 @@ from .runtime import Floats, Run, load_run, on_corners, padded
 from .shapes import COARSE, FINE
 
 CELL_MPP = 2 / 3
+TILE_PX, MARGIN_PX = 192, 16
 USUAL_AREA_UM2 = 30
 PEAK_FROM = 0.3
 _NEAR = np.array([(y, x) for y in range(-2, 3) for x in range(-2, 3) if y * y + x * x <= 6]).T  # around a peak
@@ -19,7 +20,7 @@ _NEAR = np.array([(y, x) for y in range(-2, 3) for x in range(-2, 3) if y * y + 
 
 @loaded_once
 def load_cell_net(path: Path) -> Run:
-    return load_run("cells", safetensors.numpy.load_file(path))
+    return load_run("cells", safetensors.numpy.load_file(path), TILE_PX + 2 * MARGIN_PX)
 
 
 def find_nuclei(run: Run, pixels: Pixels, peak_from: float = PEAK_FROM) -> Floats:

@@ -29,9 +29,14 @@ Run = Callable[[Pixels], list[Floats]]
 """From images x rows x columns x 3 to a network's outputs. Any thread may call it."""
 
 
-def load_run(kind: Kind, weights: Mapping[str, NDArray[Any]]) -> Run:
+def load_run(kind: Kind, weights: Mapping[str, NDArray[Any]], usual_px: int | None = None) -> Run:
+    """`usual_px` is the side of most images. ONNX Runtime is an eighth faster on a size that it knows beforehand."""
     full = {name: values.astype(np.float32) for name, values in weights.items()}
-    return with_onnx(kind, full) if (device := best_device()) == "cpu" else with_torch(torch_net(kind, full).to(device))
+    if (device := best_device()) != "cpu":
+        return with_torch(torch_net(kind, full).to(device))
+    any_size = with_onnx(kind, full)
+    usual = with_onnx(kind, full, usual_px) if usual_px else any_size
+    return lambda pixels: (usual if pixels.shape[:3] == (1, usual_px, usual_px) else any_size)(pixels)
 
 
 def import_onnxruntime() -> ModuleType:
@@ -48,12 +53,15 @@ def import_onnxruntime() -> ModuleType:
         raise SlideBankError(f"ONNX Runtime cannot be loaded ({str(error).strip().rstrip('.')}); {remedy}.") from error
 
 
-def with_onnx(graph: str, weights: Mapping[str, Floats]) -> Run:
+def with_onnx(graph: str, weights: Mapping[str, Floats], only_px: int | None = None) -> Run:
     onnxruntime = import_onnxruntime()
     onnxruntime.disable_telemetry_events()  # Windows' own tracing does not read ORT_DISABLE_TELEMETRY
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 4  # each caller's thread runs a whole image
-    options.enable_mem_pattern = False  # it would keep a plan, and its memory, for each size of image
+    options.enable_mem_pattern = bool(only_px)  # it keeps a plan, and its memory, for each size of image
+    if only_px:
+        for axis, size in {"images": 1, "rows": only_px, "columns": only_px}.items():
+            options.add_free_dimension_override_by_name(axis, size)
     values = [onnxruntime.OrtValue.ortvalue_from_numpy(one) for one in weights.values()]
     options.add_external_initializers(list(weights), values)
     session = onnxruntime.InferenceSession((GRAPHS / f"{graph}.onnx").read_bytes(), options, ["CPUExecutionProvider"])

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from ..bank.grid import Grid, Mask, Values
-from ..bank.planes import blurred, close
-from ..bank.tissue_map import State, TissueMap
+from ..bank.planes import Window, blurred, close
+from ..bank.tissue_map import WHOLE, State, TissueMap
 from ..slide.quality import BLUR_LIMIT, PEN_SHARE
 
 PEN_STROKE_UM = 1125
@@ -35,10 +35,10 @@ class MapperOutput:
         self.unreadable = np.zeros(grid.spots, bool)
         self.stained, self.deeply_stained = np.zeros((2, *grid.shape), np.float16)
 
-    def plane(self, name: str) -> Values:
+    def plane(self, name: str, window: Window = WHOLE) -> Values:
         if name not in self.classes:
-            return np.zeros(self.grid.shape, np.float32)
-        return np.asarray(self.probabilities[self.classes.index(name)], np.float32)
+            return np.zeros(self.inside[window].shape, np.float32)
+        return np.asarray(self.probabilities[self.classes.index(name)][window], np.float32)
 
     def add(self, block: Block) -> None:
         self.unreadable[tuple(block["unreadable"].T)] = True

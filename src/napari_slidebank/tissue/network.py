@@ -8,18 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from ..bank.grid import Mask
+from ..bank.grid import Mask, Values
+from ..bank.planes import blurred, window_of
 from ..bank.tissue_map import State, TissueMap, TumorMaps
 from ..core.boxes import Pixels
 from ..core.head_file import Calibration, CoarseCard, NetworkCard
-from ..models.network import Seen, load_network, look
+from ..models.network import MARGIN_PX, PIECE_SPOTS, SPOT_PX, Seen, load_network, look
+from ..models.threads import in_parallel
 from .adapting import tumor_if_present
 from .mapper import Mapper, SpotPredictions
-from .mapper_output import MapperOutput, smooth
+from .mapper_output import MapperOutput
 from .ranking import suspicious_squares
 from .tumor_call import call_tumor
 
-PIECE_SPOTS = 6  # so that its activations stay in the processor's cache, and glass is passed over
 NEAR_UM = 4.8
 MOST_TUMOR = 0.96  # so that a square keeps a runner-up, for when the user says that there is no tumor
 
@@ -27,7 +28,7 @@ MOST_TUMOR = 0.96  # so that a square keeps a runner-up, for when the user says 
 class NetworkMapper(Mapper):
     """Without a calibration it makes no call on tumor. A fit uses it so, to find the thresholds."""
 
-    spot_px, margin_px = 64, 32
+    spot_px, margin_px = SPOT_PX, MARGIN_PX
     block_spots = 12
 
     def __init__(
@@ -74,14 +75,24 @@ def draw_map(output: MapperOutput) -> TissueMap:
     tissue = 1 - output.plane("glass")
     # The network takes tissue that is far out of focus for glass, which would hide that it was not judged.
     state, names = output.states((tissue > 0.5) | (output.deeply_stained > 0.7)), output.tissue_classes
-    seen = np.isin(state, [State.JUDGED, State.UNFAMILIAR])
-    tissue = np.maximum(tissue, 0.005)
-    weights = (tissue**5 + 0.001) * seen  # a square that is partly glass follows its neighbors
+    seen = (state == State.JUDGED) | (state == State.UNFAMILIAR)
     near = NEAR_UM / output.grid.card.square_um
-    tumor = smooth(output.plane("tumor") / tissue, weights, near).clip(0, 1)
+    window = window_of(seen, rim=output.grid.card.spot_squares)
+    tissue, seen = np.maximum(tissue[window], 0.005), seen[window]
+    weights = (tissue**5 + 0.001) * seen  # a square that is partly glass follows its neighbors
+    own, total = weights / tissue, np.maximum(blurred(weights, near), 1e-4)
+
+    def share_of_tissue(name: str) -> Values:
+        return np.asarray(blurred(output.plane(name, window) * own, near) / total)
+
+    tumor = share_of_tissue("tumor").clip(0, 1)
     room = (1 - MOST_TUMOR * tumor) / np.maximum(1 - tumor, 1e-3)
+
+    def levels_of(name: str) -> Values:
+        shares = MOST_TUMOR * tumor if name == "tumor" else room * share_of_tissue(name)
+        return np.asarray((255 * shares.clip(0, 1) * seen).round())
+
     levels = np.zeros((len(names), *state.shape), np.uint8)
-    for plane, name in zip(levels, names, strict=True):
-        shares = MOST_TUMOR * tumor if name == "tumor" else room * smooth(output.plane(name) / tissue, weights, near)
-        plane[:] = (255 * shares.clip(0, 1) * seen).round()
+    for plane, values in zip(levels, in_parallel(levels_of, names), strict=True):
+        plane[window] = values
     return TissueMap(output.grid, names, state, levels)
