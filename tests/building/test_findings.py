@@ -2,13 +2,19 @@
 
 import json
 
+import numpy as np
 import pytest
 import shapely
 from mosaics import COLORECTAL, Truth, dice, exported_shape, write_mosaic
 
 from napari_slidebank import SlideBankError, build_bank, open_bank
 from napari_slidebank.bank.migrations import THRESHOLD_SIGNALS
+from napari_slidebank.builder import building
+from napari_slidebank.builder.events import BlockMapped
 from napari_slidebank.builder.measured_observer import MeasuredObserver
+from napari_slidebank.builder.options import BuildOptions
+from napari_slidebank.core.progress import Monitor
+from napari_slidebank.slide import open_slide
 
 
 def signals(bank):
@@ -117,3 +123,14 @@ def test_a_region_off_the_slide_is_refused(sample, tmp_path):
 def test_an_untested_organ_is_warned_of(sample, tmp_path):
     summary = build_bank(sample, tmp_path / "skin.slidebank", organ="Kidney", max_anchors=1).summary()
     assert "never tested on Kidney" in summary["warnings"][0]
+
+
+@pytest.mark.parametrize("corner", [(0, 0), (1, 1)])
+def test_the_map_starts_where_the_user_looks_and_ends_the_same(sample, sample_bank, tmp_path, corner):
+    events = []
+    with open_slide(sample) as slide:
+        options = BuildOptions(start_at=(corner[0] * slide.width, corner[1] * slide.height), max_anchors=1)
+        bank, _ = building.build_bank(slide, tmp_path / "again.slidebank", options, Monitor(events.append))
+    first = next(event for event in events if isinstance(event, BlockMapped))
+    assert (first.corner[0] > 0) == corner[1]
+    assert np.array_equal(bank.view.built_map.levels, sample_bank.view.built_map.levels)

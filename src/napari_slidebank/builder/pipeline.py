@@ -28,6 +28,7 @@ from ..models.threads import in_parallel
 from ..slide import Slide
 from ..slide.stain_check import SOME_EOSIN, eosin_in, shows_red_chromogen, why_not_he, why_not_immunostain
 from ..tissue.heads import Head, load_mapper
+from ..tissue.overview import Overview
 from ..tissue.ranking import with_ranking
 from ..tissue.tumor import models_status, settled
 from ..vocabulary import Ontology
@@ -38,7 +39,7 @@ from .ground import ground
 from .observers import make_observer
 from .options import BuildOptions
 from .sample import best_field_anchor, field_anchors, sample
-from .survey import THUMBNAIL_PX, survey
+from .survey import survey
 
 UNREAD = "Part of the slide could not be read and was not judged; build again once its tiles are back."
 _LOADING = threading.Lock()  # builds on several threads of one process share one copy of each model
@@ -61,8 +62,8 @@ def run_steps(
     points = {"points": head.card.points, "pattern_points": head.card.pattern_points}
     grid = Grid(slide.width, slide.height, settings.mpp, head.card.map.model_copy(update=points))
     monitor.step("Finding the tissue")
-    thumbnail = slide.thumbnail(THUMBNAIL_PX)
-    warnings = _check_slide(slide, grid, thumbnail, options, head)
+    overview = Overview(slide)
+    warnings = _check_slide(slide, grid, overview.thumbnail, options, head)
     for warning in warnings:
         monitor.emit(Notice(warning))
     inside = _squares_inside(grid, options.region)
@@ -84,9 +85,9 @@ def run_steps(
     if "map" in stored:
         built = TissueMap.from_bytes(store.get("map"), grid)
     else:
-        output = survey(slide, grid, thumbnail, inside, mapper, store, monitor)
+        output = survey(slide, grid, overview, inside, mapper, store, monitor, options.start_at)
         built = with_ranking(mapper.finish(output))
-        store.put({"map": built.to_bytes(), "thumbnail": pack_image(thumbnail)})
+        store.put({"map": built.to_bytes(), "thumbnail": pack_image(overview.thumbnail)})
     tissue_map = settled(built, models_status(built))
     monitor.emit(MapFinished(tissue_map))
     for analyzer in analyzers(settings.stain).values():

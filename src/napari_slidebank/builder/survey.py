@@ -5,36 +5,39 @@ from functools import partial
 import numpy as np
 
 from ..bank.arrays import pack_arrays, unpack_arrays
-from ..bank.grid import Grid, Mask
+from ..bank.grid import Grid, Mask, Values
+from ..bank.records import Point
 from ..bank.store import Store
-from ..core.boxes import Pixels
 from ..core.progress import Monitor
 from ..models.threads import in_parallel
 from ..slide import Slide
-from ..slide.glass import fill_of, on_clear_glass, tint_of
-from ..tissue.blocks import look_at_block, worth_reading
+from ..tissue.blocks import look_at_block
 from ..tissue.mapper import Mapper
 from ..tissue.mapper_output import MapperOutput
+from ..tissue.overview import Overview
 from .events import BlockMapped
-
-THUMBNAIL_PX = 2048
 
 
 def survey(
-    slide: Slide, grid: Grid, thumbnail: Pixels, inside: Mask, mapper: Mapper, store: Store | None, monitor: Monitor
+    slide: Slide,
+    grid: Grid,
+    overview: Overview,
+    inside: Mask,
+    mapper: Mapper,
+    store: Store | None,
+    monitor: Monitor,
+    start_at: Point | None = None,
 ) -> MapperOutput:
     """Look at the squares in `inside`. Blocks are stored as they come, so that a later run resumes."""
     wanted, side = np.asarray(grid.by_spot(inside).any(axis=(2, 3))), grid.card.spot_squares
-    cleared = partial(on_clear_glass, tint=tint_of(thumbnail), fill=fill_of(thumbnail))
-    wanted &= worth_reading(slide, grid, cleared(thumbnail))
-    blocks = np.unique(np.argwhere(wanted) // mapper.block_spots, axis=0) * mapper.block_spots
-    corners = [(row, col) for row, col in blocks.tolist()]
+    wanted &= overview.worth_reading(grid)
+    corners = _blocks(wanted, mapper.block_spots, np.divide(grid.square_at(start_at), side) if start_at else None)
     names = {corner: "spots/{:05}_{:05}".format(*corner) for corner in corners}
     stored = set()
     if store:  # what could not be read before may have come back
         stored = {name for name in store.names("spots/") if not len(unpack_arrays(store.get(name))["unreadable"])}
     fresh = in_parallel(
-        partial(look_at_block, slide, grid, mapper, wanted, cleared),
+        partial(look_at_block, slide, grid, mapper, wanted, overview.on_clear_glass),
         [corner for corner in names if names[corner] not in stored],
     )
     output = MapperOutput(grid, mapper.classes, inside)
@@ -48,3 +51,12 @@ def survey(
         monitor.step("Mapping the tissue", done, len(names))
     fresh.close()
     return output
+
+
+def _blocks(wanted: Mask, block_spots: int, first_spot: Values | None) -> list[tuple[int, int]]:
+    """The first spot of each block: in reading order, or outward from the tissue that is nearest to `first_spot`."""
+    spots = np.argwhere(wanted)
+    if first_spot is not None:
+        spots = spots[np.linalg.norm(spots - first_spot, axis=1).argsort()]
+    corners = dict.fromkeys((row, col) for row, col in (spots // block_spots * block_spots).tolist())
+    return sorted(corners) if first_spot is None else list(corners)

@@ -1,5 +1,6 @@
 """The color of a scan's glass, and its pixels as they would be on clear glass."""
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
@@ -19,16 +20,15 @@ Tint = tuple[int, ...] | None
 def tint_of(thumbnail: Pixels) -> Tint:
     """None where the glass is clear or there is too little to tell. Glass is flat, and nothing is brighter."""
     rows, cols = (side // 4 * 4 for side in thumbnail.shape[:2])
-    squares = thumbnail[:rows, :cols].reshape(rows // 4, 4, cols // 4, 4, 3)[:, ::3, :, ::3].swapaxes(1, 2)
-    corners = squares.reshape(-1, 4, 3).astype(np.int16).transpose(2, 1, 0).copy()
-    light = corners.sum(axis=0)
+    corners = [thumbnail[top:rows:4, left:cols:4] for top in (0, 3) for left in (0, 3)]  # of squares of 4 pixels
+    light = np.array([one[..., 0].astype(np.int16) + one[..., 1] + one[..., 2] for one in corners])
     scanned = (light.max(axis=0) < 3 * 255) & (light.min(axis=0) > 3 * UNSCANNED_UNDER)
     if not scanned.any():
         return None
     is_glass = scanned & (np.ptp(light, axis=0) < 15) & (light[0] > np.quantile(light[0, scanned], 0.99) - 24)
     if is_glass.sum() < LEAST_GLASS * scanned.sum():
         return None
-    color = np.median(corners[:, 0, is_glass], axis=1)
+    color = np.array([np.median(corners[0][..., channel][is_glass]) for channel in range(3)])
     is_tinted = np.ptp(color) >= TINTED_FROM or color.max() < DIM_UNDER
     return tuple(map(int, color)) if is_tinted and color.min() >= DARKEST else None
 
@@ -45,7 +45,8 @@ def on_clear_glass(pixels: Pixels, tint: Tint, fill: tuple[int, ...] = BLACK) ->
     """Without the tint, and with glass in place of the scanner's fill."""
 
     def is_fill(part: Pixels) -> NDArray[np.bool_]:
-        return np.asarray(np.abs(part - np.array(fill, np.int16)).max(axis=-1) < UNSCANNED_UNDER)
+        low, high = (np.add(fill, sign * (UNSCANNED_UNDER - 1), dtype=float) for sign in (-1, 1))
+        return np.asarray(cv2.inRange(part, low, high) > 0)
 
     clear = pixels
     if tint:

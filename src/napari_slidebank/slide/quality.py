@@ -15,15 +15,21 @@ Values = NDArray[np.float32]
 
 
 def _channels(pixels: Pixels) -> tuple[NDArray[np.int16], NDArray[np.int16], NDArray[np.int16]]:
-    red, green, blue = np.moveaxis(pixels, -1, 0).astype(np.int16, order="C")
+    red, green, blue = (pixels[..., channel].astype(np.int16) for channel in range(3))
     return red, green, blue
+
+
+def _value_and_chroma(pixels: Pixels) -> tuple[NDArray[np.int16], NDArray[np.int16]]:
+    """As in HSV: the brightest channel, and how far the darkest is below it."""
+    red, green, blue = _channels(pixels)
+    value = np.maximum(np.maximum(red, green), blue)
+    return value, value - np.minimum(np.minimum(red, green), blue)
 
 
 def stained(pixels: Pixels) -> NDArray[np.bool_]:
     """Pixels whose HSV saturation is above that of glass, or that are dark."""
-    channels = _channels(pixels)
-    value, least = np.maximum.reduce(channels), np.minimum.reduce(channels)
-    return np.asarray(((value - least) * 14 > value) | (value < 170))
+    value, chroma = _value_and_chroma(pixels)
+    return np.asarray((chroma * 14 > value) | (value < 170))
 
 
 def deeply_stained(pixels: Pixels) -> NDArray[np.bool_]:
@@ -44,14 +50,13 @@ def inked(pixels: Pixels) -> NDArray[np.bool_]:
 
 def colorless(spots: Pixels) -> NDArray[np.bool_]:
     """For each spot, whether it is dark somewhere and grey all over: a bubble's rim, dust, or a thin black ink."""
-    channels = _channels(spots[:, ::2, ::2])
-    value, least = np.maximum.reduce(channels), np.minimum.reduce(channels)
-    return np.asarray(((value < 190).mean(axis=(1, 2)) > 0.02) & ((value - least > 14).mean(axis=(1, 2)) < 0.02))
+    value, chroma = _value_and_chroma(spots[:, ::2, ::2])
+    return np.asarray(((value < 190).mean(axis=(1, 2)) > 0.02) & ((chroma > 14).mean(axis=(1, 2)) < 0.02))
 
 
 def may_hold_tissue(spots: Pixels, with_stain: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Fat is nearly as pale as glass, so a trace of stain or of texture is enough; the head decides."""
-    return np.asarray((with_stain.mean(axis=(1, 2)) > 0.02) | (spots[..., 1].std(axis=(1, 2)) > 2.5))
+    return np.asarray((with_stain.mean(axis=(1, 2)) > 0.02) | (spots[..., 1].astype(np.float32).std(axis=(1, 2)) > 2.5))
 
 
 def sharpness(images: Pixels) -> Values:

@@ -85,11 +85,11 @@ class Slide:
             raise SlideBankError(f"{self.path.name} has been closed.")
         return self._colored(resample(self._source.planes, box, (int(size[0]), int(size[1])), lenient))
 
-    def thumbnail(self, max_side: int) -> Pixels:
-        """The whole slide, never enlarged. Tiles that cannot be decoded are white."""
+    def thumbnail(self, max_side: int, *, lenient: bool = True) -> Pixels:
+        """The whole slide, never enlarged. If `lenient`, tiles that cannot be decoded are white."""
         shrink = min(max_side / max(self.width, self.height), 1)
         size = max(round(self.width * shrink), 1), max(round(self.height * shrink), 1)
-        return self.read(Box(0, 0, self.width, self.height), size, lenient=True)
+        return self.read(Box(0, 0, self.width, self.height), size, lenient=lenient)
 
     def pyramid(self) -> list["Array"]:
         """Lazy RGB levels for a viewer, finest first. Tiles that cannot be decoded are white."""

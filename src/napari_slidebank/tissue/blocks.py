@@ -2,11 +2,9 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
+import cv2
 import numpy as np
-from numpy.typing import NDArray
-from PIL import Image
 from scipy import ndimage
 
 from ..bank.grid import Grid, Mask
@@ -14,12 +12,10 @@ from ..core.boxes import Pixels
 from ..core.errors import UnreadableRegion
 from ..slide import Slide, quality
 from ..slide.glass import CLEAR
-from .mapper import Mapper, as_spots
+from .mapper import Mapper, as_spots, by_square
 from .mapper_output import Block
 
 QUALITY_MPP = 1.8  # at which the limits on pen and blur hold
-CONTRAST, CONTRAST_UP_TO_UM = 20, 6  # grey levels within a spot, in a thumbnail with pixels up to that size
-DUST_SPOTS = 2  # so few of 25, with no stain, are no tissue
 
 
 def read_spots(slide: Slide, grid: Grid, row: float, col: float, rows: float, cols: float, side: float) -> Pixels:
@@ -36,33 +32,6 @@ def read_spots(slide: Slide, grid: Grid, row: float, col: float, rows: float, co
     top, bottom = on_slide(box.y, box.height, grid.height, height)
     left, right = on_slide(box.x, box.width, grid.width, width)
     return np.pad(pixels[top:bottom, left:right], ((top, height - bottom), (left, width - right), (0, 0)), "symmetric")
-
-
-def worth_reading(slide: Slide, grid: Grid, thumbnail: Pixels) -> Mask:
-    """The spots that are not plain glass in the thumbnail, with those beside and among them, since fat is pale."""
-    px_um, green = grid.width * grid.mpp[0] / thumbnail.shape[1], thumbnail[..., 1]
-    rows, cols = (
-        np.minimum(np.arange(count) * grid.card.spot_um * side / (full * mpp), side - 1).astype(int)
-        for count, side, full, mpp in zip(
-            grid.spots, green.shape, (grid.height, grid.width), grid.mpp[::-1], strict=True
-        )
-    )
-
-    def by_spot(most: np.ufunc, plane: NDArray[Any]) -> NDArray[Any]:
-        return most.reduceat(most.reduceat(plane, rows, axis=0), cols, axis=1)
-
-    darkest, brightest = by_spot(np.minimum, green), by_spot(np.maximum, green)
-    least = np.clip(CONTRAST * CONTRAST_UP_TO_UM / px_um, 4, CONTRAST)  # fat fades in a coarser thumbnail
-    glass = np.quantile(scanned, 0.9) if (scanned := brightest[brightest < 255]).size else 255
-    faint = (brightest - darkest >= least) | (brightest < glass - least)
-    is_dust = ndimage.convolve(faint.astype(np.uint8), np.ones((5, 5), np.uint8), mode="constant") <= DUST_SPOTS
-    found = (faint & ~is_dust) | by_spot(np.maximum, quality.stained(thumbnail))
-    if (white := darkest == 255).any():  # as is a tile that the thumbnail could not decode
-        try:
-            slide.read(grid.bounds, (thumbnail.shape[1], len(thumbnail)))
-        except UnreadableRegion:
-            found |= white
-    return np.asarray(ndimage.binary_fill_holes(ndimage.maximum_filter(found, 3)))
 
 
 def _read_block(slide: Slide, grid: Grid, mapper: Mapper, wanted: Mask, corner: tuple[int, int]) -> tuple[Pixels, Mask]:
@@ -90,9 +59,9 @@ def _for_quality(pixels: Pixels, mapper: Mapper) -> Pixels:
     squares, rim = mapper.card.spot_squares, mapper.margin_px
     shrink = max(round(QUALITY_MPP * mapper.spot_px / mapper.card.spot_um), 1)
     side = max(mapper.spot_px // shrink // squares, 1) * squares
-    inner = Image.fromarray(pixels[rim : len(pixels) - rim, rim : pixels.shape[1] - rim])
-    size = inner.width // mapper.spot_px * side, inner.height // mapper.spot_px * side
-    return as_spots(np.asarray(inner.resize(size, Image.Resampling.BOX, reducing_gap=1)), side)
+    inner = pixels[rim : len(pixels) - rim, rim : pixels.shape[1] - rim]
+    size = inner.shape[1] // mapper.spot_px * side, len(inner) // mapper.spot_px * side
+    return as_spots(np.asarray(cv2.resize(inner, size, interpolation=cv2.INTER_AREA), np.uint8), side)
 
 
 def look_at_block(
@@ -111,15 +80,11 @@ def look_at_block(
     if not chosen.any():
         return block
     spots, squares = spots[has_tissue], mapper.card.spot_squares
-
-    def by_square(masks: Mask) -> NDArray[np.float64]:
-        return np.asarray(masks.reshape(len(masks), squares, masks.shape[1] // squares, squares, -1).mean(axis=(2, 4)))
-
     measured = mapper.look(pixels, chosen)._asdict() | {
         "pen": quality.inked(spots).mean(axis=(1, 2)),
         "colorless": quality.colorless(spots),
-        "stained": by_square(stained[has_tissue]),
-        "deeply_stained": by_square(quality.deeply_stained(spots)),
+        "stained": by_square(stained[has_tissue], squares),
+        "deeply_stained": by_square(quality.deeply_stained(spots), squares),
         "sharpness": quality.sharpness(spots),
     }
     given = {name: values for name, values in measured.items() if values is not None}

@@ -13,7 +13,7 @@ from ..core.head_file import HeadFile, NetworkCard
 from ..slide import quality
 from ..slide.stains import as_he, counterstain_depth, off_stains, separate, transmittance
 from ..vocabulary.stains import UNLABELED
-from .mapper import Mapper, SpotPredictions, as_spots
+from .mapper import Mapper, SpotPredictions, as_spots, by_square
 from .mapper_output import MapperOutput
 
 CLASSES = [UNLABELED, "glass"]
@@ -53,10 +53,7 @@ class ImmunostainMapper(Mapper):
     def look(self, pixels: Pixels, chosen: Mask) -> SpotPredictions:
         rim, squares = self.margin_px, self.card.spot_squares
         stained = quality.deeply_stained(as_spots(pixels[rim:-rim, rim:-rim], self.spot_px)[chosen])
-        tissue = (
-            stained.reshape(len(stained), squares, self.spot_px // squares, squares, -1).mean(axis=(2, 4))
-            > LEAST_STAINED
-        )
+        tissue = by_square(stained, squares) > LEAST_STAINED
         probabilities = np.stack([tissue, ~tissue], axis=-1).astype(np.float32)
         seen = self._network.look(pixels, chosen)
         return seen._replace(probabilities=probabilities, novelty=np.zeros_like(seen.novelty), patterns=None)

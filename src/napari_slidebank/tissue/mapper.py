@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -48,3 +49,10 @@ class Mapper(ABC):
 def as_spots(pixels: Pixels, side: int) -> Pixels:
     """A view of rows x columns x side x side x 3."""
     return pixels.reshape(len(pixels) // side, side, -1, side, 3).swapaxes(1, 2)
+
+
+def by_square(spots: Mask, squares: int) -> Values:
+    """From the pixels of spots to the share in each of their squares x squares."""
+    column = spots.reshape(-1, spots.shape[2]).astype(np.float32)
+    shares = cv2.resize(column, (squares, len(spots) * squares), interpolation=cv2.INTER_AREA)
+    return np.asarray(shares, np.float32).reshape(-1, squares, squares)

@@ -8,11 +8,12 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 from ...bank.grid import Grid
-from ...builder.survey import THUMBNAIL_PX, survey
+from ...builder.survey import survey
 from ...core.progress import Monitor
 from ...evidence.view import EvidenceView
 from ...slide import Slide, open_slide
 from ...tissue.mapper import Mapper
+from ...tissue.overview import Overview
 from ...tissue.ranking import with_ranking
 from ...tissue.tumor import settled
 from ..augment import as_jpeg
@@ -36,7 +37,7 @@ def tumor_area(slide: Slide, mapper: Mapper, monitor: Monitor) -> float:
     """In mm², with the word that there is tumor."""
     grid = Grid(slide.width, slide.height, slide.require_mpp(), mapper.card)
     inside = grid.on_slide()
-    tissue_map = mapper.finish(survey(slide, grid, slide.thumbnail(THUMBNAIL_PX), inside, mapper, None, monitor))
+    tissue_map = mapper.finish(survey(slide, grid, Overview(slide), inside, mapper, None, monitor))
     return float(settled(with_ranking(tissue_map), "present").mask("tumor").sum()) * grid.square_mm2
 
 
