@@ -1,6 +1,6 @@
 """A build's speed and memory, as ratios within one run, on any slide.
 
-python benchmarks/speed.py SLIDE [--at-40x SLIDE] [--large SLIDE]
+python benchmarks/speed.py SLIDE [--at-40x SLIDE] [--large SLIDE] [--lazyslide PYTHON]
 """
 
 import argparse
@@ -31,19 +31,36 @@ def seconds(action):
     return time.perf_counter() - started
 
 
-def build(slide, bank):
-    """A whole command, start-up included: its summary, with seconds and peak GiB."""
-    command = [sys.executable, "-m", "napari_slidebank", "build", slide, "--bank", bank, "--json"]
+def run(*command):
+    """A whole process, start-up included: the JSON that it prints, with its seconds and peak GiB."""
     started, process = time.perf_counter(), subprocess.Popen(command, stdout=subprocess.PIPE)
-    summary, usage = json.load(process.stdout), os.wait4(process.pid, 0)[2]
+    printed, usage = json.load(process.stdout), os.wait4(process.pid, 0)[2]
     peak = usage.ru_maxrss / 2 ** (30 if sys.platform == "darwin" else 20)
-    summary |= {"seconds": time.perf_counter() - started, "gib": peak}
+    return printed | {"seconds": time.perf_counter() - started, "gib": peak}
+
+
+def slidebank(*arguments):
+    return run(sys.executable, "-m", "napari_slidebank", *arguments, "--json")
+
+
+def build(slide, bank):
+    summary = slidebank("build", slide, "--bank", bank)
     print(
         f"{slide.name}: {summary['tissue_mm2']:.0f} mm², {summary['examined_fraction']:.1%} examined, "
-        f"{summary['seconds']:.1f} s, peak {peak:.2f} GiB, bank {bank.stat().st_size / 1e6:.1f} MB",
+        f"{summary['seconds']:.1f} s, peak {summary['gib']:.2f} GiB, bank {bank.stat().st_size / 1e6:.1f} MB",
         flush=True,
     )
     return summary
+
+
+def compare_with_lazyslide(python, slide, ours, folder):
+    script = Path(__file__).with_name("lazyslide_features.py")
+    theirs = run(python, script, slide.path, Path(folder, "lazyslide.zarr"), str(slide.require_mpp()[0]))
+    print(
+        f"LazySlide {theirs['version']}: {theirs['tiled_mm2']:.1f} mm² of tiles, {theirs['seconds']:.1f} s, of which "
+        f"{theirs['features_s']:.1f} s for the features, peak {theirs['gib']:.2f} GiB; "
+        f"we are {theirs['seconds'] / ours['seconds']:.1f} times as fast"
+    )
 
 
 def usual_rate(slide, bank):
@@ -80,23 +97,28 @@ def main():
     parser.add_argument("slide", type=Path)
     parser.add_argument("--at-40x", type=Path, help="the same tissue at twice the resolution")
     parser.add_argument("--large", type=Path, help="a slide with much more tissue")
+    parser.add_argument("--lazyslide", metavar="PYTHON", help="the interpreter of an environment with LazySlide")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, open_slide(args.slide) as slide:
         bank, other = Path(folder, "first.slidebank"), Path(folder, "other.slidebank")
-        first = build(args.slide, bank)
+        builds = [first := build(args.slide, bank)]
+        asked = slidebank("ask", bank, QUESTIONS[0])["seconds"]
+        print(f"From build to the answer of ask: {first['seconds'] + asked:.1f} s, of which {asked:.1f} s for ask")
         if args.at_40x:
             ratio = build(args.at_40x, other)["seconds"] / first["seconds"]
             differing = dict(statuses(other).items() - statuses(bank).items())
             print(f"At 40x: {ratio:.2f} times as long; findings that differ: {differing or 'none'}")
             other.unlink()
         if args.large:
-            large = build(args.large, other)
+            builds.append(large := build(args.large, other))
             tissue, longer, memory = (large[name] / first[name] for name in ("tissue_mm2", "seconds", "gib"))
             print(f"{tissue:.1f} times the tissue: {longer:.1f} times as long, {memory:.2f} times the memory")
         rate = usual_rate(slide, bank)
-        print(
-            f"Usual pipeline: {rate:.4f} mm²/s; we are {first['tissue_mm2'] / rate / first['seconds']:.1f} times faster"
-        )
+        for one in builds:
+            ratio = one["tissue_mm2"] / rate / one["seconds"]
+            print(f"Usual pipeline: {rate:.4f} mm²/s; on {one['tissue_mm2']:.0f} mm² we are {ratio:.1f} times as fast")
+        if args.lazyslide:
+            compare_with_lazyslide(args.lazyslide, slide, first, folder)
         opened = open_bank(bank)
         times = [1000 * seconds(lambda question=question: opened.ask(question)) for question in QUESTIONS * 4]
         print(
