@@ -25,10 +25,16 @@ def under_ink(*color):
     return lambda pixels: (pixels * (np.array(color) / 255)).astype(np.uint8)
 
 
-@pytest.mark.parametrize(
-    ("reason", "spoil"), [("pen", under_ink(40, 170, 110)), ("pen", under_ink(30, 70, 200)), ("blur", blurred)]
-)
-def test_spoiled_tissue_is_flagged_and_never_cited(sample, tmp_path, reason, spoil):
+def quick_among(cases, *quick):
+    return [pytest.param(case, marks=() if case in quick else pytest.mark.slow) for case in cases]
+
+
+ON_THE_TISSUE = {"green pen": under_ink(40, 170, 110), "blue pen": under_ink(30, 70, 200), "blur": blurred}
+
+
+@pytest.mark.parametrize("fault", quick_among(ON_THE_TISSUE, "green pen"))
+def test_spoiled_tissue_is_flagged_and_never_cited(sample, tmp_path, fault):
+    reason, spoil = fault.split()[-1], ON_THE_TISSUE[fault]
     with open_slide(sample) as slide:
         pixels = slide.read(Box(0, 0, slide.width, slide.height), (slide.width, slide.height)).copy()
     part = np.s_[SPOILED.y : SPOILED.bottom, SPOILED.x : SPOILED.right]
@@ -111,11 +117,12 @@ def tissue_mm2(sample, tmp_path_factory):
     return tissue_mm2
 
 
-@pytest.mark.parametrize("fault", ON_THE_GLASS)
+@pytest.mark.parametrize("fault", quick_among(ON_THE_GLASS, "warm", "green ring in dark grey fill"))
 def test_what_lies_on_the_glass_is_no_tissue(tissue_mm2, fault):
     assert tissue_mm2(fault) == pytest.approx(tissue_mm2(None), rel=0.05)
 
 
+@pytest.mark.slow
 def test_fill_between_two_scanned_pieces_is_no_tissue(sample, tmp_path):
     with open_slide(sample) as slide:
         piece = slide.read(Box(900, 1700, 768, 768), (768, 768))

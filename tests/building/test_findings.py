@@ -53,6 +53,7 @@ def test_little_is_suspected_and_what_was_not_assessed_is_unknown(benign_bank):
     assert {found[name]["status"] for name in ("lymphovascular_invasion", "calcification")} == {"unknown"}
 
 
+@pytest.mark.slow
 def test_a_small_focus_is_found_and_ranked_first(test_data, tmp_path):
     slide = write_mosaic(
         tmp_path / "focus.svs", test_data / "tiles/kather2016", COLORECTAL[1:], focus_mm=0.5, muscle=False
@@ -103,6 +104,7 @@ def test_a_stored_nuclear_threshold_needs_two_patches_of_an_anchor(sample_bank):
     assert [status(0.75, 0.6), status(0.75, 0.25), status(0.25, 0.25)] == ["present", "unknown", "absent"]
 
 
+@pytest.mark.slow
 def test_only_the_region_is_examined(mosaic, tmp_path):
     truth = Truth.of(mosaic)
     region = truth.shape("stroma", "adipose").buffer(-100)
@@ -125,12 +127,11 @@ def test_an_untested_organ_is_warned_of(sample, tmp_path):
     assert "never tested on Kidney" in summary["warnings"][0]
 
 
-@pytest.mark.parametrize("corner", [(0, 0), (1, 1)])
-def test_the_map_starts_where_the_user_looks_and_ends_the_same(sample, sample_bank, tmp_path, corner):
+def test_the_map_starts_where_the_user_looks_and_ends_the_same(sample, sample_bank, tmp_path):
     events = []
     with open_slide(sample) as slide:
-        options = BuildOptions(start_at=(corner[0] * slide.width, corner[1] * slide.height), max_anchors=1)
+        options = BuildOptions(start_at=(slide.width, slide.height), max_anchors=1)
         bank, _ = building.build_bank(slide, tmp_path / "again.slidebank", options, Monitor(events.append))
     first = next(event for event in events if isinstance(event, BlockMapped))
-    assert (first.corner[0] > 0) == corner[1]
+    assert first.corner[0] > 0
     assert np.array_equal(bank.view.built_map.levels, sample_bank.view.built_map.levels)

@@ -19,6 +19,8 @@ from napari_slidebank.evidence.edit.teaching import Mark, teach
 from napari_slidebank.slide import open_slide
 from napari_slidebank.tissue.heads import load_mapper, read_head
 
+pytestmark = pytest.mark.slow  # that head needs DINOv2
+
 
 @pytest.fixture(scope="module")
 def _spot_bank(mosaic, spot_head, tmp_path_factory):

@@ -5,7 +5,7 @@ import pytest
 from labelled import is_other, is_tumor, lung_fields
 from mosaics import exported_shape
 
-from napari_slidebank import build_bank
+from napari_slidebank import open_bank
 from napari_slidebank.core.head_file import HeadFile
 from napari_slidebank.training.recipe import read_recipe
 
@@ -13,9 +13,11 @@ LUNG = "lung-squamous-cell-carcinoma"
 
 
 @pytest.fixture
-def built(test_data, tmp_path):
-    def built(name, **options):
-        bank = build_bank(test_data / "slides" / name, tmp_path / "real.slidebank", max_anchors=9, **options)
+def built(real_bank, tmp_path):
+    def built(name, has_tumor=None, **options):
+        bank = open_bank(real_bank(f"slides/{name}", tmp_path, **options).path)
+        if has_tumor:
+            bank.set_has_tumor(True)
         bank.export(tmp_path / "out.geojson")
         return bank, lambda name: exported_shape(tmp_path / "out.geojson", name)
 
@@ -33,6 +35,7 @@ def test_the_shipped_network_is_that_of_its_recipe():
     assert {"erosion", LUNG} <= set(card.held_out) - set(card.fitted_on)
 
 
+@pytest.mark.slow
 def test_a_known_carcinoma_is_outlined(built):
     bank, exported = built("lung-carcinoma-cores.tif", has_tumor=True)
     assert next(one["value"] for one in bank.measure() if one["name"] == "tumor_foci") < 15  # specks join their beds
@@ -41,6 +44,7 @@ def test_a_known_carcinoma_is_outlined(built):
     assert shares(exported("Tumor"), "he1", is_other).mean() < 0.15
 
 
+@pytest.mark.slow
 def test_its_pale_pieces_are_necrosis(built, tmp_path):
     bank, exported = built("lung-carcinoma-necrosis.tif")
     assert bank.ask("Is there necrosis?", ["yes", "no"], force=True)["option"] == "yes"
@@ -52,6 +56,7 @@ def test_its_pale_pieces_are_necrosis(built, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_gastric_erosion_is_no_cancer_and_has_no_fat(built):
     bank, exported = built("stomach-erosion.tif", mpp=0.5)
     found = {one["signal"]: one for one in bank.signals()}

@@ -18,7 +18,7 @@ ENTRIES = {
 }
 
 
-@pytest.mark.parametrize("entry", ENTRIES)
+@pytest.mark.parametrize("entry", ["build", "plugin", pytest.param("workers", marks=pytest.mark.slow)])
 def test_onnx_runtime_leaves_no_telemetry(entry, tmp_path):
     for folder in ("home", "slides"):
         (tmp_path / folder).mkdir()
