@@ -6,18 +6,17 @@ from itertools import groupby
 from pathlib import Path
 
 import numpy as np
-import safetensors.torch
-import torch
 from answers import CLASSES, read_fields
 from numpy.typing import NDArray
 from PIL import Image
 from scans import FIELD_UM, open_scan, read_scans
 from scipy import ndimage
+from scipy.special import softmax
 
-from napari_slidebank.core.head_file import SHIPPED_CELLS
+from napari_slidebank.core.head_file import SHIPPED_CELLS, HeadFile
+from napari_slidebank.models.network import load_network
 from napari_slidebank.models.nuclei import CELL_MPP, find_nuclei, load_cell_net
-from napari_slidebank.models.tissue_net import TissueNet
-from napari_slidebank.models.trunk import folded
+from napari_slidebank.models.runtime import Run
 
 FOLDER, MPP, MAP_UM = "cell-fields", 0.5, 8
 MOST_FIELDS = 36  # of a scan; twice that where it shows carcinoma, liver or squamous epithelium
@@ -66,8 +65,7 @@ def stain_around(pixels: NDArray[np.uint8], places: NDArray[np.floating]) -> NDA
     return (found - np.median(found, axis=0)) / np.median(found[:, 0])
 
 
-@torch.no_grad()
-def describe(picture: Image.Image, tissue_net: TissueNet) -> dict[str, NDArray[np.float32]] | None:
+def describe(picture: Image.Image, tissue_net: Run) -> dict[str, NDArray[np.float32]] | None:
     """`nuclei` has the cell network's rows, in µm. `tissue` has the tissue network's classes under each."""
     pixels = np.asarray(picture.resize((round(FIELD_UM / CELL_MPP),) * 2))
     nuclei = find_nuclei(load_cell_net(SHIPPED_CELLS), pixels)
@@ -75,27 +73,19 @@ def describe(picture: Image.Image, tissue_net: TissueNet) -> dict[str, NDArray[n
         return None
     stain = stain_around(pixels, nuclei[:, :2])
     nuclei[:, :2] *= CELL_MPP
-    classes = tissue_net(torch.tensor(np.asarray(picture.resize((FIELD_UM, FIELD_UM))))[None]).classes[0].softmax(0)
+    classes = softmax(tissue_net(np.asarray(picture.resize((FIELD_UM, FIELD_UM)))[None])[0][0], axis=0)
     squares = nuclei[:, 1::-1].T / MAP_UM - 0.5
-    tissue = np.column_stack(
-        [ndimage.map_coordinates(one, squares, order=1, mode="nearest") for one in classes.numpy()]
-    )
+    tissue = np.column_stack([ndimage.map_coordinates(one, squares, order=1, mode="nearest") for one in classes])
     return {"nuclei": nuclei, "stain": stain, "tissue": tissue}
-
-
-def read_tissue_net(file: Path) -> TissueNet:
-    weights = safetensors.torch.load_file(file)
-    net = folded(TissueNet(len(weights["classify.bias"]), len(weights["patterns.bias"])))
-    net.load_state_dict(weights)
-    return net.to(memory_format=torch.channels_last)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds a clone of each repository, as OWNER/NAME")
-    parser.add_argument("weights", type=Path, help="of a tissue network")
+    parser.add_argument("head", type=Path, nargs="?", help="a tissue network, in place of the shipped one")
     options = parser.parse_args()
-    folder, tissue_net = options.data / FOLDER, read_tissue_net(options.weights)
+    folder, head = options.data / FOLDER, HeadFile.read(options.head)
+    tissue_net = load_network(head.data, len(head.card.classes)).run
     for part in ("images", "found"):
         (folder / part).mkdir(parents=True, exist_ok=True)
     for name, rows in groupby(read_fields(), lambda row: row["scan"]):

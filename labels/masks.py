@@ -21,21 +21,8 @@ SIDE = FIELD_UM // MASK_UM
 SUPERPIXELS = 44
 SHEET_PX = 1090
 CODES = "?" + "".join(CLASSES)  # a mask holds the index of a code, so 0 is unlabelled
-COLORS = (
-    "black",
-    "red",
-    "lime",
-    "yellow",
-    "orange",
-    "blue",
-    "tan",
-    "gray",
-    "magenta",
-    "cyan",
-    "white",
-    "purple",
-    "teal",
-)
+COLORS = ("black", "red", "lime", "yellow", "orange", "blue", "tan", "gray", "magenta", "cyan", "white")
+COLORS += ("purple", "teal", "olive")  # one for each code
 FONT = ImageFont.load_default(13)
 Grid = NDArray[np.uint8]
 
@@ -87,11 +74,8 @@ def smoothly_enlarged(grid: Grid, side: int) -> Grid:
 def numbered(picture: Image.Image, regions: Grid, side: int) -> Image.Image:
     pixels = np.array(picture.resize((side, side), Image.Resampling.BICUBIC))
     large = smoothly_enlarged(regions, side)
-    pixels[(np.diff(large, axis=0, prepend=large[:1]) != 0) | (np.diff(large, axis=1, prepend=large[:, :1]) != 0)] = (
-        0,
-        200,
-        0,
-    )
+    borders = (np.diff(large, axis=0, prepend=large[:1]) != 0) | (np.diff(large, axis=1, prepend=large[:, :1]) != 0)
+    pixels[borders] = 0, 200, 0
     shown = Image.fromarray(pixels)
     pen = ImageDraw.Draw(shown)
     for number in np.unique(regions):

@@ -7,11 +7,13 @@ from pathlib import Path
 
 import numpy as np
 from answers import read_fields
-from doubt import doubts
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 from scans import FIELD_UM, Picture, Pyramid, Scan, open_scan, read_scans
 from scipy.cluster.vq import kmeans2
+
+from napari_slidebank.core.head_file import HeadFile
+from napari_slidebank.models.network import load_network, look
 
 CONTEXT_UM = 16  # kept on each side of a field, for training
 READ_MPP = 0.75  # or finer, so that no field is softened by enlarging it
@@ -59,6 +61,17 @@ def draw_beside(scan: Scan, source: Pyramid | Picture, name: str) -> list[Place]
         for x, y in np.random.default_rng(0).permutation(corners).tolist()
         if any(max(abs(x - left), abs(y - top)) <= scan.side for left, top in found)
     ]
+
+
+def doubts(path: Path, scan: Scan, pictures: Sequence[Image.Image]) -> list[float]:
+    """In a benign scan all tumor is an error, and elsewhere unsure tumor counts. So do the rare or confused classes."""
+    head, scores = HeadFile.read(path), []
+    run = load_network(head.data, len(head.card.classes)).run
+    for picture in pictures:
+        p = dict(zip(head.card.classes, look(run, np.asarray(picture), 0, 64).probabilities.T, strict=True))
+        tumor = p["tumor"] if scan.nature == "benign" else 2 * p["tumor"] * (1 - p["tumor"])
+        scores.append(float(np.mean(2 * tumor + p["necrosis"] + p["mucin"] + 2 * p["muscle"] * p["stroma"])))
+    return scores
 
 
 def with_context(place: Place, source: Pyramid | Picture) -> Image.Image:
@@ -118,9 +131,8 @@ def main() -> None:
     labelled = {(scan, int(row["x"]), int(row["y"])) for row in read_fields() if row["scan"] == scan.scan}
     if options.beside:
         name, round_ = f"{scan.scan}-{options.beside}", 2
-        places = [place for place in draw_beside(scan, source, options.beside) if place not in labelled][
-            : options.count
-        ]
+        beside = draw_beside(scan, source, options.beside)
+        places = [place for place in beside if place not in labelled][: options.count]
     elif options.doubted_by:
         name, round_ = f"{scan.scan}-doubted", 3
         drawn = draw_fields(scan, source, len(labelled) + CANDIDATES * options.count)

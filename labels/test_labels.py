@@ -2,9 +2,15 @@ import nuclei
 import numpy as np
 import pytest
 from answers import parse_answer, read_fields, sheet_rows
-from masks import CODES, named
+from cell_fields import describe
+from masks import CODES, named, outlined
 from PIL import Image
 from scans import HERE, read_scans
+
+from napari_slidebank.core.boxes import Box
+from napari_slidebank.core.head_file import HeadFile
+from napari_slidebank.models.network import load_network
+from napari_slidebank.slide import open_slide, sample_slide
 
 
 def test_an_answer_is_spelt_out():
@@ -29,6 +35,19 @@ def test_each_field_needs_one_answer(tmp_path):
 def test_superpixels_take_their_names():
     mask = named(np.array([[1, 2, 3]], np.uint8), ["S", "T", "2", "?", "3"])
     assert [CODES[index] for index in mask[0]] == ["S", "T", "?"]
+
+
+def test_every_class_has_an_outline():
+    mask = np.arange(len(CODES), dtype=np.uint8)[None].repeat(4, axis=0)
+    assert len(outlined(Image.new("RGB", (56, 56), "pink"), mask, 140).getcolors()) == len(CODES)
+
+
+def test_the_nuclei_of_a_field_are_described_by_the_shipped_networks():
+    with open_slide(sample_slide()) as slide:
+        picture = Image.fromarray(slide.read(Box(900, 1900, 448, 448), (448, 448)))
+    head = HeadFile.read()
+    found = describe(picture, load_network(head.data, len(head.card.classes)).run)
+    assert found["tissue"].sum(axis=1) == pytest.approx(np.ones(len(found["nuclei"])), abs=1e-3)
 
 
 def test_every_label_has_its_place():

@@ -165,8 +165,8 @@ def test_vlm_reuse_starts(run):
         run("vlm_reuse", "--help")
 
 
-def test_looks(run, test_data, tmp_path):
-    printed = run("looks", build_bank(test_data / "slides/stomach-erosion.tif", tmp_path / "erosion.slidebank").path)
+def test_looks(run, real_bank, tmp_path):
+    printed = run("looks", real_bank("slides/stomach-erosion.tif", tmp_path).path)
     assert number(r"first 3 of the guided look: (\d+)", printed) >= 3
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import numpy as np
@@ -69,6 +70,7 @@ def test_the_measured_examiner_on_a_mosaic(mosaic, tmp_path):
     assert f"{results['seconds']['build_per_slide']:.1f} to build" in text
 
 
+@pytest.mark.slow
 def test_ablations_and_rephrasing_reach_the_model(sample, tmp_path):
     def script(call):
         if "Question:" not in call.prompt:
@@ -86,6 +88,12 @@ def test_ablations_and_rephrasing_reach_the_model(sample, tmp_path):
     assert results["consistency"]["same_option"]["value"] == 0.5
     weighings = [json.dumps(call.body) for call in server.calls if "Question:" in call.prompt]
     assert len(weighings) == len(set(weighings))
+
+
+def test_a_declined_question_is_wrong_unless_forced(crop, tmp_path):
+    Image.fromarray(crop("lung-squamous-cell-carcinoma-he3")[:384, :384]).save(tmp_path / "P1.png")
+    questions = write_questions(tmp_path, ("P1", "t", "Is there tumor?", YES_NO, "Yes"))
+    assert re.search(r"All +\| 1 \| 0% .*\| 100% +\| +\| 100% \(", run(questions, tmp_path, "--mpp", 1))
 
 
 def test_the_measured_examiner_on_tiles(test_data):

@@ -55,6 +55,7 @@ def test_the_model_votes_on_the_fields_of_the_guided_look(ask, server, sample_ba
     assert all("perineural invasion" in prompt for prompt in prompts)
 
 
+@pytest.mark.slow
 def test_its_findings_stay_under_its_name(ask, bank, tmp_path):
     def exported():
         bank.export(tmp_path / "all.geojson")
@@ -70,6 +71,7 @@ def test_its_findings_stay_under_its_name(ask, bank, tmp_path):
     assert bank.export(tmp_path / "answer.geojson", answer=answer) >= 6
 
 
+@pytest.mark.slow
 def test_one_focus_is_not_voted_down(ask, server):
     described = iter([SEEN])
 
@@ -81,6 +83,7 @@ def test_one_focus_is_not_voted_down(ask, server):
     assert answer["answer"].startswith("Yes.") and len(boxes(answer)) == 1
 
 
+@pytest.mark.slow
 def test_a_no_rules_nothing_out(ask, server, bank):
     server.script = answering("no", NOT_SEEN)
     assert ask()["answer"].endswith("A few fields rule nothing out.")
@@ -88,6 +91,7 @@ def test_a_no_rules_nothing_out(ask, server, bank):
     assert (found["status"], found["by_models"][0]["impression"]) == ("unknown", "none_seen")
 
 
+@pytest.mark.slow
 def test_it_says_where_the_bank_has_earned_the_opposite(ask, server, sample_bank):
     with_points(sample_bank, "stroma")
     server.script = answering("no", "No stroma.")
@@ -110,6 +114,7 @@ def test_what_is_not_for_a_model_is_not_sent(ask, bank, server, question):
     assert "not asked" in answer["details"] and not server.calls
 
 
+@pytest.mark.slow
 def test_a_finding_beyond_the_vocabulary_is_kept_too(ask, bank, server):
     server.script = answering("yes", "Amyloid is present.")
     assert ask("Is there amyloid?")["answer"].startswith("Yes.")
@@ -117,21 +122,21 @@ def test_a_finding_beyond_the_vocabulary_is_kept_too(ask, bank, server):
     assert (found["status"], found["by_models"][0]["impression"]) == ("unknown", "suspected")
 
 
-def test_an_open_question_beyond_the_vocabulary(ask):
+@pytest.mark.slow
+def test_an_open_question_gets_a_survey_and_one_on_the_type_gets_tumor(ask):
     answer = ask("Which organ is this?")
     assert answer["answer"].startswith("In the opinion of m: It is a carcinoma [x=") and "survey" in answer["details"]
-
-
-def test_a_question_on_the_type_is_shown_tumor(ask):
     assert "in which to look for tumor" in ask("Is this squamous or adeno?")["details"]
 
 
+@pytest.mark.slow
 def test_fields_by_example_and_by_text(ask, sample_bank):
     example = search(sample_bank, "normal epithelium", Monitor()).hits[0].box
     assert boxes(ask(look_for="normal epithelium"))[0] == example
     assert {example, more_like(sample_bank, example).hits[0].box} <= set(boxes(ask(like=list(example))))
 
 
+@pytest.mark.slow
 def test_only_the_region_is_shown(server, sample_bank):
     name_region(sample_bank, "Lower", region := shapely.box(0, 1800, 2220, 2967))
     answer = open_bank(sample_bank.path).ask("Is there a granuloma in Lower?", vlm="m", vlm_url=server.url)
@@ -140,6 +145,7 @@ def test_only_the_region_is_shown(server, sample_bank):
     assert overview.shape[0] < overview.shape[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["format-1", "format-2"])
 def test_an_old_bank_without_its_slide(server, tmp_path, request, name):
     path = shutil.copy(request.config.rootpath / f"tests/fixtures/{name}.slidebank", tmp_path)
@@ -147,6 +153,7 @@ def test_an_old_bank_without_its_slide(server, tmp_path, request, name):
     assert answer["answer"].startswith("Yes.") and boxes(answer) and "slide was not found" in answer["details"]
 
 
+@pytest.mark.slow
 def test_a_silent_model_gives_no_answer(ask, server):
     server.script = lambda call: says("")
     answer = ask()
@@ -161,6 +168,7 @@ def test_bad_input(bank, given):
         bank.ask(QUESTION, **given)
 
 
+@pytest.mark.slow
 def test_the_commands(bank, server):
     def run(*arguments):
         return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout

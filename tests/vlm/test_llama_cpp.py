@@ -18,6 +18,7 @@ def command(tmp_path):
     return ["llama-server", "--offline", "--threads", "1", "--model", write_language_model(tmp_path / "tiny.gguf")]
 
 
+@pytest.mark.slow
 def test_a_finished_bank_is_asked(command, sample_bank, tmp_path):
     bank = open_bank(sample_bank.path)
     with running([*command, "--mmproj", write_projector(tmp_path / "mmproj.gguf")], tmp_path / "log") as url:
@@ -34,6 +35,7 @@ def test_a_finished_bank_is_asked(command, sample_bank, tmp_path):
     assert [(one["model"], one["impression"]) for one in found["by_models"]] == [("tiny", "none_seen")]
 
 
+@pytest.mark.slow
 def test_a_server_without_its_mmproj_says_so(command, tmp_path):
     with running(command, tmp_path / "log") as url, pytest.raises(SlideBankError, match="mmproj"):
         try_vlm("tiny", url)

@@ -40,6 +40,7 @@ def test_after_a_download_a_build_asks_the_hub_nothing(slidebank, server, scrap,
     assert not server.calls
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("status", "advice"), [(403, "accept its terms"), (404, "check the name")])
 def test_a_gated_or_missing_model_gets_one_sentence(slidebank, server, status, advice):
     server.script = lambda call: Response({}, status)

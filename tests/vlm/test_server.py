@@ -138,6 +138,7 @@ def test_a_bad_setting_is_named(server, monkeypatch):
         model_on(server)
 
 
+@pytest.mark.slow
 def test_a_queue_of_one_at_a_time_does_not_time_out(server, monkeypatch):
     monkeypatch.setenv("SLIDEBANK_VLM_TIMEOUT", "3")
     turn = threading.Lock()

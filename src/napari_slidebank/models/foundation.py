@@ -143,6 +143,4 @@ def _from_timm(name: str, preset: Json) -> Loaded:
     return model, forward, {"side": (fixed or data["input_size"])[-1], "mean": data["mean"], "std": data["std"]}
 
 
-@loaded_once
-def load_encoder(name: str, trust_code: bool) -> FoundationEncoder:
-    return FoundationEncoder(name, trust_code)
+load_encoder = loaded_once(FoundationEncoder)

@@ -1,22 +1,25 @@
 """Sentence embeddings and natural-language inference."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 
 from ..core.errors import SlideBankError
 from .devices import best_device, exclusive, loaded_once
 from .hub import load_pretrained
+from .runtime import Floats
 
 BATCH = 16
 MOST_TOKENS = 256
 
 
-def _batches(texts: Sequence[str]) -> Iterator[list[str]]:
-    return (list(texts[start : start + BATCH]) for start in range(0, len(texts), BATCH))
+def _in_batches(tokenizer: Any, device: torch.device, *columns: Sequence[str]) -> Iterator[Any]:
+    """The tokens of texts, or of pairs of them."""
+    for start in range(0, len(columns[0]), BATCH):
+        texts = (list(column[start : start + BATCH]) for column in columns)
+        yield tokenizer(*texts, padding=True, truncation=True, max_length=MOST_TOKENS, return_tensors="pt").to(device)
 
 
 class Embedder:
@@ -25,17 +28,12 @@ class Embedder:
         self._model = load_pretrained(AutoModel, name).to(best_device()).eval()
 
     @torch.inference_mode()
-    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+    def embed(self, texts: Sequence[str]) -> Floats:
         """A row of unit length for each text: the mean over its tokens, as sentence-transformers pools them."""
         with exclusive(self._model.device.type):
-            rows = []
-            for batch in _batches(texts):
-                inputs = self._tokenizer(
-                    batch, padding=True, truncation=True, max_length=MOST_TOKENS, return_tensors="pt"
-                )
-                tokens = self._model(**inputs.to(self._model.device)).last_hidden_state
-                rows.append(torch.nn.functional.normalize((tokens * inputs["attention_mask"][..., None]).sum(dim=1)))
-            return torch.cat(rows).float().cpu().numpy()
+            batches = _in_batches(self._tokenizer, self._model.device, texts)
+            sums = [(self._model(**one).last_hidden_state * one["attention_mask"][..., None]).sum(1) for one in batches]
+            return torch.nn.functional.normalize(torch.cat(sums)).float().cpu().numpy()
 
 
 class Inference:
@@ -48,16 +46,12 @@ class Inference:
         self._columns = [labels["entailment"], labels["contradiction"]]
 
     @torch.inference_mode()
-    def relate(self, premises: Sequence[str], hypotheses: Sequence[str]) -> NDArray[np.float32]:
+    def relate(self, premises: Sequence[str], hypotheses: Sequence[str]) -> Floats:
         """For each pair, the probabilities of entailment and of contradiction."""
         with exclusive(self._model.device.type):
-            rows = []
-            for pairs in zip(_batches(premises), _batches(hypotheses), strict=True):
-                inputs = self._tokenizer(
-                    *pairs, padding=True, truncation=True, max_length=MOST_TOKENS, return_tensors="pt"
-                )
-                rows.append(self._model(**inputs.to(self._model.device)).logits.softmax(dim=1)[:, self._columns])
-            return torch.cat(rows).float().cpu().numpy()
+            batches = _in_batches(self._tokenizer, self._model.device, premises, hypotheses)
+            logits = torch.cat([self._model(**inputs).logits for inputs in batches])
+            return logits.softmax(dim=1)[:, self._columns].float().cpu().numpy()
 
 
 load_embedder = loaded_once(Embedder)

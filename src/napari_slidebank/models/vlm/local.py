@@ -41,12 +41,8 @@ class LocalBackend:
         self._tokenizer.pad_token = self._tokenizer.pad_token or self._tokenizer.eos_token
         stops = self._model.generation_config.eos_token_id
         self._stops = {self._tokenizer.eos_token_id, *(stops if isinstance(stops, list) else [stops])}
-        self._batch_size, self._kept, self._lock, self._thinks = (
-            BATCH[device.partition(":")[0]],
-            KeptStates(),
-            threading.Lock(),
-            False,
-        )
+        self._batch_size, self._thinks = BATCH[device.partition(":")[0]], False
+        self._kept, self._lock = KeptStates(), threading.Lock()
         self.reuses_images = self._model.config.model_type in ARCHITECTURES
         with self._running():
             self._model.to(device).eval()
@@ -140,9 +136,8 @@ class LocalBackend:
                 output_logits=True,
                 return_dict_in_generate=True,
             )
-            yield from zip(
-                output.sequences[:, -len(output.logits) :].tolist(), output.logits[0].float().cpu(), strict=True
-            )
+            tokens = output.sequences[:, -len(output.logits) :].tolist()
+            yield from zip(tokens, output.logits[0].float().cpu(), strict=True)
 
     def _template(self, request: Request, start: str) -> tuple[str, str]:
         """The model's chat template before and after the request's text."""

@@ -6,20 +6,20 @@ import io
 import os
 from collections.abc import Sequence
 from concurrent.futures import wait
+from functools import cache
 from typing import Any
 
 import httpx2
 import openai
 from anyio.from_thread import start_blocking_portal
 from PIL import Image
-from pydantic import BaseModel, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import AliasPath, BaseModel, Field, PositiveFloat, PositiveInt, ValidationError
 
 from ...core.boxes import Pixels
 from ...core.errors import SlideBankError
 from .address import KEY_VARIABLE, leaves_this_computer
 from .chat import THINKING_TOKENS, Checkpoint, Request
-from .completion import Completion, Reply
-from .replies import Choice, read_choice
+from .replies import Choice, Token, has_thinking, read_choice, without_thinking
 
 RETRIES = 3  # the client backs off, and honors Retry-After
 CHOICE_TOKENS = 16
@@ -27,11 +27,47 @@ TOP_LOGPROBS = 20  # the most that vLLM and Ollama give
 OPTIONAL = {"logprobs": "logprob", "temperature": "temperature", "max_tokens": "max_completion_tokens"}
 """What a server may refuse, and the word by which its complaint is known."""
 NO_QUOTA = "insufficient_quota"
+_tls = cache(httpx2.create_ssl_context)  # reading the certificates takes longer than a small request
 
 
 class Limits(BaseModel):
     seconds: PositiveFloat = Field(default=120, alias="SLIDEBANK_VLM_TIMEOUT")
     requests: PositiveInt = Field(default=8, alias="SLIDEBANK_VLM_REQUESTS")
+
+
+class Position(BaseModel):
+    """A token of a reply, or one that could stand in its place."""
+
+    token: str
+    logprob: float | None = None
+    top_logprobs: list["Position"] | None = None
+
+
+class Reply(BaseModel):
+    """The parts of a chat completion that are read. Servers leave out any but the first."""
+
+    choices: list[Any]
+    content: str | None = Field(default=None, validation_alias=AliasPath("choices", 0, "message", "content"))
+    positions: list[Position] | None = Field(
+        default=None, validation_alias=AliasPath("choices", 0, "logprobs", "content")
+    )
+    finish_reason: str | None = Field(default=None, validation_alias=AliasPath("choices", 0, "finish_reason"))
+
+    @property
+    def text(self) -> str:
+        return self.content or ""
+
+    @property
+    def tokens(self) -> list[Token]:
+        return [
+            (place.token, [(one.token, one.logprob) for one in place.top_logprobs or [] if one.logprob is not None])
+            for place in self.positions or []
+        ]
+
+    @property
+    def ran_out_thinking(self) -> bool:
+        """A server may move the reasoning out of the content, which is then empty."""
+        return self.finish_reason == "length" and (has_thinking(self.text) or not without_thinking(self.text))
 
 
 class ServerBackend:
@@ -70,8 +106,9 @@ class ServerBackend:
 
     async def _send_all(self, requests: Sequence[Request], tokens: int, logprobs: bool) -> list[Reply]:
         # Neither a redirect nor a proxy for a loopback address may take tissue to a host that the user did not name.
+        remote, hooks = leaves_this_computer(self._url), {"response": [_stop_retries]}
         http = openai.DefaultAsyncHttpxClient(
-            follow_redirects=False, trust_env=leaves_this_computer(self._url), event_hooks={"response": [_stop_retries]}
+            follow_redirects=False, trust_env=remote, verify=_tls(trust_env=remote), event_hooks=hooks
         )
         limits, waiting = self._limits, set[asyncio.Timeout]()
         slots = asyncio.Semaphore(limits.requests)
@@ -123,9 +160,9 @@ class ServerBackend:
             self._thinks |= "max_tokens" in named  # OpenAI refuses it only for models that reason
             return await self._complete(client, request, tokens, logprobs)
         try:
-            reply = Completion.model_validate_json(response.http_response.content).first
+            reply = Reply.model_validate_json(response.http_response.content)
         except ValidationError:
-            return Reply()
+            return Reply(choices=[])
         self._is_compatible = True
         if reply.ran_out_thinking and not thinks:
             self._thinks = True
