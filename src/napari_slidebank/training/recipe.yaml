@@ -1,4 +1,5 @@
-# How the shipped tissue network is fitted: `slidebank fit DATA --network`. docs/fitting.md describes DATA.
+# How the shipped tissue network is fitted: `slidebank fit DATA --network`. docs/fitting.md describes DATA,
+# and where the shipped weights' own history differs from this.
 # A label lists the classes that the tissue may be. A source's tiles are drawn in proportion to its weight.
 fold_steps: 1500
 steps: 5900
