@@ -64,6 +64,12 @@ def breast_field(test_data):
     )
 
 
+@pytest.fixture
+def lung(data, first):
+    image = first("regions/lung/images")
+    return data(image, f"regions/lung/masks/{image.stem}.png")
+
+
 def number(pattern, text):
     assert re.search(pattern, text), text
     return float(re.search(pattern, text)[1])
@@ -74,18 +80,16 @@ def test_patterns(run, test_data, tmp_path):
     assert "| glands | 1 | 1 |" in printed
 
 
-def test_accuracy(run, load, data, first, breast_field, tmp_path, monkeypatch):
+def test_accuracy(run, load, data, lung, breast_field, tmp_path, monkeypatch):
     monkeypatch.setattr(load("accuracy"), "SETS", {"brca-m2c": "Breast fields"})
-    lung = first("regions/lung/images")
-    root = data(breast_field, "cells/breast/dots.csv", lung, f"regions/lung/masks/{lung.stem}.png")
+    root = data(breast_field, "cells/breast/dots.csv")
     printed = run("accuracy", root, tmp_path / "out", "--without-scans")
     assert "Breast fields" in printed and "Lung fields" in printed and "Dice" in printed
     assert re.search(r"\| stroma .* \d+ of \d+ \|", printed)
 
 
-def test_wand(run, data, first):
-    lung = first("regions/lung/images")
-    printed = run("wand", data(lung, f"regions/lung/masks/{lung.stem}.png"))
+def test_wand(run, lung):
+    printed = run("wand", lung)
     assert number(r"Wand: Dice (0\.\d+)", printed) > 0.3
 
 
@@ -159,10 +163,15 @@ def test_window(run, sample, qapp):
     assert 0 < number(r"loaded, ([\d.]+)% of the build", run("window", sample)) < 100
 
 
-def test_vlm_reuse_starts(run):
-    """A whole run takes minutes. tests/vlm/test_reuse.py checks what it compares."""
+@pytest.mark.parametrize("name", ["cell_types", "grade", "vlm_reuse"])
+def test_a_benchmark_that_takes_minutes_starts(run, name):
     with pytest.raises(SystemExit, match="0"):
-        run("vlm_reuse", "--help")
+        run(name, "--help")
+
+
+def test_stain_strokes(run, load, lung, monkeypatch):
+    monkeypatch.setattr(load("stain_strokes"), "DRAWS", 1)
+    assert number(r"1 fields, brown tumor: Dice (0\.\d+)", run("stain_strokes", lung)) > 0.3
 
 
 def test_looks(run, real_bank, tmp_path):

@@ -106,3 +106,11 @@ def test_a_short_mitosis_fit_learns_real_figures(test_data, tmp_path, monkeypatc
             found = find_figures(net, np.asarray(image.resize((88, 88))), least=-np.inf, look_again=False)
         misses.append(np.hypot(*(found[found[:, 2].argmax(), :2] - 44)))
     assert np.mean(np.array(misses) < 12) > 0.6  # by chance, 0.06
+
+
+def test_dots_of_no_image_do_not_teach_that_there_are_no_nuclei(tmp_path):
+    (tmp_path / "images").mkdir()
+    Image.fromarray(tissue(128, 128)).save(tmp_path / "images/p1_1.png")
+    (tmp_path / "dots.csv").write_text("image,x,y,type\np1_1,5,5,tumor\n")
+    with pytest.raises(SlideBankError, match="names no image"):
+        slidebank("fit", tmp_path, "--nuclei", "--mpp", 0.5, "--out", tmp_path / "cells")

@@ -76,6 +76,8 @@ class CellImage(NamedTuple):
 def read_cell_images(images: CellSet, root: Path, *, left_out: bool = False) -> Iterator[CellImage]:
     folder, mpp = root / images.folder, images.mpp
     dots = read_dots(folder / images.dots) if images.dots else None
+    if dots is not None and not any(file.name in dots for file in image_files(folder / images.images)):
+        raise SlideBankError(f"{images.dots} names no image in {folder / images.images}; give whole file names.")
     for file in images.files_in(folder / images.images, left_out=left_out):
         rows: list[tuple[float, ...]] | None = None if images.types else []  # with no type, it holds no nucleus
         if images.masks:
@@ -152,7 +154,7 @@ def cell_loss(outputs: tuple[torch.Tensor, ...], targets: Sequence[torch.Tensor]
 
 def fit_cells(recipe: CellRecipe, root: Path, checkpoint: Path, monitor: Monitor) -> CellNet:
     sets = [list(read_cell_images(images, root)) for images in recipe.sets]
-    if not all(sets):
+    if not (sets and all(sets)):
         raise SlideBankError("Every patient of a set is held out, so there is nothing to fit on.")
     weights = np.array([images.weight for images in recipe.sets])
     net = torch_net("cells", safetensors.numpy.load_file(SHIPPED_CELLS))
