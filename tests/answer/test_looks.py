@@ -7,14 +7,16 @@ from itertools import combinations
 import numpy as np
 import pytest
 import shapely
-from measure.drawn import drawn_bank, scatter, with_cells
+from measure.drawn import drawn_bank, scatter, with_cells, with_patterns
 from PIL import Image
 from typer.testing import CliRunner
 
 from napari_slidebank import SlideBankError, build_bank, open_bank
 from napari_slidebank.answer.brief import sentences
 from napari_slidebank.cli import app
+from napari_slidebank.core.map_card import OperatingPoint, Tally
 from napari_slidebank.core.progress import Monitor
+from napari_slidebank.evidence.bank import Bank
 from napari_slidebank.evidence.looks import guided_look
 from napari_slidebank.report import Checklist, write_report
 from napari_slidebank.vocabulary import load_ontology
@@ -188,6 +190,30 @@ def test_where_to_macrodissect_is_the_outline(bank, tmp_path):
     bank.export(tmp_path / "cut.geojson", answer=answer)
     (feature,) = json.loads((tmp_path / "cut.geojson").read_text())["features"]
     assert shapely.geometry.shape(feature["geometry"]).contains(TUMOR.centroid)
+
+
+def test_only_a_pattern_that_the_model_mostly_misses_is_said_to_be(bank):
+    def found_in(scans):
+        return OperatingPoint(first_field=Tally(cases=20, right=20), first_if_suspected=Tally(cases=20, right=scans))
+
+    with_patterns(Bank(bank.path), {"glands": found_in(19), "pigment": found_in(2)})
+    ask = open_bank(bank.path).ask
+    assert "Glands: none seen, which does not rule it out; look at" in ask("Are there glands?")["answer"]
+    assert "Pigment: the model misses this too often to say; look at" in ask("Is there pigment?")["answer"]
+
+
+@pytest.mark.parametrize(
+    ("question", "measurement"),
+    [("Where is the hot spot?", "cell_density"), ("find the largest focus", "tumor_diameter")],
+)
+def test_a_place_is_found_by_its_measurement(bank, question, measurement):
+    answer = bank.ask(question)
+    assert (answer["declined"], answer["measurements"]) == (False, [measurement])
+
+
+def test_a_distance_is_left_to_the_tool_that_measures_it(bank):
+    assert "--plot" in bank.ask("How far are the lymphocytes from the tumor?")["answer"]
+    assert "Ruler" in bank.ask("What is the depth of invasion?")["details"]
 
 
 def test_an_unknown_thing_to_show_is_not_taken_for_a_tissue(bank):

@@ -5,10 +5,11 @@ import shutil
 import numpy as np
 import pytest
 import shapely
-from measure.drawn import drawn_bank, scatter, with_cells
+from measure.drawn import drawn_bank, scatter, with_cells, with_patterns
 from statuses import with_points
 
 from napari_slidebank import open_bank
+from napari_slidebank.answer import counting
 from napari_slidebank.answer.asking import answer_question
 from napari_slidebank.answer.check import check, overall
 from napari_slidebank.answer.measured_judge import MeasuredJudge
@@ -177,3 +178,23 @@ def test_suspected_tumor_may_be_the_most_abundant_tissue(tmp_path):
     bank = drawn_bank(tmp_path / "mostly.slidebank", status="unknown", **shapes)
     assert verdict(bank, "Stroma is the most abundant tissue.") == "unverifiable"
     assert "most abundant" not in ask(bank, "What is the most abundant tissue?").answer
+
+
+def test_specks_of_suspected_tumor_are_not_graded(tmp_path):
+    shapes = {"stroma": shapely.box(320, 320, 4320, 3520), "tumor": shapely.box(640, 640, 1024, 1024)}
+    bank = with_patterns(drawn_bank(tmp_path / "a.slidebank", status="unknown", **shapes), glands=shapes["tumor"])
+    answer = ask(bank, "What is the colorectal grade?")
+    assert answer.declined and answer.settled_by_tumor_word and "too little to grade" in answer.answer
+    bank.set_has_tumor(True)
+    assert ask(bank, "What is the colorectal grade?").answer.startswith("Colorectal grade 1")
+
+
+@pytest.mark.parametrize("status", ["present", "unknown"])
+def test_a_question_looks_for_mitoses_in_2_mm2_of_the_densest_tumor(tmp_path, monkeypatch, status):
+    solid, strips = shapely.box(3520, 640, 5440, 2560), [shapely.box(x, 640, x + 192, 3200) for x in (640, 1152, 1664)]
+    tumor, searched = shapely.union_all([solid, *strips]), []
+    bank = drawn_bank(tmp_path / "a.slidebank", status=status, stroma=shapely.box(320, 320, 5760, 3520), tumor=tumor)
+    monkeypatch.setattr(counting, "analyze_unasked", lambda bank, *_: searched.append(bank.view.region) or "No slide.")
+    open_bank(bank.path).ask("What is the mitotic count?")
+    part = shapely.from_wkt(searched[0].geometry)
+    assert part.area == pytest.approx(2e6, rel=0.02) and solid.buffer(16).contains(part)

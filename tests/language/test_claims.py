@@ -2,7 +2,8 @@
 
 import pytest
 
-from napari_slidebank.language import compatible, is_yes_no, parse_claims, parse_description, read_option
+from napari_slidebank.language import compatible, parse_claims, parse_description, read_option
+from napari_slidebank.language.forms import is_yes_no
 from napari_slidebank.vocabulary import load_ontology
 
 ONTOLOGY = load_ontology()

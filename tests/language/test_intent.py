@@ -20,6 +20,7 @@ from napari_slidebank.vocabulary import load_ontology
         ("look for vascular invasion", "question", None),
         ("Find mitoses", "question", None),
         ("find the hot spot", "question", None),
+        ("find the largest focus", "question", None),
         ("No necrosis", "statement", None),
         ("the tumor, which is poorly differentiated, measures 4 mm", "statement", None),
         ("Squamous carcinoma with necrosis.", "statement", None),

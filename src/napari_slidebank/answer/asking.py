@@ -3,33 +3,30 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
-from ..analyzers.running import analyze_unasked
 from ..bank.work import Region
 from ..core.progress import Monitor
 from ..evidence.bank import Bank
 from ..evidence.view import EvidenceView
-from ..language import Claim, Question, offers_choice, suggestions
+from ..language import Claim, Question, suggestions
+from ..language.forms import offers_choice
 from ..measure import finding_of, keep_dissection
-from ..models.vlm.loading import language_model
 from ..vocabulary import definitions
-from ..vocabulary.measurements import confirmable
 from .brief import sentences, shortened
-from .check import CheckedClaim, Evidence, Level, places_to_look, state
-from .consensus import WEIGHTS, reach_consensus
+from .check import places_to_look, state
+from .consensus import WEIGHTS, as_evidence, put_to_vote
+from .counting import with_candidates_found
 from .description import describe, with_patterns
 from .explanation import explain
 from .grading import answer_on_grade
-from .judge import Item, Judge, Weighing
+from .judge import Item, Judge
 from .looking import look_evidence, with_look
 from .measured_judge import MeasuredJudge
-from .open_answer import ASKS_MORE, UNKNOWN_TOPIC, answer_dissection, asks_more, decline_category, own_signals
-from .places import answer_by_piece, answer_by_region
+from .open_answer import ASKS_MORE, UNKNOWN_TOPIC, answer_dissection, asks_more, decline_category
+from .places import answer_by_place
 from .posing import annotate_answer, pose
-from .records import Answer
+from .records import Answer, CheckedClaim, Level
 from .retrieve import best_available, retrieve, whole_slide
-from .vlm_judge import VlmJudge
 
 OWN_FINDING = "Look at the fields offered and enter your own finding, teach the signal, or use a vision-language model."
 TUMOR_WORD = "Look at the fields offered and say whether this slide has tumor."
@@ -49,29 +46,15 @@ class Method:
 
 
 def ask(
-    bank: Bank,
-    question: str,
-    options: Sequence[str],
-    monitor: Monitor,
-    *,
-    force: bool = False,
-    here: Region | None = None,
+    bank: Bank, question: str, options: Sequence[str], monitor: Monitor, force: bool = False, here: Region | None = None
 ) -> Answer:
-    """Answer, and keep the exchange in the bank if that can be written to.
+    """Answer, and keep the exchange in the bank if that can be written to. `here` is what is on the screen."""
+    get_judge, previous = partial(make_judge, monitor=monitor), last_answer(bank)
 
-    `here` is what the user has on the screen.
-    """
-    get_judge = partial(make_judge, monitor=monitor)
-    put = partial(answer_question, typed=question, options=options, previous=last_answer(bank), here=here, force=force)
-    answer = put(view := bank.view, get_judge)
-    if counted := [one for name in answer.measurements if (one := definitions()[name]).table in confirmable()]:
-        obstacle = analyze_unasked(bank.within(answer.asked_of), counted, monitor)
-        if obstacle and answer.declined and len(answer.measurements) == 1:
-            answer = answer.model_copy(update={"answer": f"Cannot tell. {obstacle}", "reason": obstacle})
-        elif obstacle:
-            answer = answer.model_copy(update={"details": f"{obstacle} {answer.details}".strip()})
-        elif bank.view is not view:
-            answer = put(bank.view, get_judge)
+    def answer_now() -> Answer:
+        return answer_question(bank.view, get_judge, question, options, previous=previous, here=here, force=force)
+
+    answer = with_candidates_found(bank, answer_now, monitor)
     if bank.writable:
         bank.store.append("answer", answer)
         if answer.least_share and not answer.declined:
@@ -84,7 +67,17 @@ def last_answer(bank: Bank) -> Answer | None:
 
 
 def refusal(question: str, reason: str) -> Answer:
-    return Answer(question=question.strip(), answer=f"Cannot tell. {reason}", declined=True, reason=reason)
+    return Answer(question=question.strip()).as_declined(reason)
+
+
+def make_judge(view: EvidenceView, monitor: Monitor) -> Judge:
+    """The judge of the examiner that built the bank."""
+    if not (name := view.settings.vlm):
+        return MeasuredJudge(view)
+    from ..models.vlm.loading import language_model
+    from .vlm_judge import VlmJudge
+
+    return VlmJudge(view, language_model(name, view.settings.vlm_url, monitor, named_by_bank=True))
 
 
 def answer_question(
@@ -103,31 +96,31 @@ def answer_question(
     answer = answer_on_morphology(view, question, previous) or answer_posed(view, get_judge, question, force, method)
     is_on_type = answer.declined and (question.topic in ("growth", "type") or question.concepts[:1] == ("tumor_type",))
     is_on_type &= answer.look != "invasive_carcinoma"  # which no pattern bears on
-    if (is_on_type or question.topic == "describe") and answer.examiner == MeasuredJudge.name and _is_plain(question):
+    if (is_on_type or question.topic == "describe") and answer.examiner == MeasuredJudge.name and question.is_plain:
         answer = with_patterns(view, question, answer)
-    if answer.declined and is_for_a_model(view, question, answer):
-        answer = answer.model_copy(update={"for_a_model": True})
+    answer = answer.updated(for_a_model=answer.declined and is_for_a_model(view, question, answer))
     return annotate_answer(view, question, typed, answer)
 
 
 def is_for_a_model(view: EvidenceView, question: Question, own: Answer, force: bool = False) -> bool:
-    """Whether a vision-language model could be asked: not what is measured, settled, or beyond the section.
-
-    `own` is the bank's answer.
-    """
-    concept = view.ontology.concepts[question.concepts[0]] if question.concepts else None
-    if question.request or (concept and concept.measurement) or question.place.across or question.topic == "why":
+    """Whether a vision-language model could be asked after the bank's `own` answer: not what is measured or settled."""
+    if question.is_measured or question.place.across or question.topic == "why":
         return False
-    return (force or _is_plain(question)) and (own.declined or not _is_for_the_user(view, question, force=True))
+    return (force or question.is_plain) and (own.declined or not _is_for_the_user(view, question, force=True))
 
 
-def _is_plain(question: Question) -> bool:
-    return not (question.refusal or question.asks_category or question.place.obstacle or question.place.across)
+def _is_for_the_user(view: EvidenceView, question: Question, force: bool) -> bool:
+    """A model's look at an image overrules no word of the user's, and does not decide whether there is tumor."""
+    if not question.concept:
+        return False
+    settling, tumor = view.ontology.own_signals(question.concept), view.findings["tumor"]
+    is_denied = "tumor" in question.concept.signals and tumor.by_user and tumor.status == "absent"
+    return is_denied or any(view.findings[name].by_user for name in settling) or (settling == ["tumor"] and not force)
 
 
 def answer_on_morphology(view: EvidenceView, question: Question, previous: Answer | None) -> Answer | None:
     """A description, or the grounds of an answer. A bank's vision-language model describes for itself."""
-    if not question.topic or question.options or not _is_plain(question):
+    if not question.topic or question.options or not question.is_plain:
         return None
     if question.topic in ("why", "why_of"):
         return explain(view, question, previous)
@@ -139,212 +132,146 @@ def answer_on_morphology(view: EvidenceView, question: Question, previous: Answe
 def answer_posed(
     view: EvidenceView, get_judge: GetJudge, question: Question, force: bool, method: Method = Method()
 ) -> Answer:
-    return shortened(_answer_in_full(view, get_judge, question, force, method))
-
-
-def _answer_in_full(view: EvidenceView, get_judge: GetJudge, question: Question, force: bool, method: Method) -> Answer:
-    concepts = [view.ontology.concepts[name] for name in question.concepts]
-    signals = list(dict.fromkeys(name for concept in concepts for name in concept.signals))
-    own = concepts[0].signals if concepts and not question.request else []
-    common: dict[str, Any] = {
-        "question": question.text,
-        "options": question.options,
-        "concepts": question.concepts,
-        "signals": {name: finding_of(view, name).status for name in signals},
-    }
+    """From the first of these that fits: a refusal, a comparison of places, the worksheet, or the examiner."""
+    signals = (name for concept in question.concepts for name in view.ontology.concepts[concept].signals)
+    statuses = {name: finding_of(view, name).status for name in signals}
+    blank = Answer(question=question.text, options=question.options, concepts=question.concepts, signals=statuses)
     if question.asks_category and not question.place.obstacle:  # not even when forced
-        return decline_category(view, common)
-    refused = _refuse(view, question, own, common)
-    if refused and not force:
-        return with_look(view, question, refused)
-    if question.place.across and not question.options:
-        return _by_piece(view, question, common)
-    if question.request and question.request.request.dissects and not question.options:
-        return answer_dissection(view, question, common)
+        answer = decline_category(view, blank)
+    elif (refused := _refuse(view, question, blank)) and not force:
+        answer = with_look(view, question, refused)
+    elif question.place.across and not question.options:
+        answer = _compare_places(view, question, blank)
+    elif question.request and question.request.request.dissects and not question.options:
+        answer = answer_dissection(view, question, blank)
+    else:
+        is_settled = question.is_measured or _is_for_the_user(view, question, force)
+        judge = MeasuredJudge(view) if is_settled else get_judge(view)
+        blank = blank.updated(examiner=judge.name, reason=refused and refused.reason)
+        graded = (
+            answer_on_grade(view, question, force, blank) if judge.name == MeasuredJudge.name and not refused else None
+        )
+        answer = graded or _examine(view, judge, question, blank, force, method)
+    return shortened(answer)
 
-    is_measured = bool(question.request or (concepts and concepts[0].measurement))
-    judge = MeasuredJudge(view) if is_measured or _is_for_the_user(view, question, force) else get_judge(view)
-    common["examiner"] = judge.name
-    if isinstance(judge, MeasuredJudge) and not refused and (graded := answer_on_grade(view, question, force, common)):
-        return graded
-    reason = refused.reason if refused else judge.objection(question)
-    if reason and not force:
-        claims = judge.claims(question, *question.choices)
-        return with_look(view, question, _decline_on_objection(view, question, reason, claims, own, common))
+
+def _asked_signals(question: Question) -> list[str]:
+    return question.concept.signals if question.concept and not question.request else []
+
+
+def _refuse(view: EvidenceView, question: Question, blank: Answer) -> Answer | None:
+    """The answer to what cannot be answered as it is put, whoever the examiner is."""
+    if question.place.obstacle:
+        return blank.as_declined(question.place.obstacle)
+    if question.place.across and question.options:
+        return blank.as_declined("Options are not weighed piece by piece.", "Ask it without options.")
+    if question.request and question.unused:
+        return _decline(view, blank.updated(suggestions=suggestions(question.text)), asks_more(question))
+    refused, status, own = question.refusal, view.findings["tumor"].status, _asked_signals(question)
+    if not refused or (refused.needs_tumor and status == "absent"):
+        return None
+    if refused.is_elsewhere:
+        return blank.as_declined(refused.reason, refused.help)
+    if not view.settings.stain.is_he and set(question.concepts[:1]) & set(OF_STAINS):
+        reason = f"That is not measured on this slide, whose stain is {view.settings.stain_name}."
+        return blank.as_declined(reason, "Ask for its positive share or its H-score.")
+    known = state(view, Claim(signal="tumor")).reason if own == ["tumor"] else ""
+    if refused.needs_tumor and status == "unknown":
+        return _decline(
+            view, blank.updated(settled_by_tumor_word=True), refused.reason, f"{known} {TUMOR_WORD}", ["tumor"]
+        )
+    return _decline(view, blank, refused.reason, f"{known} {refused.help}".strip(), own)
+
+
+def _compare_places(view: EvidenceView, question: Question, blank: Answer) -> Answer:
+    found = answer_by_place(view, question)
+    answer = _resting_on(view, blank, found.claims).updated(caliper=None)
+    if found.answered:
+        evidence = {item.id: item for claim in found.claims for item in claim.evidence}
+        return answer.updated(answer=found.lead, evidence=evidence.values())
+    if answer.settled_by_tumor_word:
+        return _decline(view, answer, found.lead, TUMOR_WORD, ["tumor"])
+    return answer.as_declined(found.lead)
+
+
+def _examine(
+    view: EvidenceView, judge: Judge, question: Question, blank: Answer, force: bool, method: Method
+) -> Answer:
+    """Retrieve the evidence, and have the judge weigh the choices on it or write an open answer."""
+    answer = blank.updated(reason=blank.reason or judge.objection(question))
+    if answer.reason and not force:
+        resting = _resting_on(view, blank, judge.claims(question, *question.choices)).updated(claims=(), caliper=None)
+        return with_look(view, question, _decline_on_objection(view, question, resting, answer.reason))
     items = [whole_slide(view)]
-    if not is_measured:
-        found = method.retrieve(view, signals if question.choices else own)
-        items += best_available(view, signals) if reason and not found else found
+    if not question.is_measured:
+        found = method.retrieve(view, answer.signals if question.choices else _asked_signals(question))
+        items += best_available(view, answer.signals) if answer.reason and not found else found
     if question.choices:
-        return _vote(view, judge, question, items, method, force, common | {"reason": reason})
+        return _vote(view, judge, question, items, method, force, answer)
     if (text := judge.compose(question, items)) is None:
-        return _decline(view, *UNREADABLE, signals, common | {"unparsed_replies": 1})
+        return _decline(view, answer.updated(unparsed_replies=1), *UNREADABLE, answer.signals)
     claims, evidence = judge.claims(question), tuple(as_evidence(view, item) for item in items)
     if question.request and claims[0].measurement and claims[0].evidence:
         evidence = claims[0].evidence[:1]
-    if question.request and (signal := question.request.request.look):
-        evidence, common["look"] = (*evidence, *look_evidence(view, signal)), signal
-    return Answer(answer=text, reason=reason, evidence=evidence, **common, **_claim_fields(view, claims))
+    if look := question.request and question.request.request.look:
+        evidence += look_evidence(view, look)
+    return _resting_on(view, answer, claims).updated(answer=text, evidence=evidence, look=look)
 
 
-def _refuse(view: EvidenceView, question: Question, own: Sequence[str], common: dict[str, Any]) -> Answer | None:
-    """The answer to what cannot be answered as it is put, whoever the examiner is."""
-    if question.place.obstacle:
-        return _decline(view, question.place.obstacle, "", (), common)
-    if question.place.across and question.options:
-        return _decline(view, "Options are not weighed piece by piece.", "Ask it without options.", (), common)
-    if question.request and question.unused:
-        return _decline(view, asks_more(question), "", (), common | {"suggestions": suggestions(question.text)})
-    refused, status = question.refusal, view.findings["tumor"].status
-    if not refused or (refused.needs_tumor and status == "absent"):
-        return None
-    if not view.settings.stain.is_he and set(question.concepts[:1]) & set(OF_STAINS):
-        reason = f"That is not measured on this slide, whose stain is {view.settings.stain_name}."
-        return _decline(view, reason, "Ask for its positive share or its H-score.", (), common)
-    known = state(view, Claim(signal="tumor")).reason if own == ["tumor"] and not refused.is_elsewhere else ""
-    if refused.needs_tumor and status == "unknown":
-        common = common | {"settled_by_tumor_word": True}
-        return _decline(view, refused.reason, f"{known} {TUMOR_WORD}", ["tumor"], common)
-    advice = f"{known} {refused.help}".strip()
-    return _decline(view, refused.reason, advice, () if refused.is_elsewhere else own, common)
-
-
-def _is_for_the_user(view: EvidenceView, question: Question, force: bool) -> bool:
-    """A model's look at an image overrules no word of the user's, and does not decide whether there is tumor."""
-    if not question.concepts:
-        return False
-    concept, tumor = view.ontology.concepts[question.concepts[0]], view.findings["tumor"]
-    settling = own_signals(view.ontology, concept)
-    return (
-        any(view.findings[name].by_user for name in settling)
-        or ("tumor" in concept.signals and tumor.by_user and tumor.status == "absent")
-        or (settling == ["tumor"] and not force)
-    )
-
-
-def _decline_on_objection(
-    view: EvidenceView,
-    question: Question,
-    reason: str,
-    claims: Sequence[CheckedClaim],
-    own: Sequence[str],
-    common: dict[str, Any],
-) -> Answer:
+def _decline_on_objection(view: EvidenceView, question: Question, answer: Answer, reason: str) -> Answer:
     """Decline for the examiner's reason, and say what would help."""
-    resting = _claim_fields(view, claims)
-    common = common | {name: resting[name] for name in ("measurements", "provisional", "settled_by_tumor_word")}
     if reason.startswith((ASKS_MORE, UNKNOWN_TOPIC)):
-        common["suggestions"] = suggestions(question.text)
-    if common["settled_by_tumor_word"]:
-        return _decline(view, reason, TUMOR_WORD, ["tumor"], common)
-    advice = (
-        "" if question.request else OWN_FINDING if question.concepts else "Ask about a tissue, a finding or a size."
-    )
-    return _decline(view, reason, advice, own, common)
-
-
-def _by_piece(view: EvidenceView, question: Question, common: dict[str, Any]) -> Answer:
-    found = (answer_by_region if question.place.among else answer_by_piece)(view, question)
-    common = common | _claim_fields(view, found.claims) | {"caliper": None}
-    if not found.answered:
-        advice, signals = (TUMOR_WORD, ["tumor"]) if common["settled_by_tumor_word"] else ("", [])
-        return _decline(view, found.lead, advice, signals, common)
-    evidence = {item.id: item for claim in found.claims for item in claim.evidence}
-    return Answer(answer=found.lead, evidence=tuple(evidence.values()), **common)
+        answer = answer.updated(suggestions=suggestions(question.text))
+    if answer.settled_by_tumor_word:
+        return _decline(view, answer, reason, TUMOR_WORD, ["tumor"])
+    advice = OWN_FINDING if question.concepts else "Ask about a tissue, a finding or a size."
+    return _decline(view, answer, reason, "" if question.request else advice, _asked_signals(question))
 
 
 def _vote(
-    view: EvidenceView,
-    judge: Judge,
-    question: Question,
-    items: Sequence[Item],
-    method: Method,
-    force: bool,
-    common: dict[str, Any],
+    view: EvidenceView, judge: Judge, question: Question, items: list[Item], method: Method, force: bool, blank: Answer
 ) -> Answer:
-    in_branches = [item for item in items if item.level in method.branches]
-    weighed = weigh_items(judge, question, in_branches) or weigh_items(judge, question, items[:1])
-    common = common | {"unparsed_replies": sum(weighing.is_unparsed for _, weighing in weighed)}
-    counted = [(item, weighing.probabilities) for item, weighing in weighed if weighing.probabilities]
-    if not counted:
-        return _decline(view, *UNREADABLE, common["signals"], common)
-    consensus = reach_consensus(question.choices, counted)
-    claims = judge.claims(question, consensus.option)
-    common |= _claim_fields(view, claims)
+    choice, answer = put_to_vote(view, judge, question, [one for one in items if one.level in method.branches], blank)
+    if choice is None and "global" not in method.branches:
+        choice, answer = put_to_vote(view, judge, question, items[:1], answer)
+    if choice is None:
+        return _decline(view, answer, *UNREADABLE, answer.signals)
+    claims = judge.claims(question, choice)
     if question.is_closed and not force and any(one.measurement and one.verdict == "unverifiable" for one in claims):
-        return _decline(view, " ".join(claim.reason for claim in claims), "", (), common)
-    if not common["reason"] and any(one.verdict != "supported" and not one.measurement for one in claims):
-        common["reason"] = OUTVOTED  # a vote can put an earned status in doubt, but it earns none
-        if not force:
-            shown = [signal for item, _ in counted for signal in item.signals]
-            votes = {"scores": consensus.scores, "branches": consensus.branches}
-            return _decline(view, OUTVOTED, "", dict.fromkeys(shown), common | votes)
-    text = consensus.option if question.options else consensus.option.capitalize()
-    if reason := common["reason"]:
-        text += f" (forced; {reason[0].lower()}{sentences(reason)[0][1:].rstrip('.')})"
-    else:
-        text = f"{text.rstrip('.')}. {judge.explain(question, consensus.option)}"
-    evidence = [as_evidence(view, item, weighing, consensus.votes.get(item.id)) for item, weighing in weighed]
+        return _resting_on(view, blank, claims).as_declined(" ".join(claim.reason for claim in claims))
+    answer = _resting_on(view, answer, claims)
+    if not answer.reason and any(one.verdict != "supported" and not one.measurement for one in claims):
+        if not force:  # a vote can put an earned status in doubt, but it earns none
+            shown = [signal for item in answer.evidence if item.probabilities for signal in item.signals]
+            return _decline(view, answer, OUTVOTED, "", shown)
+        answer = answer.updated(reason=OUTVOTED)
     if len(items) == 1:  # no anchor shows a finding that rests on a count
-        evidence += [item for one in claims if not one.measurement for item in one.evidence if item.level == "patch"]
-    return Answer(
-        answer=text,
-        option=consensus.option if question.options else None,
-        scores=consensus.scores,
-        branches=consensus.branches,
-        evidence=tuple(evidence),
-        **common,
+        counted = [item for one in claims if not one.measurement for item in one.evidence if item.level == "patch"]
+        answer = answer.updated(evidence=[*answer.evidence, *counted])
+    if answer.reason:
+        why = sentences(answer.reason)[0].rstrip(".")
+        return answer.updated(answer=f"{answer.answer[:-1]} (forced; {why[0].lower()}{why[1:]})")
+    return answer.updated(answer=f"{answer.answer} {judge.explain(question, choice)}")
+
+
+def _resting_on(view: EvidenceView, answer: Answer, claims: Sequence[CheckedClaim]) -> Answer:
+    unsettled = [claim for claim in claims if claim.verdict == "unverifiable"]
+    needs_tumor = any(one.finding == "tumor" for one in unsettled)
+    needs_tumor |= any(definitions()[name].needs_tumor for one in unsettled for name in one.measurements)
+    return answer.updated(
+        claims=claims,
+        measurements=tuple(dict.fromkeys(name for claim in claims for name in claim.measurements)),
+        caliper=next((claim.caliper for claim in claims if claim.caliper), None),
+        provisional=any(claim.provisional for claim in claims),
+        settled_by_tumor_word=needs_tumor and view.findings["tumor"].status == "unknown",
     )
 
 
-def _claim_fields(view: EvidenceView, claims: Sequence[CheckedClaim]) -> dict[str, Any]:
-    return {
-        "claims": tuple(claims),
-        "measurements": tuple(dict.fromkeys(name for claim in claims for name in claim.measurements)),
-        "caliper": next((claim.caliper for claim in claims if claim.caliper), None),
-        "provisional": any(claim.provisional for claim in claims),
-        "settled_by_tumor_word": view.findings["tumor"].status == "unknown" and any(map(_depends_on_tumor, claims)),
-    }
-
-
-def _depends_on_tumor(claim: CheckedClaim) -> bool:
-    needs_tumor = claim.finding == "tumor" or any(definitions()[name].needs_tumor for name in claim.measurements)
-    return needs_tumor and claim.verdict == "unverifiable"
-
-
-def weigh_items(judge: Judge, question: Question, items: Sequence[Item]) -> list[tuple[Item, Weighing]]:
-    """Those that abstain are left out, unless they have something to say for it."""
-    pairs = zip(items, judge.weigh(question, items), strict=True)
-    return [(item, weighing) for item, weighing in pairs if weighing.probabilities or weighing.note]
-
-
-def as_evidence(view: EvidenceView, item: Item, weighing: Weighing | None = None, vote: str | None = None) -> Evidence:
-    return Evidence(
-        level=item.level,
-        id=item.id,
-        box=item.box,
-        anchor=item.anchor,
-        signals=tuple(item.signals),
-        description=view.record.summary if item.level == "global" else item.description,
-        probabilities=dict(weighing.probabilities or {}) if weighing else {},
-        vote=vote,
-        note=weighing.note if weighing else "",
-    )
-
-
-def _decline(view: EvidenceView, reason: str, advice: str, signals: Iterable[str], common: dict[str, Any]) -> Answer:
-    evidence = tuple(places_to_look(view, signals))
-    if similar := common.get("suggestions"):
-        advice = f"Did you mean: {' or '.join(f'“{one}”' for one in similar)}"
-    if not evidence:
+def _decline(view: EvidenceView, answer: Answer, reason: str, advice: str = "", signals: Iterable[str] = ()) -> Answer:
+    """With places to look for the signals, and the answer's suggestions in place of the advice."""
+    if answer.suggestions:
+        advice = f"Did you mean: {' or '.join(f'“{one}”' for one in answer.suggestions)}"
+    if not (evidence := places_to_look(view, signals)):
         advice = advice.replace("Look at the fields offered and enter", "Enter")
         advice = advice.replace("Look at the fields offered and say", "Say")
-    text = f"Cannot tell. {reason} {advice}".strip()
-    return Answer(**common | {"answer": text, "declined": True, "reason": reason, "evidence": evidence})
-
-
-def make_judge(view: EvidenceView, monitor: Monitor) -> Judge:
-    """The judge of the examiner that built the bank."""
-    if not (name := view.settings.vlm):
-        return MeasuredJudge(view)
-    return VlmJudge(view, language_model(name, view.settings.vlm_url, monitor, named_by_bank=True))
+    return answer.as_declined(reason, advice).updated(evidence=evidence)

@@ -79,9 +79,8 @@ def _borne_out(own: float, name: str, support: Reading | None) -> Reading:
     """The geometric mean, unless that is higher: benign glands have epithelial nuclei too."""
     if support is None:
         return Reading(own, f"{name} scores {own:.2f}.")
-    return Reading(
-        min(own, math.sqrt(own * max(support.probability, 0.01))), f"{name} scores {own:.2f}; {support.note}."
-    )
+    mean = math.sqrt(own * max(support.probability, 0.01))
+    return Reading(min(own, mean), f"{name} scores {own:.2f}; {support.note}.")
 
 
 def _scaled(score: float, threshold: float) -> float:
@@ -92,9 +91,8 @@ def _scaled(score: float, threshold: float) -> float:
 def _best_field(view: EvidenceView, name: str, box: Box, *, as_pattern: bool) -> float:
     card = view.grid.card
     if as_pattern:
-        spots = tuple(
-            slice(s.start // card.spot_squares, (s.stop - 1) // card.spot_squares + 1) for s in view.grid.squares(box)
-        )
+        side = card.spot_squares
+        spots = tuple(slice(span.start // side, (span.stop - 1) // side + 1) for span in view.grid.squares(box))
         return _scaled(float(view.patterns.scores(name)[spots].max()), view.patterns.built.point(name).suspected_from)
     scores = cached(view.whole, ("field scores", name), lambda: FieldScores.of(name, view.built_map))
     return _scaled(scores.within(box), card.points.get(name, OperatingPoint()).suspected_from)
@@ -114,11 +112,8 @@ def _nuclei(view: EvidenceView, expected: str, box: Box, lies_in: Mask) -> Readi
     if expected == "few":
         if not counted.any() or not len(table.points):
             return None
-        usual = cached(
-            view.whole,
-            "nuclei a square",
-            lambda: len(table.points) / (table.counted_squares & view.built_map.tissue).sum(),
-        )
+        all_counted = table.counted_squares & view.built_map.tissue
+        usual = len(table.points) / np.count_nonzero(all_counted)
         ratio = len(found) / counted.sum() / usual
         return Reading(float(1 / (1 + ratio)), f"{ratio:.1f} times the slide's density of nuclei")
     if len(found) < LEAST_NUCLEI:

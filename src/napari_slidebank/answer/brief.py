@@ -18,7 +18,7 @@ def shortened(answer: Answer) -> Answer:
     """One that comes with its own `details` is short already. Either way, a provisional one says so."""
     answer = answer if answer.details else _folded(answer)
     if answer.provisional and not answer.declined and "provisional" not in answer.answer:
-        return answer.model_copy(update={"answer": f"{answer.answer.rstrip('.')} (provisional)."})
+        return answer.updated(answer=f"{answer.answer.rstrip('.')} (provisional).")
     return answer
 
 
@@ -45,7 +45,7 @@ def _folded(answer: Answer) -> Answer:
     text = " ".join([*verdict, *("; ".join([*(one.rstrip(".") for one in own[:-1]), own[-1]]) for own in groups)])
     shown = {one for own in groups for one in own}
     rest = (one for one in sentences(*(one for one in said if one not in asides), *asides) if one not in shown)
-    return answer.model_copy(update={"answer": text, "details": " ".join(rest)})
+    return answer.updated(answer=text, details=" ".join(rest))
 
 
 def _grouped(said: Iterable[str], joinable: Iterable[str]) -> list[list[str]]:

@@ -47,10 +47,15 @@ class Clauses:
         return Zone("the suspected tumor", self.view.tissue_map.suspicious)
 
     @property
-    def has_real_tumor(self) -> bool:
-        """Most benign slides have a few suspected specks, whose pattern says nothing."""
+    def only_specks(self) -> str:
+        """A sentence, where little is suspected. Most benign slides have such specks, which say nothing."""
         share = self.share(self.tumor.squares, self.tissue)
-        return share > (0 if self.view.findings["tumor"].status == "present" else SPECKS)
+        is_little = 0 < share <= SPECKS and self.view.findings["tumor"].status != "present"
+        return f"Tumor is suspected in {percent(share)} of the tissue." if is_little else ""
+
+    @property
+    def has_real_tumor(self) -> bool:
+        return bool(self.share(self.tumor.squares, self.tissue)) and not self.only_specks
 
     def mask(self, signal: str) -> Mask:
         """A class or a taught signal as the map has it, or else a pattern."""
@@ -66,13 +71,10 @@ class Clauses:
         """The shares of those worth naming, the largest first."""
         view, shares, found = self.view, self.patterns.shares(zone.squares), {}
         for name in morphology().of_kind(*kinds):
+            share, enough = shares.get(name, 0), least
             if name in view.tissue_map.classes:
-                share, enough = (
-                    self.share(self.mask(name), zone) * bool(view.extents[name].foci),
-                    min(least, LEAST_CLASS),
-                )
-            else:
-                share, enough = shares.get(name, 0), least
+                share = self.share(self.mask(name), zone) if view.extents[name].foci else 0
+                enough = min(least, LEAST_CLASS)
             if share and share >= (enough / 10 if view.findings[name].status == "present" else enough):
                 found[name] = share
         return dict(sorted(found.items(), key=lambda item: -item[1]))

@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from .check import Level
-from .judge import Item
+from ..evidence.view import EvidenceView
+from ..language import Question
+from .judge import ABSTAINS, Item, Judge, Weighing
+from .records import Answer, Evidence, Level
 
 WEIGHTS: dict[Level, float] = {"global": 0.2, "anchor": 0.4, "patch": 0.4}
 KEPT_PER_BRANCH = 5
@@ -39,3 +41,33 @@ def reach_consensus(options: Sequence[str], weighed: Sequence[tuple[Item, Mappin
     total = sum(WEIGHTS[level] for level in branches)
     scores = {option: sum(WEIGHTS[level] * v[option] for level, v in branches.items()) / total for option in options}
     return Consensus(best(scores), scores, branches, votes)
+
+
+def put_to_vote(
+    view: EvidenceView, judge: Judge, question: Question, items: Sequence[Item], answer: Answer
+) -> tuple[str | None, Answer]:
+    """The choice that wins, and the answer with it and its trace. There is none where no item could be counted."""
+    weighed = list(zip(items, judge.weigh(question, items), strict=True))
+    answer = answer.updated(unparsed_replies=answer.unparsed_replies + sum(one.is_unparsed for _, one in weighed))
+    if not (counted := [(item, one.probabilities) for item, one in weighed if one.probabilities]):
+        return None, answer
+    won = reach_consensus(question.choices, counted)
+    # Those that abstain are left out, unless they have something to say for it.
+    trace = [
+        as_evidence(view, item, one, won.votes.get(item.id)) for item, one in weighed if one.probabilities or one.note
+    ]
+    return won.option, answer.choosing(won.option).updated(scores=won.scores, branches=won.branches, evidence=trace)
+
+
+def as_evidence(view: EvidenceView, item: Item, weighing: Weighing = ABSTAINS, vote: str | None = None) -> Evidence:
+    return Evidence(
+        level=item.level,
+        id=item.id,
+        box=item.box,
+        anchor=item.anchor,
+        signals=tuple(item.signals),
+        description=view.record.summary if item.level == "global" else item.description,
+        probabilities=dict(weighing.probabilities or {}),
+        vote=vote,
+        note=weighing.note,
+    )

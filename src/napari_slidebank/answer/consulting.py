@@ -20,15 +20,14 @@ from ..models.vlm.address import checked_url
 from ..models.vlm.chat import LanguageModel
 from ..models.vlm.loading import language_model
 from ..models.vlm.presets import warning_about
-from .asking import TUMOR_WORD, UNREADABLE, answer_posed, as_evidence, ask, is_for_a_model, last_answer, weigh_items
-from .consensus import reach_consensus
+from .asking import TUMOR_WORD, UNREADABLE, answer_posed, ask, is_for_a_model, last_answer
+from .consensus import as_evidence, put_to_vote
 from .consulted_fields import Fields, Retrieval, choose_fields
 from .judge import Item
 from .measured_judge import MeasuredJudge
-from .open_answer import own_signals
 from .posing import annotate_answer, pose
-from .records import Answer
-from .retrieve import whole_slide
+from .records import Answer, Evidence
+from .retrieve import plain_items, whole_slide
 from .vlm_judge import VlmJudge
 
 MOST_ASKED = 8  # signals that a prompt names
@@ -69,7 +68,7 @@ def consult(
     if not is_for_a_model(view, question, own, force):
         monitor.emit(Notice(NOT_ASKED))
         answer = ask(bank, typed, options, monitor, force=force, here=here)
-        return answer.model_copy(update={"details": f"{NOT_ASKED} {answer.details}".strip()})
+        return answer.updated(details=f"{NOT_ASKED} {answer.details}".strip())
     answer = _opinion(bank.within(view.region), question, own, consultant, force, monitor)
     answer = annotate_answer(view, question, typed, answer)
     if bank.writable:
@@ -80,10 +79,8 @@ def consult(
 def _opinion(
     bank: Bank, question: Question, own: Answer, consultant: Consultant, force: bool, monitor: Monitor
 ) -> Answer:
-    view = bank.view
-    model = language_model(
-        consultant.vlm or "", consultant.vlm_url, monitor, trust_remote_code=consultant.trust_remote_code
-    )
+    view, name, url = bank.view, consultant.vlm or "", consultant.vlm_url
+    model = language_model(name, url, monitor, trust_remote_code=consultant.trust_remote_code)
     asked = _asked_about(view, question, own)
     fields = choose_fields(bank, asked, consultant, monitor)
     anchors = _described(view, model, fields, asked)
@@ -95,32 +92,28 @@ def _opinion(
     how = f"{model.name} was shown {shown}: {fields.how}. {UNTESTED} {warning_about(model.name)}".strip()
     blank = Answer(
         **own.model_dump(include={"question", "options", "concepts", "signals", "look"}),
-        answer="",
         details=how if question.topic else f"{how} Without it, the bank says: {own.reason or own.answer}",
         examiner=model.name,
-        provisional=True,
         unparsed_replies=sum(patch.quality == "unparsed" for patch in patches),
     )
     judge, items = VlmJudge(view, model, fields.images), [whole_slide(view), *_items(anchors, asked)]
     if question.choices:
         answer = _voted(view, judge, question, items, blank, shown)
     elif text := judge.compose(question, items):
-        evidence = tuple(as_evidence(view, item) for item in items[1:] or items)
-        answer = blank.model_copy(update={"answer": f"In the opinion of {model.name}: {text}", "evidence": evidence})
+        evidence = [as_evidence(view, item) for item in items[1:] or items]
+        answer = blank.updated(answer=f"In the opinion of {model.name}: {text}", evidence=evidence)
     else:
-        answer = _declined(blank.model_copy(update={"unparsed_replies": blank.unparsed_replies + 1}), *UNREADABLE)
-    signed = (
-        one.model_copy(update={"note": f"Described by {model.name}. {one.note}".strip()})
-        if one.description and one.anchor
-        else one
-        for one in answer.evidence
-    )
-    answer = answer.model_copy(update={"evidence": tuple(signed)})
+        answer = blank.updated(unparsed_replies=blank.unparsed_replies + 1).as_declined(*UNREADABLE)
     if own.settled_by_tumor_word and asked == ["tumor"] and answer.scores and not force:
         chosen = max(answer.scores, key=answer.scores.__getitem__)
         reason = f"{model.name} would answer “{answer.option or chosen}”, but no model decides on tumor."
-        return _declined(answer.model_copy(update={"settled_by_tumor_word": True}), reason, TUMOR_WORD)
-    return answer
+        answer = answer.updated(settled_by_tumor_word=True).as_declined(reason, TUMOR_WORD)
+    return answer.updated(provisional=not answer.declined, evidence=[_signed(one, model) for one in answer.evidence])
+
+
+def _signed(item: Evidence, model: LanguageModel) -> Evidence:
+    note = f"Described by {model.name}. {item.note}".strip()
+    return item.model_copy(update={"note": note}) if item.description and item.anchor else item
 
 
 def _asked_about(view: EvidenceView, question: Question, own: Answer) -> list[str]:
@@ -130,11 +123,10 @@ def _asked_about(view: EvidenceView, question: Question, own: Answer) -> list[st
     named = [name for name in dict.fromkeys([own.look, *claimed, *question.signals]) if name]
     if narrower := [name for name in named if name != "tumor"]:
         return narrower[:MOST_ASKED]
-    if not question.concepts or question.concepts[0] == "overview":
+    if not question.concept or question.concepts[0] == "overview":
         return ["tumor"] if question.topic in ("type", "growth") else named
-    concept = ontology.concepts[question.concepts[0]]
-    settling = own_signals(ontology, concept)
-    return settling if len(settling) <= MOST_ASKED else concept.signals[:1]
+    settling = ontology.own_signals(question.concept)
+    return settling if len(settling) <= MOST_ASKED else question.concept.signals[:1]
 
 
 def _described(view: EvidenceView, model: LanguageModel, fields: Fields, asked: Sequence[str]) -> list[Anchor]:
@@ -154,54 +146,26 @@ def _described(view: EvidenceView, model: LanguageModel, fields: Fields, asked: 
 
 
 def _items(anchors: Sequence[Anchor], asked: Sequence[str]) -> list[Item]:
-    """Where the model has seen a signal, only those fields vote, or one small focus would be voted down.
-
-    A description that it does not stand by is left out, and the field is weighed on its image alone.
-    """
-    showing = {
-        name for one in anchors for s in asked if one.finding(s).status == "present" for name in one.findings[s].patches
-    }
-    items = []
-    for anchor in anchors:
-        if patches := tuple(patch for patch in anchor.patches if patch.id in showing or not showing):
-            description = anchor.model_copy(update={"patches": patches}).description
-            items.append(Item("anchor", anchor.id, anchor.box, description, {}, anchor.id))
-            items += [
-                Item("patch", one.id, one.box, one.description if one.usable else "", {}, anchor.id) for one in patches
-            ]
-    return items
+    """Where the model has seen a signal, only those fields vote, or one small focus would be voted down."""
+    findings = (anchor.finding(signal) for anchor in anchors for signal in asked)
+    showing = {name for one in findings if one.status == "present" for name in one.patches}
+    voting = ((anchor, [one for one in anchor.patches if one.id in showing or not showing]) for anchor in anchors)
+    return [item for anchor, patches in voting if patches for item in plain_items(anchor, patches)]
 
 
 def _voted(
     view: EvidenceView, judge: VlmJudge, question: Question, items: Sequence[Item], blank: Answer, shown: str
 ) -> Answer:
-    weighed = weigh_items(judge, question, items)
-    unparsed = blank.unparsed_replies + sum(weighing.is_unparsed for _, weighing in weighed)
-    counted = [(item, weighing.probabilities) for item, weighing in weighed if weighing.probabilities]
-    if not counted:
-        return _declined(blank.model_copy(update={"unparsed_replies": unparsed}), *UNREADABLE)
-    consensus = reach_consensus(question.choices, counted)
-    option, claims = consensus.option, MeasuredJudge(view).claims(question, consensus.option)
-    others = sum(item.level == "patch" and max(odds.values()) > odds[option] for item, odds in counted)
+    choice, answer = put_to_vote(view, judge, question, items, blank)
+    if choice is None:
+        return answer.as_declined(*UNREADABLE)
+    claims, remark = MeasuredJudge(view).claims(question, choice), ""
+    by_patch = [one.probabilities for one in answer.evidence if one.level == "patch" and one.probabilities]
+    others = sum(max(odds.values()) > odds[choice] for odds in by_patch)
     opinion = f"That is the opinion of {judge.name} on {shown}"
     opinion += f", in {others} of which it answered otherwise." if others else "."
     if against := next((claim for claim in claims if claim.verdict == "contradicted"), None):
         remark = f"The bank's own finding differs: {against.reason.partition('. ')[0].rstrip('.').lower()}."
     elif any(claim.stance == "absent" and claim.verdict != "supported" for claim in claims):
         remark = "A few fields rule nothing out."
-    else:
-        remark = ""
-    changes = {
-        "answer": f"{(option if question.options else option.capitalize()).rstrip('.')}. {opinion} {remark}".strip(),
-        "option": option if question.options else None,
-        "scores": consensus.scores,
-        "branches": consensus.branches,
-        "evidence": tuple(as_evidence(view, item, one, consensus.votes.get(item.id)) for item, one in weighed),
-        "unparsed_replies": unparsed,
-    }
-    return blank.model_copy(update=changes)
-
-
-def _declined(answer: Answer, reason: str, advice: str) -> Answer:
-    changes = {"answer": f"Cannot tell. {reason} {advice}", "declined": True, "reason": reason}
-    return answer.model_copy(update=changes | {"option": None, "provisional": False})
+    return answer.updated(answer=f"{answer.answer} {opinion} {remark}".strip())

@@ -46,15 +46,16 @@ def with_patterns(view: EvidenceView, question: Question, given: Answer) -> Answ
     """An answer that declines the tumor's type or growth, with what its patterns do show, or why there are none."""
     if not view.patterns.names and view.settings.stain.is_he:
         if given.declined and not given.concepts:  # the question was understood, though it names no concept
-            return given.model_copy(update={"answer": f"Cannot tell. {NO_PATTERNS}", "reason": NO_PATTERNS})
-        return given.model_copy(update={"details": f"{NO_PATTERNS} {given.details}".strip()})
+            return given.as_declined(NO_PATTERNS)
+        return given.updated(details=f"{NO_PATTERNS} {given.details}".strip())
     clauses = Clauses(view)
     if not (given.declined and view.patterns.names and clauses.has_real_tumor):
         return given
     text = f"Cannot tell. Nothing here has assessed that. {_shares(clauses, clauses.tumor, _asked_for(question))}"
     said = as_answer(clauses, question, text, f"{METHOD} {given.reason} {given.details}")
-    own = {name: getattr(said, name) for name in ("answer", "details", "clauses")}
-    return given.model_copy(update=own | {"evidence": (*said.evidence, *given.evidence)})
+    return given.updated(
+        answer=text, details=said.details, clauses=said.clauses, evidence=said.evidence + given.evidence
+    )
 
 
 def as_answer(clauses: Clauses, question: Question, text: str, method: str) -> Answer:
@@ -187,9 +188,7 @@ def _shares(clauses: Clauses, zone: Zone, asked: Sequence[str], *kinds: Kind, le
 def _growth(clauses: Clauses, question: Question) -> str:
     view, tumor, asked = clauses.view, clauses.tumor, _asked_for(question)
     if not clauses.has_real_tumor:
-        share = clauses.share(tumor.squares, clauses.tissue)
-        little = f"Only {percent(share)} of the tissue is suspected of tumor." if share else "No tumor is mapped here."
-        return f"{little} {_shares(clauses, clauses.tissue, asked)}"
+        return f"{clauses.only_specks or 'No tumor is mapped here.'} {_shares(clauses, clauses.tissue, asked)}"
     if question.topic != "type":
         return _shares(clauses, tumor, asked)
     kinds = (name for name in view.findings if "tumor" in view.ontology.lineage(name)[1:])

@@ -2,7 +2,8 @@
 
 from ..evidence.global_record import percent, square_mm
 from ..evidence.view import EvidenceView
-from ..language import Claim, Question, named_signals
+from ..language import Claim, Question
+from ..language.units import named_signals
 from ..vocabulary.morphology import listed
 from .brief import MOST_SENTENCES, sentences, shortened
 from .check import places_to_look, state
@@ -18,22 +19,15 @@ NOTHING_ASKED = "No question has been asked yet, so there is no answer to explai
 
 def explain(view: EvidenceView, question: Question, previous: Answer | None) -> Answer | None:
     """None if it asks why of something that neither the map nor the last answer speaks of."""
-    named = question.signals
+    named, concept = question.signals, question.concept
     if question.topic == "why_of":
-        concepts = [view.ontology.concepts[name] for name in question.concepts[:1]]
-        is_plain = (
-            named
-            and not question.request
-            and not any(one.measurement or set(named).isdisjoint(one.signals) for one in concepts)
-        )
+        is_plain = named and not question.is_measured and not (concept and set(named).isdisjoint(concept.signals))
         if is_plain and all(name in view.extents for name in named):
             return _of_signal(view, question, next((name for name in named if name != "tumor"), "tumor"))
         if not previous or {*question.concepts[:1], *named}.isdisjoint({*previous.concepts, *previous.signals}):
             return None
     if not previous:
-        return Answer(
-            question=question.text, answer=f"Cannot tell. {NOTHING_ASKED}", declined=True, reason=NOTHING_ASKED
-        )
+        return Answer(question=question.text).as_declined(NOTHING_ASKED)
     signal = _subject(view, previous) if previous.examiner in ("measured", "panel") else None
     return _of_signal(view, question, signal) if signal else shortened(_of_answer(question, previous))
 
@@ -42,14 +36,12 @@ def _subject(view: EvidenceView, answer: Answer) -> str | None:
     """The one mapped signal that an answer was about, unless that gave a measurement or a description."""
     if answer.explains or answer.measurements or answer.clauses:
         return answer.explains
-    named = {claim.finding for claim in answer.claims} or named_signals(
-        view.ontology, answer.read_as or answer.question
-    )
-    concept, (signal, *others) = view.ontology.concepts.get(next(iter(answer.concepts), "")), named or [""]
+    asked = answer.read_as or answer.question
+    signal, *others = {claim.finding for claim in answer.claims} or named_signals(view.ontology, asked) or [""]
+    concept = view.ontology.concepts.get(next(iter(answer.concepts), ""))
+    own = concept.signals if concept else []
     # "What type of tumor is it?" names tumor, and is about something else.
-    is_asked = answer.claims or (
-        concept and signal in concept.signals and (signal != "tumor" or len(concept.signals) == 1)
-    )
+    is_asked = answer.claims or (signal in own and (signal != "tumor" or len(own) == 1))
     return signal if is_asked and not others and signal in view.extents else None
 
 
@@ -75,14 +67,13 @@ def _of_signal(view: EvidenceView, question: Question, signal: str) -> Answer:
     clauses, found, label = Clauses(view), view.findings[signal], view.label(signal).lower()
     zone = clauses.tumor if signal == "tumor" else Zone(f"the {label}", clauses.mask(signal))
     stated, call = state(view, Claim(signal=signal)), view.calls.get(signal)
+    looks_like = view.ontology.signals[signal].looks_like
     best = f"its best field scores {call.best:.2f} of 1" if call else ""
     if found.status == "absent" or found.impression == "none_seen" or not zone.squares.any():
-        why = "" if found.by_user or not call else f"The network looks for {_looks_like(view, signal)}, and {best}."
+        why = "" if found.by_user or not call else f"The network looks for {looks_like}, and {best}."
         text = " ".join(sentences(sentences(stated.reason)[0], why or stated.reason)[:2])
         answer = as_answer(clauses, question, text, f"{stated.reason} {stated.details}")
-        return answer.model_copy(
-            update={"evidence": stated.evidence or tuple(places_to_look(view, [signal])), "explains": signal}
-        )
+        return answer.updated(evidence=stated.evidence or places_to_look(view, [signal]), explains=signal)
     area = square_mm(int(zone.squares.sum()) * view.grid.square_mm2)
     verb = "maps" if found.status == "present" else "suspects"
     lead = "You said that it is there, and the map has" if found.by_user else f"The network {verb}"
@@ -92,15 +83,10 @@ def _of_signal(view: EvidenceView, question: Question, signal: str) -> Answer:
         text = f"{lead} {place}" + (f", where it sees {listed(features)}." if features else ".")
         text += " Benign tissue can look the same, so check these patches." if found.status != "present" else ""
     else:
-        text = f"{lead} {place}, by its likeness to {_looks_like(view, signal)}" + (f"; {best}." if best else ".")
+        text = f"{lead} {place}, by its likeness to {looks_like}" + (f"; {best}." if best else ".")
         text += f" There the model sees {listed(features)}." if (features := _features(clauses, zone, signal)) else ""
     answer = as_answer(clauses, question, text, f"{NO_REASONS} {stated.details}")
-    is_open = signal == "tumor" and found.status == "unknown"
-    return answer.model_copy(update={"explains": signal, "settled_by_tumor_word": is_open})
-
-
-def _looks_like(view: EvidenceView, signal: str) -> str:
-    return view.ontology.signals[signal].looks_like
+    return answer.updated(explains=signal, settled_by_tumor_word=signal == "tumor" and found.status == "unknown")
 
 
 def _features(clauses: Clauses, zone: Zone, signal: str) -> list[str]:

@@ -1,5 +1,7 @@
 """The GeoJSON features behind one answer."""
 
+from collections.abc import Iterator
+
 from ..core.errors import SlideBankError
 from ..evidence.view import EvidenceView
 from ..exchange.geojson import Feature, bank_features, measurement_features, place_features
@@ -17,11 +19,8 @@ def measurement_shown(view: EvidenceView, answer: Answer) -> Measurement | None:
     parts = [claim.part for claim in answer.claims]
     if len(set(parts) - {None}) > 1:  # pieces were compared
         parts = ["each"]
-    if (
-        _is_of_worksheet(answer)
-        or not answer.measurements
-        or (set(answer.measurements) <= SHOWN_BY_MAP and not any(parts))
-    ):
+    is_on_the_map = set(answer.measurements) <= SHOWN_BY_MAP and not any(parts)
+    if is_on_the_map or not answer.measurements or _is_of_worksheet(answer):
         return None
     return measure(_as_asked(view, answer), answer.measurements[0], next((one for one in parts if one != "any"), None))
 
@@ -43,27 +42,23 @@ def answer_features(view: EvidenceView, answer: Answer, *, from_bounds: bool = F
     if (found := measurement_shown(view, answer)) or _is_of_worksheet(answer):
         shown = [found] if found else [measure(view, name) for name in answer.measurements]
         features = [feature for one in shown for feature in measurement_features(view, [one], from_bounds=from_bounds)]
-        for feature in features:
-            feature["properties"]["metadata"] |= {"question": answer.question, "answer": answer.answer}
-        return features
-    cited = {evidence.id: evidence for evidence in answer.evidence}
-    measured = set(cited) == {"slide"}
-    features = []
-    offered = {
-        one.id: one for one in answer.evidence if one.id.startswith(("look-", "vlm-")) and one.id not in view.patches
-    }
-    places = [(one.id, one.box, one.description) for one in offered.values()]
-    only = ("classes", "unconfirmed", "unjudged") if measured else ("anchors", "patches")
-    for feature in bank_features(view, only, from_bounds=from_bounds) + place_features(
-        view, places, from_bounds=from_bounds
-    ):
-        metadata = feature["properties"]["metadata"]
-        evidence = cited.get(metadata["id"])
-        if evidence or (
-            measured and metadata["kind"] == "region" and (not answer.caliper or metadata.get("signal") == "tumor")
-        ):
-            metadata |= {"question": answer.question, "answer": answer.answer}
-            if evidence and evidence.vote:
-                metadata["vote"] = evidence.vote
-            features.append(feature)
+    else:
+        features = list(_cited_features(view, answer, from_bounds))
+    for feature in features:
+        feature["properties"]["metadata"] |= {"question": answer.question, "answer": answer.answer}
     return features
+
+
+def _cited_features(view: EvidenceView, answer: Answer, from_bounds: bool) -> Iterator[Feature]:
+    cited = {evidence.id: evidence for evidence in answer.evidence}
+    is_of_map = set(cited) == {"slide"}
+    only = ("classes", "unconfirmed", "unjudged") if is_of_map else ("anchors", "patches")
+    offered = [one for one in cited.values() if one.id.startswith(("look-", "vlm-")) and one.id not in view.patches]
+    places = place_features(view, [(one.id, one.box, one.description) for one in offered], from_bounds=from_bounds)
+    for feature in bank_features(view, only, from_bounds=from_bounds) + places:
+        metadata = feature["properties"]["metadata"]
+        is_measured = metadata["kind"] == "region" and (not answer.caliper or metadata.get("signal") == "tumor")
+        if (evidence := cited.get(metadata["id"])) and evidence.vote:
+            metadata["vote"] = evidence.vote
+        if evidence or (is_of_map and is_measured):
+            yield feature

@@ -1,7 +1,7 @@
 """Answers from the grading worksheet. A provisional score is given, but it chooses no option."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from ..evidence.grading import ON_WORKSHEET, confirmed_scheme
 from ..evidence.view import EvidenceView
@@ -11,20 +11,22 @@ from ..measure.worksheet import NO_TUMOR, Worksheet, WorksheetPart, settled_sche
 from ..vocabulary.grades import Level, schemes
 from ..vocabulary.words import word_lists, words_of
 from .check import Evidence
+from .clauses import Clauses
+from .looking import look_evidence
 from .records import Answer
 
 ASKS_MORE = "The worksheet grades the invasive tumor, and that asks about something else."
 TO_CONFIRM = "Look at the deciding fields, and confirm or change each part on the worksheet (`slidebank grade`)."
 
 
-def answer_on_grade(view: EvidenceView, question: Question, force: bool, common: dict[str, Any]) -> Answer | None:
+def answer_on_grade(view: EvidenceView, question: Question, force: bool, blank: Answer) -> Answer | None:
     """None for any other question, and where the user has entered that finding by another way."""
     asked = read_grade_question(view.ontology, question)
     if not asked or (question.request and question.request.has_number and not asked.asks_score):
         return None
     if asked.asks_more:  # or an option such as "grade 3" would be weighed as if it were about the tumor
         is_open = not question.is_closed and question.concepts[:1] in (("tumor_grade",), ("nuclear_pleomorphism",))
-        return _declined(ASKS_MORE, common) if is_open and confirmed_scheme(view) and not force else None
+        return blank.as_declined(ASKS_MORE) if is_open and confirmed_scheme(view) and not force else None
     name = asked.scheme or settled_scheme(view)
     if not asked.parts:
         name = name or (next(iter(schemes())) if force and question.choices else None)
@@ -36,31 +38,30 @@ def answer_on_grade(view: EvidenceView, question: Question, force: bool, common:
     if _is_entered(view, asked):
         return None
     if view.findings["tumor"].status == "absent":
-        return None if question.options else _declined(NO_TUMOR, common)
+        return None if question.options else blank.as_declined(NO_TUMOR)
     sheet = worksheet(view, name or next(iter(asked.parts or schemes())))
     parts = [part for part in sheet.parts if asked.parts.get(sheet.scheme) in (None, part.name)]
     if asked.parts and parts[0].name == "mitotic_count" and not (question.choices or asked.asks_score):
         return None  # the count itself answers it
-    text, common = _text(view, asked, sheet, parts, bool(name)), common | _fields(view, sheet, parts, bool(name))
+    is_proposal = (name or not asked.parts) and not any(part.by_user for part in parts)
+    if is_proposal and not force and (little := Clauses(view).only_specks):
+        answer = blank.as_declined(little, "That is too little to grade, unless you say that it is tumor.")
+        return answer.updated(settled_by_tumor_word=True, evidence=look_evidence(view, "tumor"), look="tumor")
+    text, answer = _text(view, asked, sheet, parts, bool(name)), _with_parts(view, blank, sheet, parts, bool(name))
     if not name and not asked.parts:
-        common["suggestions"] = tuple(one.example for one in schemes().values())
+        answer = answer.updated(suggestions=[one.example for one in schemes().values()])
     fitting = _fitting(question, asked, sheet, parts) if question.choices else None
     if fitting is None and question.options:
         return None  # its options are amounts, or something else
     if fitting is None and any(part.basis or part.score for part in parts):
-        return Answer(answer=text, **common)
-    if name and fitting and (force or not common["provisional"]):
-        said = fitting if question.options else fitting.capitalize()
-        scores, option = {one: float(one == fitting) for one in question.choices}, fitting if question.options else None
-        return Answer(answer=f"{said.rstrip('.')}. {text}", option=option, scores=scores, **common)
+        return answer.updated(answer=text)
+    if name and fitting and (force or not answer.provisional):
+        answer, scores = answer.choosing(fitting), {one: float(one == fitting) for one in question.choices}
+        return answer.updated(answer=f"{answer.answer} {text}", scores=scores)
     if force and question.choices:
         return None
-    reason = f"No one option fits. {text}" if question.options and not common["provisional"] else text
-    return _declined(reason, common, "Cannot tell until you confirm it." if name and fitting else "Cannot tell.")
-
-
-def _declined(reason: str, common: dict[str, Any], lead: str = "Cannot tell.") -> Answer:
-    return Answer(answer=f"{lead} {reason}", declined=True, reason=reason, **common)
+    answer = answer.as_declined(f"No one option fits. {text}" if question.options and not answer.provisional else text)
+    return answer.updated(answer=f"Cannot tell until you confirm it. {text}") if name and fitting else answer
 
 
 def _is_entered(view: EvidenceView, asked: GradeQuestion) -> bool:
@@ -95,42 +96,33 @@ def _text(
     return f"{measured.rstrip('.')} (provisional). Which scheme applies: {offered}?"
 
 
-def _fields(view: EvidenceView, sheet: Worksheet, parts: Sequence[WorksheetPart], has_scheme: bool) -> dict[str, Any]:
-    """Those of an answer that its parts give. Its evidence takes a field of each part in turn."""
+def _with_parts(
+    view: EvidenceView, blank: Answer, sheet: Worksheet, parts: Sequence[WorksheetPart], has_scheme: bool
+) -> Answer:
+    """The answer with what its parts rest on. Its evidence takes a field of each part in turn."""
     is_undecided, scheme = view.findings["tumor"].status == "unknown", schemes()[sheet.scheme]
     is_scored = has_scheme or len(parts) > 1  # otherwise it gives a measurement alone
     is_provisional = not all(part.by_user for part in parts) if is_scored else is_undecided
-    evidence = sorted(
-        (
-            (rank, order, part, shown)
-            for order, part in enumerate(parts)
-            for rank, shown in enumerate(part.evidence)
-            if shown.kind == "field"
-        ),
-        key=lambda item: item[:2],
-    )
     details = [text for part in parts for text in (part.reason, part.details, has_scheme and part.warning)]
     details += [sheet.note, has_scheme and sheet.source, is_provisional and is_scored and TO_CONFIRM]
-    return {
-        "scheme": sheet.scheme if has_scheme else None,
-        "provisional": is_provisional,
-        "settled_by_tumor_word": is_provisional and is_undecided,
-        # Naming a count has its objects looked for, which is worth the wait only where a score depends on it.
-        "measurements": tuple(
-            name for part in parts if part.basis or (has_scheme and not part.by_user) for name in part.measurements
-        ),
-        "details": " ".join(text for text in details if text) or sheet.source,
-        "evidence": tuple(
-            Evidence(
-                level="patch",
-                id=f"{part.name}-{shown.box.x}-{shown.box.y}",
-                box=shown.box,
-                signals=tuple(filter(None, [scheme.parts[part.name].signal])),
-                description=f"{shown.label}.",
-            )
-            for *_, part, shown in evidence
-        ),
-    }
+    # Naming a count has its objects looked for, which is worth the wait only where a score depends on it.
+    measured = [part for part in parts if part.basis or (has_scheme and not part.by_user)]
+    in_turn = zip_longest(*(_deciding_fields(part, scheme.parts[part.name].signal) for part in parts))
+    return blank.updated(
+        scheme=sheet.scheme if has_scheme else None,
+        provisional=is_provisional,
+        settled_by_tumor_word=is_provisional and is_undecided,
+        measurements=[name for part in measured for name in part.measurements],
+        details=" ".join(text for text in details if text) or sheet.source,
+        evidence=[field for fields in in_turn for field in fields if field],
+    )
+
+
+def _deciding_fields(part: WorksheetPart, signal: str | None) -> Iterator[Evidence]:
+    for shown in part.evidence:
+        if shown.kind == "field":
+            name, signals = f"{part.name}-{shown.box.x}-{shown.box.y}", (signal,) if signal else ()
+            yield Evidence(level="patch", id=name, box=shown.box, signals=signals, description=f"{shown.label}.")
 
 
 def _fitting(question: Question, asked: GradeQuestion, sheet: Worksheet, parts: Sequence[WorksheetPart]) -> str | None:

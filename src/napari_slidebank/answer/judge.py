@@ -28,6 +28,9 @@ class Weighing:
     is_unparsed: bool = False  # a model's reply could not be read
 
 
+ABSTAINS = Weighing(None)
+
+
 class Judge(Protocol):
     @property
     def name(self) -> str:

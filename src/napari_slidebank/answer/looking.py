@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from ..evidence.looks import DOZEN, LookField, best_fields, count_to_go_on, guided_look, look_for
+from ..evidence.scope import cached
 from ..evidence.view import EvidenceView
 from ..language import Question
 from ..language.options import names_pathology
@@ -14,7 +15,7 @@ from .brief import sentences
 from .check import Evidence, cite
 from .check.evidence import PLACE
 from .check.wording import NOT_UNDERSTOOD, details_of, state_finding
-from .open_answer import UNKNOWN_TOPIC, own_signals
+from .open_answer import UNKNOWN_TOPIC
 from .records import Answer
 
 RANKED = "The fields are ranked from the map, and may not show it."
@@ -34,29 +35,49 @@ def with_look(view: EvidenceView, question: Question, answer: Answer) -> Answer:
     """A declined answer with the fields in which the user can judge it, if a section could show it at all."""
     if answer.provisional or not (subject := _subject(view, question, answer)):
         return answer
-    if isinstance(subject, Look):
-        fields, changes = best_fields(view, subject, DOZEN), dict[str, object]()
-        said = [one for one in sentences(answer.reason or "") if not one.startswith((NOT_UNDERSTOOD, UNKNOWN_TOPIC))]
-        # The lead says what stands in the way, and not what is known of a part of the question.
-        obstacles = (one for one in said if question.refusal or one.endswith(": not assessed."))
-        lead, rest = next(obstacles, "That is not assessed."), [*said, RANKED]
-    else:
-        found = finding_of(view, subject.signal) if subject.signal in view.findings else None
-        said = sentences(state_finding(view, found) if found else f"{subject.label}: not assessed.")
-        offered = guided_look(view, subject.signal, count_to_go_on(view, subject.signal))
-        fields = [one for one in offered if not one.call][:DOZEN] or offered[:DOZEN]
-        changes, lead = {"look": subject.signal, "suggestions": ()}, said[0].rstrip(".")
-        if lead.endswith(": none seen") and subject.signal in view.pattern_calls:
-            lead = f"{subject.label}: the model misses this too often to say"
-        lead += ", which does not rule it out" if re.search(": (none|not) seen", lead) else ""
-        rest = [*said[1:], details_of(view, found, ()), RANKED, CALLS if subject.signal != "tumor" else ""]
-        changes |= {} if found else {"reason": lead}
-        lead = "; ".join([*_others_asked(view, question, subject.signal), lead])
+    if isinstance(subject, Asked):
+        return _with_look_to_call(view, question, answer, subject)
+    fields = cached(view, ("fields", subject.model_dump_json()), lambda: best_fields(view, subject, DOZEN))
+    said = [one for one in sentences(answer.reason or "") if not one.startswith((NOT_UNDERSTOOD, UNKNOWN_TOPIC))]
+    # The lead says what stands in the way, and not what is known of a part of the question.
+    obstacles = (one for one in said if question.refusal or one.endswith(": not assessed."))
+    advice = question.refusal.help if question.refusal else ""
+    return _offering(answer, fields, next(obstacles, "That is not assessed."), [*said, advice, RANKED])
+
+
+def _with_look_to_call(view: EvidenceView, question: Question, answer: Answer, asked: Asked) -> Answer:
+    signal, label = asked
+    if not (offered := guided_look(view, signal, count_to_go_on(view, signal))):
+        return answer
+    found = finding_of(view, signal) if signal in view.findings else None
+    lead, *rest = sentences(state_finding(view, found) if found else f"{label}: not assessed.")
+    lead = lead.rstrip(".")
+    if found and found.impression == "none_seen" and not found.by_user and _is_mostly_missed(view, signal):
+        lead = f"{label}: the model misses this too often to say"
+    elif found and (found.impression == "none_seen" or found.reason.startswith("Not seen")):
+        lead += ", which does not rule it out"
+    answer = answer.updated(look=signal, suggestions=(), reason=answer.reason if found else lead)
+    rest += [details_of(view, found, ()), RANKED, CALLS if signal != "tumor" else ""]
+    fields = [one for one in offered if not one.call] or offered
+    return _offering(answer, fields[:DOZEN], "; ".join([*_others_asked(view, question, signal), lead]), rest)
+
+
+def _is_mostly_missed(view: EvidenceView, signal: str) -> bool:
+    """Whether, by its card, the model pointed to a pattern in under half of the scans that showed it."""
+    point = view.grid.card.pattern_points.get(signal) if signal in view.pattern_calls else None
+    return bool(point and point.first_if_suspected.right < point.first_field.cases / 2)
+
+
+def _offering(answer: Answer, fields: list[LookField], lead: str, details: list[str]) -> Answer:
     if not fields:
         return answer
-    changes["answer"] = f"Cannot tell. {lead.rstrip('.')}; look at {_offer(fields)}."
-    changes["details"] = " ".join(one for one in sentences(*rest) if one != lead)
-    return answer.model_copy(update=changes | {"evidence": _cited(fields, getattr(subject, "signal", None))})
+    these = f"these {len(fields)} fields" if len(fields) > 1 else "this field"
+    kinds = " and for ".join(list(dict.fromkeys(one.kind for one in fields))[:2])
+    return answer.updated(
+        answer=f"Cannot tell. {lead.rstrip('.')}; look at {these} at {fields[0].power}x, chosen for {kinds}.",
+        details=" ".join(one for one in sentences(*details) if one != lead),
+        evidence=_cited(fields, answer.look),
+    )
 
 
 def _others_asked(view: EvidenceView, question: Question, signal: str) -> list[str]:
@@ -73,8 +94,7 @@ def look_evidence(view: EvidenceView, signal: str) -> tuple[Evidence, ...]:
 
 def _subject(view: EvidenceView, question: Question, answer: Answer) -> Asked | Look | None:
     """A look alone where the question is about no one finding, or asks more than whether it is there."""
-    ontology, refusal = view.ontology, refusal_of(question.text)
-    concept = ontology.concepts[question.concepts[0]] if question.concepts else None
+    ontology, concept, refusal = view.ontology, question.concept, refusal_of(question.text)
     if question.place.obstacle or question.place.across or (refusal and refusal.is_elsewhere):
         return None
     if not refusal and (words := unlisted_finding(ontology, question.text)):
@@ -85,7 +105,7 @@ def _subject(view: EvidenceView, question: Question, answer: Answer) -> Asked | 
         return None
     if question.concepts[:1] == ("overview",) and question.unused and not question.signals:
         return look_named(question.text)  # "Show me the …" asks about none of the overview's signals
-    own = own_signals(ontology, concept) if concept else []
+    own = ontology.own_signals(concept) if concept else []
     if concept and concept.measurement and question.unused and set(question.signals) <= set(view.tissue_map.signals):
         return None  # the nearest measurements help more
     named = [name for name in question.signals if name != "tumor" or own == ["tumor"]] or own[: len(own) == 1]
@@ -110,12 +130,6 @@ def _subject(view: EvidenceView, question: Question, answer: Answer) -> Asked | 
 def _if_open(view: EvidenceView, asked: Asked) -> Asked | Look:
     is_settled = asked.signal in view.findings and finding_of(view, asked.signal).status != "unknown"
     return look_for(view, asked.signal) if is_settled else asked
-
-
-def _offer(fields: list[LookField]) -> str:
-    these = f"these {len(fields)} fields" if len(fields) > 1 else "this field"
-    kinds = list(dict.fromkeys(one.kind for one in fields))[:2]
-    return f"{these} at {fields[0].power}x, chosen for {' and for '.join(kinds)}"
 
 
 def _cited(fields: list[LookField], signal: str | None) -> tuple[Evidence, ...]:

@@ -5,11 +5,14 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from ..evidence.view import EvidenceView
-from ..language import RANKS, Claim, Question, denial, entails, read_option, refers_to_others
+from ..language.claim import RANKS, Claim, denial, entails
+from ..language.options import read_option, refers_to_others
+from ..language.question import Question
 from .branches import is_left_to_the_network, read_anchor, read_patch
-from .check import CheckedClaim, check, guess, settle
-from .judge import Item, Weighing
+from .check.checking import check, guess, settle
+from .judge import ABSTAINS, Item, Weighing
 from .open_answer import answer_open_question, asks_more
+from .records import CheckedClaim
 
 # The nearest stated value is chosen up to about 60%, or for a share 9 points, from the measured one.
 NEAREST_VALUE, NEAREST_SHARE = 0.07, 0.35
@@ -26,12 +29,8 @@ class OptionClaims:
         self.checked = {claim: check(view, claim) for claims in self.claims.values() for claim in claims}
         self._view = view
 
-    @cached_property
-    def local_signals(self) -> set[str]:
-        """The claimed signals that a single anchor or patch can speak to."""
-        return {signal for claim in self.checked if (signal := self._local_signal(claim))}
-
-    def _local_signal(self, claim: Claim) -> str | None:
+    def local_signal(self, claim: Claim) -> str | None:
+        """The one by which a single anchor or patch can speak to the claim."""
         return None if claim.measurement else self.checked[claim].finding
 
     def known(self, option: str) -> float | None:
@@ -61,7 +60,7 @@ class OptionClaims:
         """An item speaks for the signals that it has `shown`, and the whole slide for the rest."""
 
         def of(claim: Claim) -> float:
-            on_slide, signal = self.checked[claim].probability, self._local_signal(claim)
+            on_slide, signal = self.checked[claim].probability, self.local_signal(claim)
             is_forced = on_slide is None and not self.true  # only a forced answer is chosen from among these
             is_guessed = is_forced and signal == claim.signal and signal and self._view.findings[signal].impression
             if signal and signal in shown and (on_slide is not None or is_guessed):
@@ -104,9 +103,7 @@ class MeasuredJudge:
         options = self._options(question)
         known = {option: options.known(option) for option in question.choices if options.claims[option]}
         best = max((value for value in known.values() if value is not None), default=0)
-        stated_values = all(
-            claim.measurement and claim.low is not None and claim.low == claim.high for claim in options.checked
-        )
+        stated_values = all(one.low is not None and one.low == one.high for one in options.checked)
         nearest = NEAREST_SHARE if any(claim.unit == "%" for claim in options.checked) else NEAREST_VALUE
         if best >= (nearest if stated_values else 0.5):
             # "Which tissue surrounds the tumor?" is answered only if the other options are not there at all.
@@ -127,9 +124,12 @@ class MeasuredJudge:
         return [self._weigh(self._options(question), item) for item in items]
 
     def _weigh(self, options: OptionClaims, item: Item) -> Weighing:
-        view, bearing = self._view, [signal for signal in item.signals if signal in options.local_signals]
+        view, bearing = (
+            self._view,
+            [signal for signal in item.signals if signal in map(options.local_signal, options.checked)],
+        )
         if item.level != "global" and not bearing:
-            return Weighing(None)
+            return ABSTAINS
         own = [signal for signal in bearing if is_left_to_the_network(view, signal)]
         if own and item.level == "patch" and view.patches[item.id].magnification < 20:
             return Weighing(None, "It shows the surroundings, and does not vote.")

@@ -1,7 +1,7 @@
 """A short answer to an open question: what the bank itself claims of the things that it asks about."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..evidence.amounts import quantity
 from ..evidence.view import EvidenceView
@@ -9,7 +9,7 @@ from ..language import AMOUNTS, Claim, Question
 from ..measure import Measurement, finding_of, measure
 from ..measure.dissection import area_with
 from ..measure.measuring import LEAST_TUMOR_CELLS, PROVISIONAL
-from ..vocabulary import Concept, Ontology
+from ..vocabulary import Concept
 from ..vocabulary.measurements import Request
 from ..vocabulary.stains import categories
 from .brief import sentences
@@ -44,15 +44,14 @@ class OpenAnswer(NamedTuple):
 def answer_open_question(view: EvidenceView, question: Question) -> OpenAnswer:
     if question.request:
         return _requested(view, question.request.request, question.amounts)
-    if not question.concepts:
+    if not (concept := question.concept):
         return OpenAnswer(False, [], unknown_topic(question))
     name, named = question.concepts[0], question.signals
-    concept = view.ontology.concepts[name]
     if name == "overview" and named:
         return _findings(view, question, concept, named, asks_more="")
     if name in ("overview", "tissue_types") or concept.measurement:
         return _amounts(view, question)
-    own = own_signals(view.ontology, concept)
+    own = view.ontology.own_signals(concept)
     main = [signal for signal in own if signal in named] or own
     answer = _findings(view, question, concept, main, asks_more(question) if question.unused else "")
     found = [claim for claim in answer.claims if claim.signal in named and claim.stance == "present"]
@@ -131,52 +130,34 @@ def _findings(
     return OpenAnswer(False, telling[:1] + stated, "" if telling else f"{concept.label}: not assessed.")
 
 
-def own_signals(ontology: Ontology, concept: Concept) -> list[str]:
-    """The signals that settle a concept. One that a narrower concept lists, as tumor is for its type, only informs."""
-    narrower = [other for other in ontology.concepts.values() if len(other.signals) < len(concept.signals)]
-    shared = {name for other in narrower for name in other.signals}
-    return concept.signals if shared >= set(concept.signals) else [s for s in concept.signals if s not in shared]
-
-
 def area_to_dissect(view: EvidenceView, least_share: float) -> Measurement:
     """While tumor is only suspected, the area that it would be."""
     return area_with(view.if_tumor if view.findings["tumor"].impression == "suspected" else view, least_share)
 
 
-def answer_dissection(view: EvidenceView, question: Question, common: dict[str, Any]) -> Answer:
-    least = min(max(round(100 * (question.amounts[0].low or 0)), 0), 99) or LEAST_TUMOR_CELLS
+def answer_dissection(view: EvidenceView, question: Question, blank: Answer) -> Answer:
+    """To "Where should I macrodissect?"."""
+    least = min(round(100 * (question.amounts[0].low or 0)), 99) or LEAST_TUMOR_CELLS
     found, is_undecided = area_to_dissect(view, least), view.findings["tumor"].status == "unknown"
-    common = common | {
-        "measurements": ("tumor_cell_share",),
-        "least_share": least,
-        "settled_by_tumor_word": is_undecided,
-    }
+    answer = blank.updated(measurements=["tumor_cell_share"], least_share=least, settled_by_tumor_word=is_undecided)
     if found.value is None:
-        return Answer(answer=f"Cannot tell. {found.reason}", declined=True, reason=found.reason, **common)
+        return answer.as_declined(found.reason or "")
     lead = "If this is tumor, macrodissect" if is_undecided else "Macrodissect"
     text = f"{lead} the outlined {found.text}, where {found.parts[0].text} of the cells are tumor cells."
     details = sentences(found.sentence, found.method, PROVISIONAL if is_undecided else "")
-    evidence = Evidence(level="global", id="macrodissection", box=found.evidence[0].box, description=found.sentence)
-    return Answer(answer=text, details=" ".join(details), evidence=(evidence,), provisional=is_undecided, **common)
+    outline = Evidence(level="global", id="macrodissection", box=found.evidence[0].box, description=found.sentence)
+    return answer.updated(answer=text, details=" ".join(details), evidence=[outline], provisional=is_undecided)
 
 
-def decline_category(view: EvidenceView, common: dict[str, Any]) -> Answer:
-    """With the ingredients, each of which leads to its cells."""
-    lists = categories()
-    found = [one for name in lists.ingredients if (one := measure(view, name)).value is not None]
-    if any(one.name == "tumor_positive_share" for one in found):
-        found, where = [one for one in found if one.name != "positive_share"], "In the tumor"
-    else:
-        where = "No tumor was counted here, so over all cells"
-    claims = tuple(state(view, Claim(measurement=one.name)) for one in found)
-    said = "; ".join(f"{one.label} {one.value_text}" for one in found)
-    text = f"{where}: {said}." if found else measure(view, lists.ingredients[0]).sentence
-    return Answer(
-        **common,
-        answer=f"Cannot tell. {lists.reason} {text}",
-        declined=True,
-        reason=lists.reason,
-        claims=claims,
-        measurements=tuple(one.name for one in found),
-        evidence=tuple(item for claim in claims[:1] for item in claim.evidence),
-    )
+def decline_category(view: EvidenceView, blank: Answer) -> Answer:
+    """In place of a clinical score, its ingredients, each of which leads to its cells."""
+    lists, where = categories(), "No tumor was counted here, so over all cells"
+    found = {name: one for name in lists.ingredients if (one := measure(view, name)).value is not None}
+    if not found:
+        return blank.as_declined(lists.reason, measure(view, lists.ingredients[0]).sentence)
+    if "tumor_positive_share" in found:
+        found, where = {name: one for name, one in found.items() if name != "positive_share"}, "In the tumor"
+    claims = [state(view, Claim(measurement=name)) for name in found]
+    said = "; ".join(f"{one.label} {one.value_text}" for one in found.values())
+    answer = blank.updated(claims=claims, measurements=list(found), evidence=claims[0].evidence)
+    return answer.as_declined(lists.reason, f"{where}: {said}.")

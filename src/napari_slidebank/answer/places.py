@@ -49,8 +49,12 @@ def find_piece(view: EvidenceView, wanted: str) -> Region | str:
     return pieces[(max if wanted == "longest" else min)(sizes, key=sizes.__getitem__)]
 
 
-def answer_by_piece(view: EvidenceView, question: Question) -> OpenAnswer:
-    """Its claims are those of the pieces, the best first, and each cites its piece."""
+def answer_by_place(view: EvidenceView, question: Question) -> OpenAnswer:
+    """Its claims are those of the places, the best first, and each cites its place."""
+    return _by_region(view, question) if question.place.among else _by_piece(view, question)
+
+
+def _by_piece(view: EvidenceView, question: Question) -> OpenAnswer:
     pieces = pieces_of(view)
     if not 0 < len(pieces) <= MOST_PIECES:
         return OpenAnswer(False, [], f"There are {len(pieces)} pieces of tissue; from 1 to {MOST_PIECES} are compared.")
@@ -86,35 +90,38 @@ def _verdicts(views: dict[str, EvidenceView], question: Question) -> OpenAnswer:
 
 
 def _amounts(views: dict[str, EvidenceView], question: Question) -> OpenAnswer:
-    across, subject = question.place.across, question.amounts[0]
+    subject = question.amounts[0]
     found = {name: measurements_of(view, subject)[0] for name, view in views.items()}
-    known = [name for name, one in found.items() if one.value is not None]
-    if across != "each":
-        known.sort(key=lambda name: found[name].value or 0, reverse=across == "most")
+    known, lead = _ranked(found, question, "piece")
     order = [*known, *(name for name in found if name not in known)]
     claims = [_in_piece(views[name], name, state(views[name], subject)) for name in order]
     first = found[order[0]]
     if not known:
         return OpenAnswer(False, claims, first.sentence)
-    listed = "; ".join(f"{name.lower()}: {found[name].text}" for name in order)
-    lead = "" if across == "each" else ranking([found[name] for name in known], known[0], len(found), str(across))
+    said = "; ".join(f"{name.lower()}: {found[name].text}" for name in order)
     if lead and any(found[name].provisional for name in known):
         is_tumor = subject.signal in (None, "tumor")
         lead = f"{'If this is tumor' if is_tumor else 'By the unconfirmed map'}, {lead[0].lower()}{lead[1:]}"
-    return OpenAnswer(True, claims, f"{lead} {first.label}, {listed}. {first.caveat}".strip())
+    return OpenAnswer(True, claims, f"{lead} {first.label}, {said}. {first.caveat}".strip())
 
 
-def ranking(ranked: list[Measurement], first: str, pieces: int, extreme: str, noun: str = "piece") -> str:
-    if not any(one.value for one in ranked):
-        return f"No {noun} has any." if len(ranked) == pieces else f"No {noun} that could be measured has any."
-    if len(ranked) > 1 and ranked[0].value_text == ranked[1].value_text:
-        return f"No one {noun} has the {extreme}."
-    among = "" if len(ranked) == pieces else " of those that could be measured"
-    lead = f"{first} has the {extreme}{among}: {ranked[0].text}."
-    ends = [one.interval for one in ranked[:2] if one.interval]
+def _ranked(found: dict[str, Measurement], question: Question, noun: str) -> tuple[list[str], str]:
+    """The places that have a value. If the most or the least is asked for, in that order, with a sentence on it."""
+    known, extreme = [name for name, one in found.items() if one.value is not None], question.place.across
+    if not known or extreme not in ("most", "least"):
+        return known, ""
+    known.sort(key=lambda name: found[name].value or 0, reverse=extreme == "most")
+    best, are_all = [found[name] for name in known[:2]], len(known) == len(found)
+    if not any(found[name].value for name in known):
+        return known, f"No {noun} has any." if are_all else f"No {noun} that could be measured has any."
+    if len(best) > 1 and best[0].value_text == best[1].value_text:
+        return known, f"No one {noun} has the {extreme}."
+    among = "" if are_all else " of those that could be measured"
+    lead = f"{known[0][0].upper()}{known[0][1:]} has the {extreme}{among}: {best[0].text}."
+    ends = [one.interval for one in best if one.interval]
     if len(ends) == 2 and max(low for low, _ in ends) < min(high for _, high in ends):
         lead += " Its interval overlaps the next one's."
-    return lead
+    return known, lead
 
 
 def _in_piece(view: EvidenceView, name: str, claim: CheckedClaim) -> CheckedClaim:
@@ -124,7 +131,7 @@ def _in_piece(view: EvidenceView, name: str, claim: CheckedClaim) -> CheckedClai
     return claim.model_copy(update={"part": name, "evidence": (piece,)})
 
 
-def answer_by_region(view: EvidenceView, question: Question) -> OpenAnswer:
+def _by_region(view: EvidenceView, question: Question) -> OpenAnswer:
     regions = {name: InRegion(view, view.region_called(name)) for name in question.place.among}
     if question.unused:
         return OpenAnswer(False, [], asks_more(question))
@@ -133,21 +140,15 @@ def answer_by_region(view: EvidenceView, question: Question) -> OpenAnswer:
     subjects = [] if question.is_closed else [one for one in question.amounts if one.measurement_name in definitions()]
     if not subjects or subjects[0].part or subjects[0] is not question.amounts[0]:
         return OpenAnswer(False, [], f"Only tumor and the measurements are compared between regions. {ONE_AT_A_TIME}")
-    name, across = str(subjects[0].measurement_name), question.place.across
+    name = subjects[0].measurement_name
     found = {region: one.measure(name) for region, one in regions.items()}
-    known = [region for region, one in found.items() if one.value is not None]
+    known, lead = _ranked(found, question, "region")
     if not known:
         return OpenAnswer(False, [], next(iter(found.values())).reason or "")
     gaps = [region for region in found if region not in known]
     gap = f"Not measured in {listed(gaps)}. {found[gaps[0]].reason}" if gaps else ""
-    lead = ""
-    if across in ("most", "least"):
-        if gaps and len(known) == 1:
-            return OpenAnswer(False, [], f"There is nothing to compare {known[0]} with. {gap}")
-        known.sort(key=lambda region: found[region].value or 0, reverse=across == "most")
-        lead = ranking(
-            [found[region] for region in known], known[0][0].upper() + known[0][1:], len(found), across, "region"
-        )
+    if lead and gaps and len(known) == 1:
+        return OpenAnswer(False, [], f"There is nothing to compare {known[0]} with. {gap}")
     whole = measure(view.whole, name)
     said = listed([f"{region}: {found[region].text}" for region in known], "; ")
     claims = [

@@ -43,28 +43,27 @@ def pose(
     if previous and question.is_follow_up and not any(place) and not view.region:
         region = view.region_called(earlier) if isinstance(earlier := previous.asked_of, str) else earlier
     view = view.whole.within(region) if region else view
+    found: Region | str | None
     if view.region and view.inside is not None and not view.inside.any() and view.work.compartments:
-        obstacle = why_empty(view.region.name, view.front_distances, max(view.work.compartments.values()))
-        return view, replace(question, read_as=typed.strip(), place=place._replace(obstacle=obstacle))
-    if not place.piece:
-        return view, question
-    if isinstance(piece := find_piece(view, place.piece), str):
-        return view, replace(question, read_as=typed.strip(), place=place._replace(obstacle=piece))
-    return view.whole.within(piece), question
+        found = why_empty(view.region.name, view.front_distances, max(view.work.compartments.values()))
+    else:
+        found = find_piece(view, place.piece) if place.piece else None
+    if isinstance(found, str):
+        return view, replace(question, read_as=typed.strip(), place=place._replace(obstacle=found))
+    return view.whole.within(found) if found else view, question
 
 
 def annotate_answer(view: EvidenceView, question: Question, typed: str, answer: A) -> A:
     """The answer as it is given, which says how the question was read and which region it is about."""
-    changes: dict[str, object] = {"question": typed.strip()}
-    text = answer.answer
-    if question.read_as != typed.strip():
-        changes["read_as"] = question.read_as
+    text, answer = answer.answer, answer.updated(question=typed.strip())
+    if question.read_as != answer.question:
+        answer = answer.updated(read_as=question.read_as)
         if not (view.settings.stain.takes_marker and question.request):  # whose label says how it was read
             text = f"{text} (Read as: {question.read_as})"
     if region := view.region:
-        text, changes["region"] = f"{text} (In {region.name}.)", region.name
-        changes["within"] = None if region == view.region_called(region.name) else region.geometry
-    return answer.model_copy(update=changes | {"answer": text})
+        within = None if region == view.region_called(region.name) else region.geometry
+        text, answer = f"{text} (In {region.name}.)", answer.updated(region=region.name, within=within)
+    return answer.updated(answer=text)
 
 
 def why_not(question: questions.Question, number: int) -> str:

@@ -1,6 +1,6 @@
 """Checked claims and answers, as they are returned, printed as JSON and kept in the bank."""
 
-from typing import Literal
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
@@ -56,7 +56,7 @@ class Answer(Record):
     options: tuple[str, ...] = ()
     region: str | None = None  # the name of the one that it was asked of
     within: str | None = None  # that region as WKT, where the bank does not hold it: the screen, or a piece
-    answer: str  # one or two sentences
+    answer: str = ""  # one or two sentences
     details: str = ""  # the method, caveats and error rates, which unfold below it
     option: str | None = None
     declined: bool = False
@@ -81,6 +81,17 @@ class Answer(Record):
     examiner: str = "measured"
     unparsed_replies: int = 0  # of the model, each of which cost one item
     time: str = Field(default_factory=now)
+
+    def updated(self, **fields: Any) -> Self:
+        return type(self)(**dict(self) | fields)
+
+    def as_declined(self, reason: str, advice: str = "") -> Self:
+        return self.updated(answer=f"Cannot tell. {reason} {advice}".strip(), declined=True, reason=reason, option=None)
+
+    def choosing(self, choice: str) -> Self:
+        """With one of its options, or yes or no, as its text so far."""
+        text = (choice if self.options else choice.capitalize()).rstrip(".")
+        return self.updated(answer=f"{text}.", option=choice if self.options else None)
 
     @property
     def asked_of(self) -> str | Region | None:

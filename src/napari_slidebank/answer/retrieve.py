@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..bank.records import PRESENT_FROM, Anchor
+from ..bank.records import PRESENT_FROM, Anchor, Patch
 from ..evidence.view import EvidenceView
 from .check.evidence import ANCHORS_PER_SIGNAL
 from .judge import Item
@@ -43,7 +43,12 @@ def best_available(view: EvidenceView, signals: Iterable[str]) -> list[Item]:
     ranked = sorted(view.anchors.values(), key=lambda anchor: min(map([*order, *anchor.targets].index, anchor.targets)))
     items = []
     for anchor in ranked[:ANCHORS_PER_SIGNAL]:
-        items.append(Item("anchor", anchor.id, anchor.box, anchor.description, {}, anchor.id))
-        usable = (patch for patch in anchor.patches if patch.usable)
-        items += [Item("patch", patch.id, patch.box, patch.description, {}, anchor.id) for patch in usable]
+        items += plain_items(anchor, [patch for patch in anchor.patches if patch.usable])
     return items
+
+
+def plain_items(anchor: Anchor, patches: list[Patch]) -> list[Item]:
+    """An anchor and some of its patches, for no signal. A description that is not usable is left out."""
+    description = anchor.model_copy(update={"patches": tuple(patches)}).description
+    close = [Item("patch", one.id, one.box, one.description if one.usable else "", {}, anchor.id) for one in patches]
+    return [Item("anchor", anchor.id, anchor.box, description, {}, anchor.id), *close]

@@ -19,8 +19,8 @@ from ..models.vlm.prompts import LETTERS, prompt
 from ..models.vlm.replies import Choice
 from .check import CheckedClaim
 from .check.wording import state_finding
-from .judge import Item, Weighing
-from .open_answer import own_signals, unknown_topic
+from .judge import ABSTAINS, Item, Weighing
+from .open_answer import unknown_topic
 
 THUMBNAIL_PX, MARGIN_PX = 768, 16
 MOST_NOTES = 8
@@ -37,10 +37,9 @@ class VlmJudge:
         self._view, self._images, self.model, self.name = view, images, model, model.name
 
     def objection(self, question: Question) -> str | None:
-        if not question.concepts:
+        if not (concept := question.concept):
             return unknown_topic(question)
-        concept = self._view.ontology.concepts[question.concepts[0]]
-        signals = own_signals(self._view.ontology, concept)
+        signals = self._view.ontology.own_signals(concept)
         findings = (anchor.finding(signal) for anchor in self._view.anchors.values() for signal in signals)
         if any(finding.status != "unknown" for finding in findings):
             return None
@@ -59,13 +58,13 @@ class VlmJudge:
         self.model.monitor.step("Weighing the evidence")
         for name, choice in zip(requests, self.model.choose_each(list(requests.values()), letters), strict=True):
             weighings[name] = weighing_from_choice(question.choices, choice)
-        return [weighings.get(item.id, Weighing(None)) for item in items]
+        return [weighings.get(item.id, ABSTAINS) for item in items]
 
     def _bearing_on(self, question: Question, items: Sequence[Item]) -> Sequence[Item]:
         """Evidence for a second concept must not outvote the first, unless the options claim it."""
         ontology = self._view.ontology
         wanted = {claim.signal for option in question.choices for claim in read_option(ontology, question.text, option)}
-        wanted.update(*(ontology.concepts[name].signals for name in question.concepts[:1]))
+        wanted.update(question.concept.signals if question.concept else ())
         if all(wanted.isdisjoint(item.signals) for item in items):
             return items
         return [item for item in items if not item.signals or not wanted.isdisjoint(item.signals)]

@@ -6,8 +6,8 @@ from ..vocabulary.ontology import NORMAL, TUMOR, Ontology
 from ..vocabulary.words import word_lists
 from .claim import Claim
 from .drafts import Draft, text_of
-from .scope import Group, Phrase
-from .units import HEADS, Unit
+from .scope import Group, Phrase, stance_of
+from .units import HEADS, Unit, as_typed
 
 PARTS = {"in_situ_carcinoma", "metastatic_tumor"}
 # The least share of the tissue that each kind of word needs.
@@ -31,9 +31,8 @@ def measure(
             measurement = _measurement(ontology, phrase, unit, subject, own)
             if measurement is None:
                 if subject and (own or not _names_a_thing(phrase)):
-                    subject.qualify(
-                        text_of(text, [unit, *(r.unit for r in own if r is not subject and r.claim.signal)])
-                    )
+                    others = [one.unit for one in own if one is not subject and one.claim.signal]
+                    subject.qualify(text_of(text, [unit, *others]))
                 elif unit.quantity:
                     drafts.append(Draft(Claim(text=clause, qualifier=text_of(text, [unit])), unit, group))
                 continue
@@ -61,8 +60,7 @@ def _names_a_thing(phrase: Phrase) -> bool:
 def _subject(ontology: Ontology, unit: Unit, own: list[Draft], earlier: list[Draft]) -> Draft | None:
     candidates = own or earlier
     if unit.quantity and unit.quantity.dimension == "length":
-        tumors = [r for r in candidates if r.claim.signal and TUMOR in ontology.lineage(r.claim.signal)]
-        tumors = [r for r in tumors if not r.group.place]
+        tumors = [one for one in candidates if ontology.is_tumor(one.claim.signal) and not one.group.place]
         if tumors and (not own or tumors[0].group is own[0].group):
             return tumors[0]
     foreground = [draft for draft in candidates if not draft.backdrop] or candidates
@@ -82,7 +80,7 @@ def _measurement(ontology: Ontology, phrase: Phrase, unit: Unit, subject: Draft 
         is_other = is_other or _is_another_length(phrase, unit, subject if subject in own else None)
         # In-situ, invasive and metastatic tumor may each be only a part of what is mapped.
         is_other = is_other or signal == "invasive_carcinoma" or not PARTS.isdisjoint(ontology.lineage(signal or ""))
-        return "tumor_diameter" if not is_other and (not signal or TUMOR in ontology.lineage(signal)) else None
+        return "tumor_diameter" if not is_other and (not signal or ontology.is_tumor(signal)) else None
     if dimension == "area":
         return "area" if signal else "tissue_area"
     # "30% of the tumor is necrotic" and "30% of tumor cells are positive" are no share of the tissue.
@@ -97,11 +95,8 @@ def _is_another_length(phrase: Phrase, unit: Unit, subject: Draft | None) -> boo
     """A thickness, a depth, a distance or the size of a part. Only a bare size is the tumor's diameter."""
     after = [one for one in phrase.units if not subject or one.start > subject.unit.start]
     is_distance = any(one.words in ("within", "to") and one.end + 1 == unit.start for one in phrase.units)
-    return (
-        is_distance
-        or any(one.kind in ("unknown", "site", "reaches") for one in after)
-        or any(one.words in word_lists().questions["parts"] for one in phrase.units)
-    )
+    is_of_part = any(one.words in word_lists().questions["parts"] for one in phrase.units)
+    return is_distance or is_of_part or any(one.kind in ("unknown", "site", "reaches") for one in after)
 
 
 def counts_cells(units: list[Unit]) -> bool:
@@ -113,8 +108,7 @@ def counts_cells(units: list[Unit]) -> bool:
 def _claim(
     clause: str, measurement: str, unit: Unit, group: Group, named: Draft | None, subject: Draft | None
 ) -> Claim:
-    cues = group.cues or (named.group.cues if named else [])
-    stance = Group([], cues=cues).stance
+    stance = stance_of(group.cues or (named.group.cues if named else []))
     low, high = (unit.quantity.low, unit.quantity.high) if unit.quantity else (LEAST_SHARE.get(unit.name), None)
     if measurement == "share" and named and named.claim.stance == "absent" and not group.cues and unit.name != "whole":
         # "80% is not tumor" puts tumor at 20%.
@@ -142,7 +136,7 @@ def read_comparison(phrase: Phrase, clause: str) -> list[Draft] | None:
     claim = Claim(
         text=clause,
         signal=heads[0].name,
-        stance=Group([], cues=phrase.onward + phrase.backward).stance,
+        stance=stance_of(phrase.onward + phrase.backward),
         measurement="rarest" if degrees[0].name == "less" else "dominant",
         others=(heads[1].name,),
     )
@@ -158,7 +152,7 @@ def read_makeup(text: str, sentence: list[Unit], drafts: list[Draft]) -> list[Dr
     if any(not claim.signal or claim.measurement or claim.qualifier or claim.stance != "present" for claim in found):
         return []
     first, *others = dict.fromkeys(str(claim.signal) for claim in found)
-    clause, least = " ".join(text[sentence[0].start : sentence[-1].end].split()), LEAST_SHARE["majority"]
+    clause, least = as_typed(text, sentence), LEAST_SHARE["majority"]
     claim = Claim(text=clause, signal=first, measurement="share", low=least, others=tuple(others))
     return [Draft(claim, verb, drafts[0].group)]
 
@@ -166,7 +160,7 @@ def read_makeup(text: str, sentence: list[Unit], drafts: list[Draft]) -> list[Dr
 def pool_lists(read: list[tuple[Phrase, list[Draft]]]) -> None:
     """'Mostly fat and stroma' and 'fat and stroma make up 60%' give one share to the whole list."""
     for index, (phrase, drafts) in enumerate(read):
-        whole = next((r for r in drafts if r.claim.measurement in ("share", "dominant")), None)
+        whole = next((one for one in drafts if one.claim.measurement in ("share", "dominant")), None)
         if whole is None or whole.claim.others:
             continue
         members: list[Draft] = []

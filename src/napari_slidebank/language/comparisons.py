@@ -110,10 +110,8 @@ def _stray_name(terms: Sequence[Term], column: str) -> Term | None:
         if is_heading and not _is_whole(terms, column) and not (name := terms[index + 1]).kinds | name.groups.keys():
             return name
         if "than" in term.kinds:
-            rest = terms[index + 1 :]
-            name = next(
-                one for one in rest if one.groups or not (one.kinds & {"before", "group"} or column in one.columns)
-            )
+            rest = (one for one in terms[index + 1 :] if one.groups or column not in one.columns)
+            name = next(one for one in rest if one.groups or not one.kinds & {"before", "group"})
             if not (name.groups or name.kinds - {"noun", "often"}):
                 return term if name.is_subject or name.words[0][0].isdigit() else name
     return None

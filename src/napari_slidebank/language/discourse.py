@@ -1,6 +1,6 @@
 """What a sentence means only in its context: pronouns, 'normal', alternatives, and talk of other things."""
 
-from ..vocabulary.lexicon import compiled, entries_of
+from ..vocabulary.lexicon import lexicon_of
 from ..vocabulary.ontology import TUMOR, Ontology
 from ..vocabulary.words import word_lists, words_of
 from .drafts import Draft
@@ -19,7 +19,7 @@ def resolve(ontology: Ontology, sentence: list[Unit], before: list[Draft]) -> No
     affirmed = [draft.claim.signal for draft in before if draft.claim.stance == "present"]
     if pronoun.name != "it" or not before or kinds & {"maybe", "unsure"}:
         return
-    named = {TUMOR if TUMOR in ontology.implied_by(signal or "") else signal for signal in affirmed}
+    named = {TUMOR if ontology.needs_tumor(signal) else signal for signal in affirmed}
     # In "it also shows fat", it is the slide.
     is_slide = bool(heads) and "shows" in kinds and (named != {TUMOR} or any(u.words == "also" for u in sentence))
     if is_slide:
@@ -60,10 +60,10 @@ def set_aside(ontology: Ontology, read: list[tuple[Phrase, list[Draft]]]) -> Non
 
 def place_beyond(text: str, sentences: list[tuple[list[Unit], list[Draft]]]) -> None:
     """Mark what is said of the specimen. A heading such as "Gross description" holds until the microscopy begins."""
-    lexicon, under_heading, is_gross = compiled(entries_of(word_lists().scopes)), False, False
+    lexicon, under_heading, is_gross = lexicon_of(word_lists().scopes), False, False
     for units, drafts in sentences:
         typed = text[units[0].start : units[-1].end]
-        kinds = {match.meanings[0].kind for match in lexicon.scan(words_of(typed))}
+        kinds = lexicon.kinds_in(typed)
         under_heading = "heading" in kinds or (under_heading and "microscopy" not in kinds)
         is_gross = "gross" in kinds or (is_gross and "microscopy" not in kinds)
         for draft in drafts:

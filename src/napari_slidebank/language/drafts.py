@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ..vocabulary.ontology import TUMOR, Ontology
-from .claim import OPPOSITE, Claim, Stance
-from .scope import NEGATIONS, Group, Phrase
+from .claim import OPPOSITE, Claim
+from .scope import NEGATIONS, Group, Phrase, stance_of
 from .units import HEADS, MENTIONS, Unit
 
 
@@ -57,7 +57,7 @@ def read_phrase(ontology: Ontology, text: str, phrase: Phrase, clause: str) -> l
     _relate_pairs(ontology, text, topics)
     if any(draft.unit.kind == "opposite" and draft.claim.signal == TUMOR for draft in topics[1:]):
         # "The tumor is benign" takes back its subject.
-        return [r for r in drafts if not (r.backdrop and r.claim.signal == TUMOR and r.unit.kind == "signal")]
+        return [one for one in drafts if not (one.backdrop and (one.claim.signal, one.unit.kind) == (TUMOR, "signal"))]
     return drafts
 
 
@@ -82,30 +82,26 @@ def _read_group(ontology: Ontology, text: str, group: Group, clause: str) -> lis
     last = drafts[-1]
     for extra in extras:
         next((draft for draft in drafts if draft.unit.start > extra.start), last).qualify(text_of(text, [extra]))
-    last.compound = last.unit.kind == "signal" and any(
-        extra.kind != "degree" and extra.start > last.unit.start for extra in extras
-    )
+    is_followed = any(extra.kind != "degree" and extra.start > last.unit.start for extra in extras)
+    last.compound = last.unit.kind == "signal" and is_followed
     if stance == "absent" and len(drafts) > 1:
         # "No high-grade carcinoma" denies the pair, and neither of them alone.
-        head_draft = next((draft for draft in reversed(drafts) if draft.claim.signal != TUMOR), last)
-        others = [draft.unit for draft in drafts if draft is not head_draft]
-        head_draft.qualify(
-            text_of(text, [unit for unit in others if unit.name not in ontology.implied_by(head_draft.unit.name)])
-        )
-        return [head_draft]
+        head = next((draft for draft in reversed(drafts) if draft.claim.signal != TUMOR), last)
+        head.qualify(text_of(text, [one for one in mentions if one.name not in ontology.implied_by(head.unit.name)]))
+        return [head]
     return drafts
 
 
 def _is_implied_setting(ontology: Ontology, draft: Draft, setting: Group) -> bool:
     """'In the tumor' adds nothing to a finding that is looked for in tumor."""
     heads = setting.of(*HEADS)
-    in_tumor = all(unit.kind == "signal" and TUMOR in ontology.lineage(unit.name) for unit in heads)
+    in_tumor = all(unit.kind == "signal" and ontology.is_tumor(unit.name) for unit in heads)
     return in_tumor and _belongs_to_tumor(ontology, draft.unit.name)
 
 
 def _belongs_to_tumor(ontology: Ontology, signal: str) -> bool:
     hosts = set(ontology.signals[signal].look_in)
-    return TUMOR in ontology.implied_by(signal) or (TUMOR in hosts and hosts <= {TUMOR, "necrosis", "debris"})
+    return ontology.needs_tumor(signal) or (TUMOR in hosts and hosts <= {TUMOR, "necrosis", "debris"})
 
 
 def _relate_pairs(ontology: Ontology, text: str, topics: list[Draft]) -> None:
@@ -157,17 +153,15 @@ def read_site(ontology: Ontology, text: str, phrase: Phrase, clause: str) -> lis
     mentions = phrase.of("signal", "opposite")
     tumors = [unit for unit in mentions if {TUMOR, site.name} & set(ontology.lineage(unit.name))]
     others = [unit for unit in mentions if unit not in tumors]
-    if any(TUMOR not in ontology.implied_by(unit.name) or not tumors for unit in others):
+    if any(not ontology.needs_tumor(unit.name) or not tumors for unit in others):
         return None
-    cues = next((group.cues for group in phrase.topics if group.cues), [])
-    both_sides = phrase.onward + phrase.backward
-    stance: Stance = Group([], cues=both_sides or cues).stance
-    apart = phrase.of("from", "near")
+    cues = phrase.onward + phrase.backward or next((group.cues for group in phrase.topics if group.cues), [])
+    stance, apart = stance_of(cues), phrase.of("from", "near")
     if apart:
         distances = [unit.quantity for unit in phrase.of("quantity") if unit.quantity]
         is_clear = apart[0].kind == "from" and stance == "present" and all(distance.low for distance in distances)
         stance = "absent" if is_clear else "uncertain"
-    elif not _is_related(phrase, home, tumors, bool(cues or both_sides)):
+    elif not _is_related(phrase, home, tumors, bool(cues)):
         return None
     if any(unit.kind == "opposite" for unit in tumors):
         stance = OPPOSITE[stance]
@@ -186,9 +180,8 @@ def _is_related(phrase: Phrase, home: Group, tumors: list[Unit], has_cue: bool) 
         return True
     if not tumors:
         return bool(phrase.of("absent", "unsure")) and not any(unit.words == "absent" for unit in phrase.units)
-    site_leads = home.units[0].start <= tumors[0].start and not any(
-        group.place and tumors[0] in group.units for group in phrase.groups
-    )
     if tumors[0] in home.units:
         return tumors[0].kind == "opposite" or has_cue
+    is_setting = any(group.place and tumors[0] in group.units for group in phrase.groups)
+    site_leads = home.units[0].start <= tumors[0].start and not is_setting
     return bool(home.place) or site_leads or any(unit.words == "free" for unit in phrase.of("absent"))

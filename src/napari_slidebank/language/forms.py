@@ -1,10 +1,10 @@
 """The form of a question: which part asks, whether 'yes' answers it, and whether it wants a description."""
 
 import re
-from functools import cache
+from functools import lru_cache
 from typing import Literal
 
-from ..vocabulary.lexicon import Lexicon, entries_of, question_words
+from ..vocabulary.lexicon import lexicon_of, question_words
 from ..vocabulary.morphology import morphology
 from ..vocabulary.words import tokenize, word_lists, words_of
 
@@ -20,6 +20,7 @@ Topic = Literal["describe", "tumor", "stroma", "infiltrate", "artifact", "growth
 SUBJECTS: tuple[Topic, ...] = ("artifact", "infiltrate", "stroma", "tumor")  # "the tumor's stroma" is about stroma
 
 
+@lru_cache  # one question is read many times over
 def asked_part(question: str) -> str:
     """The question without the case's background before it, or instructions after it."""
     lists = word_lists().questions
@@ -33,12 +34,13 @@ def asked_part(question: str) -> str:
     return rest.strip() if comma and set(words_of(opening)[:1]) & set(lists["background"]) else question
 
 
+@lru_cache
 def bare(question: str) -> str:
     """The question without 'can you tell me whether', 'true or false', 'isn't there' or a closing 'right?'."""
     question = _TAG.sub(" ", asked_part(question))
     tokens = tokenize(question)
     for match in question_words(*_FORMS).scan([token.word for token in tokens]):
-        if match.meanings[0].kind == "whether":
+        if match.kind == "whether":
             return question[tokens[match.end - 1].end :].strip()
     return question.strip()
 
@@ -46,7 +48,7 @@ def bare(question: str) -> str:
 def is_yes_no(question: str) -> bool:
     """Whether 'yes' answers it. 'Can you predict the grade?' is a request, and 'is it X or Y?' a choice."""
     words = words_of(bare(question))
-    kinds = [(match.start, match.meanings[0].kind) for match in question_words(*_FORMS).scan(words)]
+    kinds = [(match.start, match.kind) for match in question_words(*_FORMS).scan(words)]
     starts = {0} | {index + 1 for index, word in enumerate(words) if word in (",", ":", ".")}
     if any(kind in ("open", "choice") for _, kind in kinds) or _EITHER.match(bare(question)):
         return False
@@ -56,17 +58,11 @@ def is_yes_no(question: str) -> bool:
     return words[-1:] == ("?",) and set(words_of(" ".join(word_lists().questions["nouns"]))).isdisjoint(words)
 
 
-@cache
-def _lexicons() -> dict[str, Lexicon]:
-    """One for each kind, since a word may be in terms of several."""
-    own = {kind: Lexicon(entries_of({kind: terms})) for kind, terms in morphology().terms.items()}
-    return own | {"asking": question_words("asking")}
-
-
 def topic_of(text: str) -> Topic | None:
     """`why` is of the last answer, and `why_of` names what it is of."""
     words = [word for word in words_of(text) if word[0].isalnum() or word == "%"]
-    found = {kind: matches for kind, lexicon in _lexicons().items() if (matches := list(lexicon.scan(words)))}
+    lists = morphology().terms | {"asking": word_lists().questions["asking"]}  # a word may be in terms of several
+    found = {kind: own for kind, terms in lists.items() if (own := list(lexicon_of({kind: terms}).scan(words)))}
     known = {index for matches in found.values() for match in matches for index in range(match.start, match.end)}
     is_known, subject = len(known) == len(words), next((one for one in SUBJECTS if one in found), None)
     asks_description = bool({"describe", "growth"} & found.keys())

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..vocabulary.grades import Level, Scheme, grades_file, scheme_in, schemes
-from ..vocabulary.lexicon import compiled, entries_of
+from ..vocabulary.lexicon import lexicon_of
 from ..vocabulary.measurements import measurements_file
 from ..vocabulary.ontology import TUMOR, Ontology
 from ..vocabulary.words import words_of
@@ -26,7 +26,7 @@ class GradeQuestion(NamedTuple):
 
 
 def _has(kind: str, words: Sequence[str]) -> bool:
-    return any(compiled(entries_of({kind: grades_file().words[kind]})).scan(words))
+    return any(lexicon_of({kind: grades_file().words[kind]}).scan(words))
 
 
 def read_grade_question(ontology: Ontology, question: Question) -> GradeQuestion | None:
@@ -34,24 +34,21 @@ def read_grade_question(ontology: Ontology, question: Question) -> GradeQuestion
     text = asked_part(question.text)
     words, scheme = words_of(text), scheme_in(" ".join([question.text, *question.options]))
     names = {f"{key} {name}": part.names for key, one in schemes().items() for name, part in one.parts.items()}
-    matches = list(compiled(entries_of(names)).scan(words))
+    matches = list(lexicon_of(names).scan(words))
     named = list(dict.fromkeys(meaning.kind.partition(" ")[::2] for match in matches for meaning in match.meanings))
     rest = [word for index, word in enumerate(words) if not any(one.start <= index < one.end for one in matches)]
-    asks_grade = _has("grade", rest) or (
-        not named and bool(scheme_in(text)) and question.concepts[:1] == ("tumor_grade",)
-    )
+    names_scheme = not named and bool(scheme_in(text)) and question.concepts[:1] == ("tumor_grade",)
+    asks_grade, asks_score = _has("grade", rest) or names_scheme, _has("score", words)
     # "Are there glands?" asks for a pattern, and "Is there tubular carcinoma?" for a type.
-    is_specific = _has("score", words) or any(
-        one.end > one.start + 1 or words[one.start][:4] in ("pleo", "anis") for one in matches
-    )
+    is_specific = any(one.end > one.start + 1 or words[one.start].startswith(("pleo", "anis")) for one in matches)
     is_measured = bool(question.request) and question.amounts[0].measurement != "mitotic_count"
-    if not (asks_grade or (named and (is_specific or is_measured))):
+    if not (asks_grade or (named and (asks_score or is_specific or is_measured))):
         return None
     parts, asks_more = dict(named), _names_more(ontology, question, text)
     if asks_grade or len(parts) < len(named):  # several parts of one scheme are its worksheet
         several = next((key for key in parts if sum(key == other for other, _ in named) > 1), None)
-        return GradeQuestion(scheme or several, {}, _has("score", words), asks_more)
-    return GradeQuestion(scheme, parts, _has("score", words) or "grade" in words, asks_more)
+        return GradeQuestion(scheme or several, {}, asks_score, asks_more)
+    return GradeQuestion(scheme, parts, asks_score or "grade" in words, asks_more)
 
 
 def _names_more(ontology: Ontology, question: Question, text: str) -> bool:
@@ -60,19 +57,13 @@ def _names_more(ontology: Ontology, question: Question, text: str) -> bool:
     for signal in set(question.signals) - {TUMOR, *ASIDES, *own}:
         if signal in UNGRADED or not is_tumor_type(ontology, signal):
             return True
-    terms = [
-        *measurements_file().ordinary.split(),
-        *(term for own in grades_file().words.values() for term in own),
-        *NUMBERS,
-    ]
+    terms = [measurements_file().ordinary, *NUMBERS, *(term for own in grades_file().words.values() for term in own)]
     for scheme in schemes().values():
         levels = [*scheme.grades, *(score for part in scheme.parts.values() for score in part.scores)]
         terms += [*scheme.names, *(word for level in levels for word in level.words)]
         terms += [name for part in scheme.parts.values() for name in part.names]
     known = set(words_of(" ".join(terms)))
-    is_other = any(
-        ontology.concepts[name].priority > ontology.concepts["tumor_grade"].priority for name in question.concepts[:1]
-    )
+    is_other = bool(question.concept and question.concept.priority > ontology.concepts["tumor_grade"].priority)
     return is_other or not set(words_of(" ".join(unrouted_words(ontology, text)))) <= known
 
 
@@ -82,7 +73,7 @@ def named_levels(words: Sequence[str], levels: Sequence[Level], *, by_number: bo
         return set()
     if by_number and (numbers := _numbers(words)):
         return numbers
-    lexicon = compiled(entries_of({str(number): level.words for number, level in enumerate(levels, 1)}))
+    lexicon = lexicon_of({str(number): level.words for number, level in enumerate(levels, 1)})
     return {int(meaning.kind) for match in lexicon.scan(words) for meaning in match.meanings}
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 from ..vocabulary.lexicon import question_words
 from ..vocabulary.ontology import Ontology
 from ..vocabulary.words import words_of
+from .markers import HOT_SPOT
 from .router import route
 from .subjects import requested
 
@@ -14,7 +15,6 @@ Intent = Literal["question", "statement", "search", "more_like"]
 _FLAGS = re.IGNORECASE | re.DOTALL
 MORE_LIKE = re.compile(r"(?:(?:show|find)(?: me)? )?(?:\w+ like (?:this|that)(?: \w+)?|similar(?: \w+)?)\W*", _FLAGS)
 SEARCH = re.compile(r"(search|find|look(?= for))\b(?: for| me|:)?\s*(.*?)[\s.?!]*", _FLAGS)
-HOT_SPOT = re.compile(r"hot ?spot", _FLAGS)
 CHECK = re.compile(r"(?:check|verify)\b(?! (?:if|whether|for)\b)(?: that\b| this:|:)?\s*(.*)", _FLAGS)
 
 
@@ -26,7 +26,7 @@ def read_intent(ontology: Ontology, typed: str, mapped: Collection[str]) -> tupl
     if found := SEARCH.fullmatch(text):
         verb, phrase = found.groups()
         # The bank knows better where to look for a finding than a text-image model does.
-        is_known = requested(phrase) or route(ontology, phrase, (), 1) or HOT_SPOT.search(phrase)
+        is_known = requested(phrase) or requested(text) or route(ontology, phrase, (), 1) or HOT_SPOT.search(phrase)
         if verb.lower() == "search" or not is_known or ontology.signal_named(phrase) in mapped:
             return "search", phrase
         return "question", text

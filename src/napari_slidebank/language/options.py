@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
+from typing import get_args
 
-from ..vocabulary.lexicon import compiled, entries_of, question_words
+from ..vocabulary.lexicon import lexicon_of, question_words
 from ..vocabulary.ontology import TUMOR, Ontology
 from ..vocabulary.words import tokenize, word_lists, words_of
-from .claim import Alternative, Claim, Stance, denial
+from .claim import AMOUNTS, RANKS, Alternative, Claim, Stance, denial
 from .forms import asked_part, bare, is_yes_no
 from .parser import parse_claims
 from .question import Question
@@ -16,8 +17,6 @@ from .subjects import asked_claims, requested, unused_words
 from .units import HEADS, MENTIONS, all_units, ranks, topic_words
 
 _LETTER = re.compile(r"\s*(?:\(?[a-h]\)|\[[a-h]\]|[a-h][.:](?=\s))\s*(?=\S)", re.IGNORECASE)
-_STANCES: dict[str, Stance] = {"present": "present", "absent": "absent", "uncertain": "uncertain"}
-MEASURES = {"composition": ("share", "area", "dominant", "rarest")}
 
 
 def is_reply(ontology: Ontology, text: str) -> bool:
@@ -68,33 +67,29 @@ def _without_letter(option: str) -> str:
 def _reply(ontology: Ontology, option: str) -> tuple[str | None, str]:
     """The kind of short reply that the option opens with, and what follows it."""
     tokens = tokenize(option)
-    match = compiled(entries_of(word_lists().replies)).at([token.word for token in tokens], 0)
+    match = lexicon_of(word_lists().replies).at([token.word for token in tokens], 0)
     if not match:
         return None, option
-    kind, rest = match.meanings[0].kind, option[tokens[match.end - 1].end :]
+    kind, rest = match.kind, option[tokens[match.end - 1].end :]
     has_content = any(unit.kind in (*HEADS, "quantity") for unit in all_units(ontology, rest))
     stands_apart = tokens[0].word == "yes" or re.match(r"\s*[,.;:(–—]|\s+-", rest)
     return (kind, rest) if stands_apart or not has_content or kind == "abstain" else (None, option)
 
 
 def _replied(question: str, asked: list[Claim], reply: str) -> list[Claim]:
-    if reply in _STANCES:
+    if reply in get_args(Stance):
         named = [claim for claim in asked if claim.covered] or asked
-        return [claim.model_copy(update={"stance": _STANCES[reply]}) for claim in named]
+        return [claim.model_copy(update={"stance": reply}) for claim in named]
     # "Tumor or necrosis?" needs one of them, but "free of tumor or necrosis?" is a denial of both.
-    if (
-        len({claim.text for claim in asked}) == len(asked) > 1
-        and "or" in words_of(bare(question))
-        and any(claim.stance == "present" for claim in asked)
-    ):
+    is_choice = len({claim.text for claim in asked}) == len(asked) > 1 and "or" in words_of(bare(question))
+    if is_choice and any(claim.stance == "present" for claim in asked):
         return [Alternative(**claim.model_dump()) if reply == "yes" else claim.negated() for claim in asked]
     return asked if reply == "yes" else denial(asked)
 
 
 def _completed(ontology: Ontology, question: str, option: str, concept: str | None) -> list[Claim]:
     """'High' is read with the question's 'cellularity', and 'II' with its 'grade'."""
-    lexicon = compiled(ontology.signal_entries())
-    said = words_of(option.rstrip("."))
+    lexicon, said = ontology.signal_lexicon, words_of(option.rstrip("."))
     if concept is None or (lexicon.exactly(said) and "nuclear" not in words_of(question)):
         return []
     words = words_of(question)
@@ -117,10 +112,10 @@ def _named(
     is_plain = not any(unit.kind in ("present", "shows", "no", "not", "absent") for unit in posed)
     if (rank or (concept == "tissue_types" and is_plain)) and not any(claim.measurement for claim in claims):
         claims = _ranked(ontology, claims, rank or "dominant", options)
-    denials = list(question_words("denies").scan(words_of(question)))
+    denials = question_words("denies").kinds_in(question)
     if (sum(unit.kind in ("no", "not", "absent") for unit in posed) + len(denials)) % 2:
         return denial(claims)
-    of_tumor = any(not claim.signal or TUMOR in ontology.implied_by(claim.signal) for claim in claims)
+    of_tumor = any(not claim.signal or ontology.needs_tumor(claim.signal) for claim in claims)
     if concept == "tumor_type" and not of_tumor:
         # As a diagnosis, "normal mucosa" says that there is nothing worse.
         return [*claims, Claim(signal=TUMOR, stance="absent")]
@@ -165,7 +160,7 @@ def names_pathology(ontology: Ontology, question: Question) -> bool:
     """Whether the vocabulary shows a question to be about the slide. 'What is the size of Texas?' is not."""
     return (
         any(unit.kind in MENTIONS for text in (question.text, *question.options) for unit in all_units(ontology, text))
-        or any(question_words("slide").scan(words_of(question.text)))
+        or any(question_words("slide").kinds_in(question.text))
         or bool(route(ontology, question.text) and not unrouted_words(ontology, question.text))
     )
 
@@ -175,7 +170,7 @@ def answers_question(ontology: Ontology, question: Question) -> Callable[[Claim]
     offered = question.options or (("yes", "no") if is_yes_no(question.text) else ())
     posed = [claim for option in offered for claim in read_option(ontology, question.text, option)]
     first = next(iter(question.concepts), None)
-    concept, words = ontology.concepts.get(first or ""), topic_words(ontology, question.text)
+    concept, words = question.concept, topic_words(ontology, question.text)
     named = {claim.signal for claim in parse_claims(ontology, question.text)} - {None}
 
     def answers(claim: Claim) -> bool:
@@ -189,15 +184,14 @@ def answers_question(ontology: Ontology, question: Question) -> Callable[[Claim]
         if concept is None or posed:
             return False
         if concept.measurement:
-            kinds = MEASURES.get(concept.measurement, (concept.measurement,))
+            kinds = (*AMOUNTS, *RANKS) if concept.measurement == "composition" else (concept.measurement,)
             is_about = not named or claim.signal in named
             return is_about and (claim.measurement in kinds or (claim.stance == "absent" and not claim.qualifier))
         lineage = ontology.lineage(claim.signal or "")
         if first == "tumor_type" and lineage == [TUMOR]:
             return claim.stance == "absent" or bool(claim.qualifier)
-        return first == "overview" or bool(
-            set(lineage) & (set(concept.signals) & named - {TUMOR} or set(concept.signals))
-        )
+        asked = (set(concept.signals) & named) - {TUMOR} or set(concept.signals)
+        return first == "overview" or not asked.isdisjoint(lineage)
 
     return answers
 

@@ -1,6 +1,7 @@
 """The claim parser: prose in, claims out."""
 
 import re
+from collections.abc import Iterable
 
 from ..vocabulary.ontology import TUMOR, Ontology
 from .amounts import measure, pool_lists, read_comparison, read_makeup
@@ -9,29 +10,29 @@ from .discourse import doubt_alternatives, place_beyond, resolve, set_aside
 from .drafts import Draft, read_phrase, read_site
 from .requests import find_request
 from .scope import Group, Phrase, phrases
-from .units import HEADS, Unit, sentences
+from .units import HEADS, Unit, as_typed, sentences
 
 
 def parse_sentences(ontology: Ontology, text: str) -> list[tuple[str, list[Claim]]]:
     """Each sentence as typed, with its claims and those of the reason that it gives."""
     parsed = []
     for units, drafts in read_sentences(ontology, text):
-        end = units[-1].end
-        typed = " ".join(text[units[0].start : end].split())
+        typed, end = as_typed(text, units), units[-1].end
         typed += ")" if typed.count("(") > typed.count(")") else ""
         typed += "?" if text[end : end + 1] == "?" else "."
         claims = [draft.claim for draft in drafts]
-        if not claims and any(
-            unit.kind not in ("filler", "the", "of", "and", "comma") and unit.words != ":" for unit in units
-        ):
-            claims = [Claim(text=typed)]  # more than a heading: "This is not so."
+        is_heading = all(unit.kind in ("filler", "the", "of", "and", "comma") or unit.words == ":" for unit in units)
+        if not claims and not is_heading:
+            claims = [Claim(text=typed)]  # "This is not so."
         if typed.endswith("?"):
             claims = [claim.model_copy(update={"stance": "uncertain"}) for claim in claims]
-        reasons = [
-            claim for reason in dict.fromkeys(c.because for c in claims) for claim in parse_claims(ontology, reason)
-        ]
-        parsed.append((typed, list(dict.fromkeys(claims + reasons))))
+        parsed.append((typed, list(dict.fromkeys(claims + _reasons(ontology, claims)))))
     return parsed
+
+
+def _reasons(ontology: Ontology, claims: Iterable[Claim]) -> list[Claim]:
+    reasons = dict.fromkeys(claim.because for claim in claims)
+    return [claim for reason in reasons for claim in parse_claims(ontology, reason)]
 
 
 def parse_statement(ontology: Ontology, text: str) -> list[Claim]:
@@ -57,8 +58,7 @@ def parse_description(ontology: Ontology, text: str) -> list[Claim]:
         if draft.unit.start >= cut:
             draft.change(stance="uncertain")
     claims = [draft.claim for draft in drafts]
-    reasons = dict.fromkeys(draft.claim.because for draft in drafts if draft.claim.stance != "uncertain")
-    return list(dict.fromkeys(claims + [claim for reason in reasons for claim in parse_claims(ontology, reason)]))
+    return list(dict.fromkeys(claims + _reasons(ontology, (one for one in claims if one.stance != "uncertain"))))
 
 
 def _cut_off_from(ontology: Ontology, text: str) -> int:
@@ -90,7 +90,7 @@ def read_sentences(ontology: Ontology, text: str) -> list[tuple[list[Unit], list
 
 
 def _read_sentence(ontology: Ontology, text: str, sentence: list[Unit]) -> list[Draft]:
-    clause = " ".join(text[sentence[0].start : sentence[-1].end].split())
+    clause = as_typed(text, sentence)
     asked = find_request(clause)
     # A bare size or share of tumor has more ways to be meant than its terms show.
     if asked and not asked.unused and asked.is_stated and (asked.claims[0].part or not asked.claims[0].signal):
@@ -114,10 +114,7 @@ def _read_sentence(ontology: Ontology, text: str, sentence: list[Unit]) -> list[
     doubt_alternatives(by_phrase)
     set_aside(ontology, by_phrase)
     drafts += read_makeup(text, statement, drafts)
-    has_tumor = any(
-        draft.claim.signal and draft.claim.stance != "absent" and TUMOR in ontology.implied_by(draft.claim.signal)
-        for draft in drafts
-    )
+    has_tumor = any(draft.claim.stance != "absent" and ontology.needs_tumor(draft.claim.signal) for draft in drafts)
     for draft in drafts:
         is_benign = draft.unit.kind == "opposite" and draft.claim.signal == TUMOR
         if draft.claim.stance == "absent" and (draft.compound or (is_benign and has_tumor)):
@@ -147,9 +144,8 @@ def _split_reason(text: str, sentence: list[Unit]) -> tuple[list[Unit], str]:
     if start is None:
         return sentence, ""
     leads = not any(unit.kind in HEADS for unit in sentence[:start])
-    stops = [
-        index for index, unit in enumerate(sentence) if index > start and unit.kind == ("comma" if leads else "but")
-    ]
+    closing = "comma" if leads else "but"
+    stops = [index for index, unit in enumerate(sentence) if index > start and unit.kind == closing]
     if leads and not stops:
         return sentence[start + 1 :], ""
     end = stops[-1 if leads else 0] if stops else len(sentence)
@@ -169,13 +165,14 @@ def _clauses(text: str, parts: list[Phrase]) -> list[str]:
     """The text that each phrase stands in. The items of a list that share a cue share their clause."""
     runs: list[list[Phrase]] = []
     for phrase in parts:
-        previous = runs[-1][-1] if runs else None
-        shares_cue = previous is not None and (
-            (bool(phrase.onward) and phrase.onward is previous.onward)
-            or (previous.is_bare and not previous.onward and any(group.cues for group in previous.topics))
-        )
-        if shares_cue:
+        if runs and _share_a_cue(runs[-1][-1], phrase):
             runs[-1].append(phrase)
         else:
             runs.append([phrase])
-    return [" ".join(text[run[0].units[0].start : run[-1].units[-1].end].split()) for run in runs for _ in run]
+    return [as_typed(text, run[0].units + run[-1].units) for run in runs for _ in run]
+
+
+def _share_a_cue(first: Phrase, second: Phrase) -> bool:
+    if first.onward:
+        return second.onward is first.onward
+    return first.is_bare and any(group.cues for group in first.topics)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Literal, NamedTuple
 
-from ..vocabulary.lexicon import Lexicon, Meaning, entries_of
+from ..vocabulary.lexicon import Lexicon, lexicon_of
 from ..vocabulary.words import word_lists
 
 Dimension = Literal["length", "area", "share", "number"]
@@ -28,19 +28,17 @@ class _Amount(NamedTuple):
 
 @cache
 def _bounds() -> Lexicon:
-    return Lexicon(entries_of(word_lists().bounds))
+    return lexicon_of(word_lists().bounds)
 
 
 @cache
 def _fractions() -> Lexicon:
-    return Lexicon((Meaning("fraction", term), [term]) for term in word_lists().fractions)
+    return lexicon_of({term: [term] for term in word_lists().fractions})
 
 
 def quantity_at(words: Sequence[str], start: int, *, bare: bool = False) -> tuple[Quantity, int] | None:
     """The quantity that starts at this word, and where it ends. With `bare`, a number needs no unit."""
-    if tuple(words[start + 1 : start + 2]) == (":",) and (
-        words[start] in word_lists().millimeters or words[start] == "%"
-    ):
+    if tuple(words[start + 1 : start + 2]) == (":",) and words[start] in ("%", *word_lists().millimeters):
         # "Size (mm): 16"
         moved = quantity_at([*words[start + 2 : start + 3], words[start]], 0)
         is_whole = not {"x", "to", *word_lists().millimeters} & set(words[start + 3 : start + 4])
@@ -50,10 +48,9 @@ def quantity_at(words: Sequence[str], start: int, *, bare: bool = False) -> tupl
     if not (first := _amount_at(words, index)):
         return None
     amounts, is_range = [first], False
+    links = ("to", "by", "and") if bound == "between" else ("to", "by")
     while True:
-        link, after_link = _bound_at(
-            words, amounts[-1].end, ("to", "by", "and") if bound == "between" else ("to", "by")
-        )
+        link, after_link = _bound_at(words, amounts[-1].end, links)
         if not link or not (following := _amount_at(words, after_link)):
             break
         amounts.append(following)
@@ -73,12 +70,12 @@ def quantity_at(words: Sequence[str], start: int, *, bare: bool = False) -> tupl
 
 def _bound_at(words: Sequence[str], start: int, kinds: tuple[str, ...]) -> tuple[str | None, int]:
     match = _bounds().at(words, start)
-    return (match.meanings[0].kind, match.end) if match and match.meanings[0].kind in kinds else (None, start)
+    return (match.kind, match.end) if match and match.kind in kinds else (None, start)
 
 
 def _amount_at(words: Sequence[str], start: int) -> _Amount | None:
     if fraction := _fractions().at(words, start):
-        return _Amount(word_lists().fractions[fraction.meanings[0].name], "share", 1, fraction.end)
+        return _Amount(word_lists().fractions[fraction.kind], "share", 1, fraction.end)
     value = _number(words[start]) if start < len(words) else None
     if value is None:
         return None

@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ..vocabulary.ontology import TUMOR, Ontology
+from ..vocabulary.measurements import definitions
+from ..vocabulary.ontology import TUMOR, Concept, Ontology
 from ..vocabulary.stains import Stain, default_stain
 from ..vocabulary.words import Refusal
 from .claim import Claim
 from .forms import Topic, asked_part, is_yes_no, topic_of
-from .markers import asks_category, with_stain
+from .markers import asks_category, marker_of, untyped_cells, with_stain
 from .places import Place, read_each_region, read_here, read_regions
 from .requests import ParsedRequest
 from .router import route
@@ -51,6 +52,7 @@ class Question:
     options: tuple[str, ...]  # as given, in canonical order
     is_closed: bool  # yes or no answers it
     concepts: tuple[str, ...]
+    concept: Concept | None  # the first of them
     signals: tuple[str, ...]  # those that it names
     request: ParsedRequest | None  # the listed measurements that it asks for
     amounts: tuple[Claim, ...]  # those, or else the size or the shares that it asks for
@@ -67,6 +69,16 @@ class Question:
     previous: tuple[str, str] | None
 
     @property
+    def is_measured(self) -> bool:
+        """A number answers it, and no examiner's impression."""
+        return bool(self.request or (self.concept and self.concept.measurement))
+
+    @property
+    def is_plain(self) -> bool:
+        """It is about one place that exists, and about something that a section can show."""
+        return not (self.refusal or self.asks_category or self.place.obstacle or self.place.across)
+
+    @property
     def choices(self) -> tuple[str, ...]:
         """What is voted on. An open question has none."""
         return self.options or (("no", "yes") if self.is_closed else ())
@@ -79,6 +91,8 @@ def parse_question(
     options = tuple(sorted({one for one in options if one.strip()}, key=lambda one: (one.casefold(), one)))
     concepts, request, asked = tuple(route(ontology, text, options, most_concepts)), requested(text), asked_part(text)
     concept, signals = ontology.concepts[concepts[0]] if concepts else None, named_signals(ontology, asked)
+    if request and not request.unused and not definitions()[request.request.measurements[0]].is_for_he:
+        request = request._replace(unused=untyped_cells(asked, marker_of(typed, context.stain, context.marker)))
     topic = topic_of(asked)
     return Question(
         text=text,
@@ -86,6 +100,7 @@ def parse_question(
         options=options,
         is_closed=is_yes_no(text) and (not request or request.is_stated),
         concepts=concepts,
+        concept=concept,
         signals=tuple(signals),
         request=request,
         amounts=tuple(request.claims if request else _amounts(ontology, asked, concepts, signals)),

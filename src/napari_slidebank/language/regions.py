@@ -51,22 +51,18 @@ def with_compartments(text: str, regions: Sequence[str]) -> tuple[str, str]:
             missing.extend([name] if len(found["name"]) > 2 else [])  # "on CT" is no near miss
             return found[0]
         word = found["word"].lower()
-        lead = (
-            "in" if word in ("at", "along") else word if re.fullmatch(IN, word) or word == "outside" else f"{word} in"
-        )
-        return f"{lead} {name}"
+        if word in ("at", "along"):
+            return f"in {name}"
+        return f"{word} {name}" if re.fullmatch(f"{IN}|outside", word) else f"{word} in {name}"
 
     names = "|".join(_spellings().values())
-    renamed = re.sub(
-        rf"\b(?P<word>{PLACING})\s+(?:the\s+)?(?P<name>{names})(?: region| compartment| zone)?",
-        rename,
-        text,
-        flags=re.I,
-    )
+    if not re.search(names, text, re.I):  # which spares compiling the next two patterns
+        return text, ""
+    placed = rf"\b(?P<word>{PLACING})\s+(?:the\s+)?(?P<name>{names})(?: region| compartment| zone)?"
+    renamed = re.sub(placed, rename, text, flags=re.I)
     # As in "invasive margin CD8 density".
-    if renamed == text and (
-        lead := re.match(rf"\W*((?:what is |what's )?(?:the )?)({names})[:,]? (?!is\b|of\b)(\w.*?)[?. ]*$", text, re.I)
-    ):
+    lead = re.match(rf"\W*((?:what is |what's )?(?:the )?)({names})[:,]? (?!is\b|of\b)(\w.*?)[?. ]*$", text, re.I)
+    if renamed == text and lead:
         name = _compartment_called(lead[2])
         if name in own and lead[2].casefold() not in own - {name}:
             renamed = f"{lead[1]}{lead[3]} in {name}?"
@@ -80,9 +76,8 @@ def no_region(typed: str, regions: Sequence[str]) -> str:
             f"This bank has no {name} yet; confirm the tumor, then add margins under Measure > Regions "
             "(`slidebank region BANK --margin 500`)."
         )
-    return f"This bank has no region called {typed}; " + (
-        f"it has {listed(regions)}." if regions else "name one first."
-    )
+    offer = f"it has {listed(regions)}" if regions else "name one first"
+    return f"This bank has no region called {typed}; {offer}."
 
 
 def listed(names: Sequence[str], separator: str = ", ") -> str:

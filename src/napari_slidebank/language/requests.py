@@ -8,23 +8,23 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from ..vocabulary.lexicon import Lexicon, entries_of, wordings
+from ..vocabulary.lexicon import Lexicon, lexicon_of, wordings
 from ..vocabulary.loading import load_ontology
 from ..vocabulary.measurements import Definition, NumberedPart, Request, definitions, measurements_file
 from ..vocabulary.words import words_of
 from .claim import Claim, claim_on
 from .quantities import Quantity, quantity_at
-from .units import claim_lexicon
 
 DIMENSIONS = {"mm": "length", "mm²": "area", "%": "share"}
 IMPLIED = {"length": "size", "area": "area", "share": "share", "number": "count"}
 ORDINALS = {"next": 2, "second": 2, "third": 3, "fourth": 4, "fifth": 5}
 NUMBERED = {"focus": {"focus"}, "ordinal": set(), "piece": {"tissue"}, "fragment": {"tissue"}}  # with their kinds
-# These only say how or where to look, so a request need not take them up.
+# These only say how, where or why to look, so a request need not take them up.
 SPARE = {"tissue", "piece", "core", "where", "which", "much", "size", "length", "count", "content"}
-PURPOSES = {"ngs", "enough", "macrodissect"}
+SPARE |= {"ngs", "enough", "macrodissect"}
 JOINING = {"plain", "of", "stop", "purpose"}
 OTHER_KINDS = ("signal", "opposite", "site", "concept", "no", "not", "non", "absent", "or", "than", "near")
+ENDINGS = ("(?:ed|ing|ly|est|er)$", r"(?<=(\w))\1(?:ed|ing)$")  # of an ordinary word
 SUBJECTS = {"tumor", "cell", "lymph", "tissue", "core", "bed", "focus", "stroma", "necrosis", "mitosis"}
 
 
@@ -41,7 +41,7 @@ class ParsedRequest(NamedTuple):
 
 @cache
 def _terms() -> Lexicon:
-    return Lexicon(entries_of(measurements_file().terms))
+    return lexicon_of(measurements_file().terms)
 
 
 @cache
@@ -51,11 +51,6 @@ def _requests() -> dict[frozenset[str], Request]:
     ]
     every = [*own, *measurements_file().requests]
     return {frozenset(kinds): one for one in every for term in one.words for kinds in wordings(term)}
-
-
-@cache
-def _other_subjects() -> Lexicon:
-    return claim_lexicon(load_ontology())
 
 
 @cache
@@ -84,30 +79,19 @@ def _term_at(words: Sequence[str], index: int) -> tuple[_Term, int]:
     if word in ORDINALS:
         return _Term(set(), NumberedPart("focus", ORDINALS[word])), index + 1
     if match:
-        kinds = set(match.meanings[0].kind.split())
+        kinds = set(match.kind.split())
         return _Term(kinds - {"each", "smallest"}, next(iter(kinds & {"each", "smallest"}), None)), match.end
-    if (other := _other_subjects().at(words, index)) and other.meanings[0].kind in OTHER_KINDS:
+    if (other := load_ontology().claim_lexicon.at(words, index)) and other.kind in OTHER_KINDS:
         return _Term({"other"}), index + 1
-    stems = {
-        word,
-        *(
-            re.sub(ending, put, word)
-            for ending in ("(?:ed|ing|ly|est|er)$", r"(?<=(\w))\1(?:ed|ing)$")
-            for put in ("", "e")
-        ),
-    }
+    stems = {word, *(re.sub(ending, put, word) for ending in ENDINGS for put in ("", "e"))}
     return _Term({"unknown"} if _ordinary().isdisjoint(stems) else {"plain", "unsure"}), index + 1
 
 
 def _read(text: str, is_question: bool) -> list[_Term] | None:
     """None if a word may change what is measured. A question may hold unknown words where they bear on no term."""
-    words = words_of(
-        re.sub(
-            r"\b(\d)(?:st|nd|rd|th)\b",
-            r"ordinal \1",
-            re.sub(r"(?<=\w)/(?=[a-z])", " to ", re.sub(r"/\s?(?=mm|sq|10|2)", " per ", text)).replace("#", " number "),
-        )
-    )
+    text = re.sub(r"/\s?(?=mm|sq|10|2)", " per ", text)
+    text = re.sub(r"(?<=\w)/(?=[a-z])", " to ", text).replace("#", " number ")
+    words = words_of(re.sub(r"\b(\d)(?:st|nd|rd|th)\b", r"ordinal \1", text))
     terms, index = [], 0
     while index < len(words):
         term, end = _term_at(words, index)
@@ -115,21 +99,14 @@ def _read(text: str, is_question: bool) -> list[_Term] | None:
         index = end
     is_free, is_aside = True, False
     for index, (term, following) in enumerate(zip(terms, [*terms[1:], _Term({"stop"})], strict=False)):
-        is_loose = (is_free or is_aside) and (
-            (following.kinds <= JOINING | {"unknown", "unsure"} and "of" not in following.kinds) or is_aside
-        )
-        if (
-            "other" in term.kinds
-            or ("unsure" in term.kinds and not is_question)
-            or ("unknown" in term.kinds and not (is_question and is_loose))
-        ):
+        stands_apart = following.kinds <= (JOINING - {"of"}) | {"unknown", "unsure"}
+        is_harmless = is_question and (is_aside or (is_free and stands_apart))
+        is_unknown = "unknown" in term.kinds
+        if "other" in term.kinds or ("unsure" in term.kinds and not is_question) or (is_unknown and not is_harmless):
             return None
         is_aside = "purpose" in term.kinds or (is_aside and not term.kinds & {"stop", "of"})
         is_free = "stop" in term.kinds or (is_free and term.kinds <= {"plain", "unknown", "unsure"})
-        is_unsure = "unknown" in term.kinds
-        terms[index] = term._replace(
-            kinds=term.kinds - JOINING - {"unknown"} | ({"unsure"} if is_unsure else set()), is_aside=is_aside
-        )
+        terms[index] = term._replace(kinds={"unsure"} if is_unknown else term.kinds - JOINING, is_aside=is_aside)
     return terms
 
 
@@ -138,9 +115,8 @@ def find_request(text: str, *, is_question: bool = False) -> ParsedRequest | Non
     if not (terms := _read(text, is_question)):
         return None
     quantities, parts = [term.quantity for term in terms if term.quantity], {term.part for term in terms if term.part}
-    is_plain = (
-        len(quantities) == 1 and "each" not in parts and not any(term.kinds & {"unsure", "cutoff"} for term in terms)
-    )
+    is_vague = "each" in parts or any(term.kinds & {"unsure", "cutoff"} for term in terms)
+    is_plain = len(quantities) == 1 and not is_vague
     if len(parts) > 1 or (quantities and not is_plain and not is_question):
         return None
     groupings = [_clauses(terms), _clauses([term for term in terms if not term.is_aside])]
@@ -162,13 +138,12 @@ def _clauses(terms: Sequence[_Term]) -> list[set[str]]:
 
 def _implicit_kinds(definition: Definition) -> set[str]:
     """The kinds of term that a measurement answers to, whether or not its wordings have them."""
-    return {
-        *SPARE,
-        *PURPOSES,
-        *(["area"] if definition.unit != "mm" else []),
-        *(["mean"] if definition.unit in ("%", "per mm²") else []),
-        *(["largest"] if definition.hot_spot or definition.gives_largest else []),
+    implicit = {
+        "area": definition.unit != "mm",
+        "mean": definition.unit in ("%", "per mm²"),
+        "largest": definition.hot_spot or definition.gives_largest,
     }
+    return SPARE | {kind for kind, applies in implicit.items() if applies}
 
 
 def _request_for(kinds: set[str], implied: set[str]) -> tuple[Request, set[str]] | None:

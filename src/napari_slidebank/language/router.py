@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from ..vocabulary.lexicon import Lexicon, Match, Meaning, compiled, question_words
+from ..vocabulary.lexicon import Match, Meaning, question_words
 from ..vocabulary.morphology import morphology
 from ..vocabulary.ontology import FINDING_PRIORITY, Ontology
 from ..vocabulary.words import Token, tokenize, word_lists, words_of
@@ -16,34 +16,21 @@ BACKDROP_SCORE = 2.5
 
 def route(ontology: Ontology, question: str, options: Iterable[str] = (), n: int = 3) -> list[str]:
     """The question's concepts by priority, then by who is named first; after them, those that most options name."""
-    lexicon = concept_lexicon(ontology)
-    scores = _scores(ontology, lexicon, asked_part(question))
-    scores |= {name: HINT_SCORE for name in _scores(ontology, lexicon, question) if name not in scores}
+    scores = _scores(ontology, asked_part(question))
+    scores |= {name: HINT_SCORE for name in _scores(ontology, question) if name not in scores}
     ranked = sorted(scores, key=lambda name: -scores[name])
-    votes = Counter(name for option in set(options) for name in _scores(ontology, lexicon, option))
+    votes = Counter(name for option in set(options) for name in _scores(ontology, option))
     offered = sorted(votes, key=lambda name: (-votes[name], ontology.concepts[name].decline is not None, name))
     return list(dict.fromkeys(ranked + offered))[:n]
 
 
-def concept_lexicon(ontology: Ontology) -> Lexicon:
-    concepts = ontology.concepts.items()
-    return compiled(
-        (
-            *ontology.signal_entries(),
-            *((Meaning("concept", name), (name, *concept.terms)) for name, concept in concepts),
-            *((Meaning("hint", name), tuple(concept.hints)) for name, concept in concepts),
-            (Meaning("setting"), tuple(word_lists().questions["setting"])),
-        )
-    )
-
-
-def _scores(ontology: Ontology, lexicon: Lexicon, text: str) -> dict[str, float]:
+def _scores(ontology: Ontology, text: str) -> dict[str, float]:
     """Scores in the order in which the text names the concepts."""
     scores: dict[str, float] = {}
     asked = in_setting = False
     # "Are there nerves?" is about nerves alone, and "Is there tumor in a nerve?" about perineural invasion.
     structures = {unit.words: [Meaning("signal", unit.name)] for unit in all_units(ontology, text) if unit.site}
-    for match in lexicon.scan(words := words_of(text)):
+    for match in ontology.concept_lexicon.scan(words := words_of(text)):
         for kind, name in structures.get(" ".join(words[match.start : match.end]), match.meanings):
             if kind == "setting":
                 in_setting = asked
@@ -70,12 +57,8 @@ def _scores(ontology: Ontology, lexicon: Lexicon, text: str) -> dict[str, float]
 
 def _owner(ontology: Ontology, signal: str) -> str | None:
     """The narrowest concept that lists the signal."""
-    listing = [name for name, concept in ontology.concepts.items() if signal in concept.signals]
-    return min(
-        listing,
-        key=lambda name: (bool(ontology.concepts[name].measurement), len(ontology.concepts[name].signals)),
-        default=None,
-    )
+    listing = {name: concept for name, concept in ontology.concepts.items() if signal in concept.signals}
+    return min(listing, key=lambda name: (bool(listing[name].measurement), len(listing[name].signals)), default=None)
 
 
 def without_asking(ontology: Ontology, question: str, *, is_closed: bool = False) -> str:
@@ -93,13 +76,11 @@ def unrouted_words(ontology: Ontology, question: str) -> list[str]:
     """The words of a question that neither name a concept nor merely ask."""
     question = without_asking(ontology, asked_part(question))
     tokens = tokenize(question)
-    matches = concept_lexicon(ontology).scan([token.word for token in tokens])
+    matches = ontology.concept_lexicon.scan([token.word for token in tokens])
     routed = _starts(tokens, (match for match in matches if any(kind != "hint" for kind, _ in match.meanings)))
-    return [
-        unit.words
-        for unit in all_units(ontology, question)
-        if (unit.kind == "unknown" or unit.words in word_lists().questions["aspects"]) and unit.start not in routed
-    ]
+    aspects = word_lists().questions["aspects"]
+    units = (unit for unit in all_units(ontology, question) if unit.kind == "unknown" or unit.words in aspects)
+    return [unit.words for unit in units if unit.start not in routed]
 
 
 def _starts(tokens: Sequence[Token], matches: Iterable[Match]) -> set[int]:

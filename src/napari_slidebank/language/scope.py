@@ -13,6 +13,13 @@ _LINKS = ("comma", "and", "or", "with", "but")
 _IN_GROUP = (*HEADS, "degree", "quantity", "dominant", "filler")
 
 
+def stance_of(cues: list[str]) -> Stance:
+    doubts = sum(cue not in NEGATIONS for cue in cues)
+    if doubts and cues[:2] != ["no", "maybe"]:  # "No features suspicious for malignancy" is a plain denial
+        return "uncertain"
+    return "absent" if (len(cues) - doubts) % 2 else "present"
+
+
 @dataclass(eq=False)
 class Group:
     """A noun phrase, with the cues that bear on it. `place` is the preposition that makes it a setting."""
@@ -26,11 +33,7 @@ class Group:
 
     @property
     def stance(self) -> Stance:
-        doubts = [index for index, cue in enumerate(self.cues) if cue not in NEGATIONS]
-        # "No features suspicious for malignancy" is a plain denial.
-        if doubts and self.cues[:2] != ["no", "maybe"]:
-            return "uncertain"
-        return "absent" if (len(self.cues) - len(doubts)) % 2 else "present"
+        return stance_of(self.cues)
 
 
 @dataclass(eq=False)
@@ -90,8 +93,7 @@ def _with_predicates_joined(found: list[Phrase]) -> list[Phrase]:
 
 
 def _group(phrase: Phrase) -> None:
-    place = None
-    is_open = False
+    place, is_open = None, False
     for unit in phrase.units:
         if unit.kind in _IN_GROUP:
             if not is_open:
@@ -102,11 +104,8 @@ def _group(phrase: Phrase) -> None:
         elif unit.kind in (*VERBS, *CUES):
             place = None
         is_open = unit.kind in _IN_GROUP or (is_open and unit.kind == "of")
-    if not phrase.topics:
-        for group in phrase.groups:
-            if group.of("signal", "concept"):
-                group.place = None
-                break
+    if not phrase.topics and (named := [group for group in phrase.groups if group.of("signal", "concept")]):
+        named[0].place = None
 
 
 def _bind_cues(phrase: Phrase) -> None:

@@ -15,10 +15,8 @@ LEAST_LETTERS = 7  # of a word of the vocabulary; shorter ones are too often one
 
 def correct_spelling(ontology: Ontology, question: str) -> str:
     """Each unknown word that is one slip from exactly one known word, as that word."""
-    unknown = {word for word in unrouted_words(ontology, question) if len(word) > 2} - set(
-        word_lists().questions["real"]
-    )
-    unknown -= set(words_of(measurements_file().ordinary))
+    real = {*word_lists().questions["real"], *words_of(measurements_file().ordinary)}
+    unknown = {word for word in unrouted_words(ontology, question) if len(word) > 2} - real
     if not unknown:
         return question
     lists = [one.terms for one in ontology.signals.values()] + [one.terms for one in ontology.concepts.values()]
@@ -41,10 +39,8 @@ def _is_one_edit_apart(typed: str, word: str) -> bool:
     """One letter missing, extra or wrong, or two swapped."""
     if abs(len(typed) - len(word)) > 1:
         return False
-    same = next(
-        (index for index, (a, b) in enumerate(zip(typed, word, strict=False)) if a != b), min(len(typed), len(word))
-    )
-    typed, word = typed[same:], word[same:]
+    while typed and typed[:1] == word[:1]:
+        typed, word = typed[1:], word[1:]
     return typed[1:] in (word, word[1:]) or typed == word[1:] or typed[1::-1] + typed[2:] == word
 
 
@@ -54,15 +50,13 @@ def suggestions(typed: str, count: int = 3) -> list[str]:
     plain = {word for term in file.terms["plain"] for wording in wordings(term) for word in wording}
     words = [word for word in words_of(typed) if word not in plain and len(word) > 1]
     examples = {one.example: one.label for one in file.measurements.values() if one.example}
-    examples |= dict.fromkeys(
-        [*(one.example for one in file.requests if one.example), *word_lists().questions["examples"]], ""
-    )
+    examples |= {one.example: "" for one in file.requests if one.example}
+    examples |= dict.fromkeys(word_lists().questions["examples"], "")
 
     def shared(example: str) -> int:
         own = words_of(f"{example} {examples[example]}")
-        return sum(
-            any(one.startswith(w) for one in own) or bool(difflib.get_close_matches(w, own, 1, 0.8)) for w in words
-        )
+        begun = [word for word in words if any(one.startswith(word) for one in own)]
+        return sum(word in begun or bool(difflib.get_close_matches(word, own, 1, 0.8)) for word in words)
 
     scores = {example: shared(example) for example in examples}
     best = max(scores.values())

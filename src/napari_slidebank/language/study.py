@@ -3,11 +3,10 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from typing import NamedTuple
 
 from ..core.errors import SlideBankError
-from ..vocabulary.lexicon import Lexicon, entries_of, wordings
+from ..vocabulary.lexicon import lexicon_of, wordings
 from ..vocabulary.measurements import definitions
 from ..vocabulary.ontology import Ontology
 from ..vocabulary.words import tokenize, word_lists, words_of
@@ -76,11 +75,6 @@ class Term:
     is_subject: bool = False  # it is a word for something on a slide
 
 
-@cache
-def _lexicon() -> Lexicon:
-    return Lexicon(entries_of(word_lists().comparisons))
-
-
 def _spellings(column: str, group: str) -> Iterator[tuple[str, ...]]:
     """Under the heading "responder", no is also "non-responders"."""
     yield (own := ("negative",) if group == "-" else words_of(group))
@@ -98,8 +92,9 @@ def read_terms(ontology: Ontology, text: str, columns: Columns) -> list[Term]:
     words, measured = words_of(text), set(words_of(" ".join(one.label for one in definitions().values())))
     names = [(words_of(name), name, "") for name in columns]
     names += [(own, name, one) for name, groups in columns.items() for one in groups for own in _spellings(name, one)]
+    lexicon = lexicon_of(word_lists().comparisons)
     while index < len(words):
-        match = _lexicon().at(words, index)
+        match = lexicon.at(words, index)
         found = [one for one in names if one[0] and words[index : index + len(one[0])] == one[0]]
         end = max([match.end if match else index + 1, *(index + len(own) for own, *_ in found)])
         term = Term(words[index:end], tokens[index].start, tokens[end - 1].end)

@@ -2,9 +2,9 @@
 
 import re
 
-from ..vocabulary.lexicon import compiled, entries_of
+from ..vocabulary.lexicon import lexicon_of
 from ..vocabulary.looks import look_endings, look_words
-from ..vocabulary.ontology import TUMOR, Ontology
+from ..vocabulary.ontology import FINDING_PRIORITY, TUMOR, Concept, Ontology
 from ..vocabulary.words import Refusal, tokenize, word_lists, words_of
 from .amounts import counts_cells
 from .claim import Claim
@@ -12,7 +12,7 @@ from .drafts import Draft
 from .forms import asked_part, bare, is_yes_no
 from .parser import read
 from .requests import ParsedRequest, find_request
-from .router import concept_lexicon, route, unrouted_words, without_asking
+from .router import route, unrouted_words, without_asking
 from .units import all_units
 
 
@@ -30,8 +30,8 @@ def requested(question: str) -> ParsedRequest | None:
 def refusal_of(question: str) -> Refusal | None:
     """What no map of one section can answer."""
     refusals = word_lists().refusals
-    lexicon = compiled(entries_of({name: one.terms for name, one in refusals.items()}))
-    return next((refusals[match.meanings[0].kind] for match in lexicon.scan(words_of(asked_part(question)))), None)
+    names = lexicon_of({name: one.terms for name, one in refusals.items()}).kinds_in(asked_part(question))
+    return refusals[names[0]] if names else None
 
 
 def asked_claims(ontology: Ontology, question: str) -> list[Claim]:
@@ -40,11 +40,10 @@ def asked_claims(ontology: Ontology, question: str) -> list[Claim]:
         return asked.claims
     last = re.sub(r"\s+or not\b", "", bare(question))
     drafts = read(ontology, without_asking(ontology, last, is_closed=is_yes_no(question)))
-    if not drafts or not is_yes_no(question):
-        # "What is the margin status?" names a site without saying anything about it.
-        sites = [unit for unit in all_units(ontology, last) if unit.kind == "site"]
-        if sites:
-            return [Claim(text=last, signal=sites[0].name)]
+    # "What is the margin status?" names a site without saying anything about it.
+    sites = [unit for unit in all_units(ontology, last) if unit.kind == "site"]
+    if sites and not (drafts and is_yes_no(question)):
+        return [Claim(text=last, signal=sites[0].name)]
     asked_about = [one for one in drafts if not one.backdrop or one.claim.qualifier]
     # "Is there tumor without necrosis?" is not settled by the lack of necrosis alone.
     is_enough = any(one.claim.stance != "absent" for one in asked_about) or (asked_about and not is_yes_no(question))
@@ -71,37 +70,33 @@ def unused_words(ontology: Ontology, question: str) -> str:
     words = [word for word in unrouted_words(ontology, question) if not word.endswith(("ly", "ed"))]
     words += [unit.words for unit in units if unit.kind in ("site", "near", "reaches")]
     concepts = [ontology.concepts[name] for name in route(ontology, question, n=len(ontology.concepts))]
-    if measured := next((concept.measurement for concept in concepts if concept.measurement), None):
-        named = [unit for unit in units if unit.kind in ("signal", "opposite")]
-        is_list = any(unit.kind in ("and", "or") or unit.words in ("ratio", "to") for unit in units)
-        if len({unit.name for unit in named}) > 1 and not is_list:
-            words.append(question[named[0].start : named[-1].end])
-        if counts_cells(units):
-            words.append("of the cells")
-        if measured == "tumor_diameter":
-            words += [unit.words for unit in named if unit.name != TUMOR and not is_tumor_type(ontology, unit.name)]
-            words += [
-                unit.words
-                for unit in units
-                if unit.words in ("cell", "area", *word_lists().questions["parts"]) or unit.name == "rarest"
-            ]
-            things = [unit.words for unit in units if unit.name == "thing"]
-            words += (
-                things if things and not named and not set(words_of(question)) & {"lesion", "mass", "focus"} else []
-            )
-        if words:
-            words += [question[unit.start : unit.end] for unit in units if unit.quantity]
-        known = {unit.name for unit in named}
-        words += [
-            c.label.lower() for c in concepts if c.priority > 4 and not c.measurement and known.isdisjoint(c.signals)
-        ]
+    if any(concept.measurement for concept in concepts):
+        words = _unmeasured_words(ontology, question, concepts, words)
     else:  # "Where are the lymphocytes in the fat?" asks more than where each of them is
-        words += [c.qualifier or "" for c in asked_claims(ontology, question) if c.signal and _is_within(ontology, c)]
+        qualifiers = [claim.qualifier or "" for claim in asked_claims(ontology, question) if claim.signal]
+        words += [one for one in qualifiers if any(unit.kind == "signal" for unit in all_units(ontology, one))]
     return ", ".join(dict.fromkeys(filter(None, words)))
 
 
-def _is_within(ontology: Ontology, claim: Claim) -> bool:
-    return any(unit.kind == "signal" for unit in all_units(ontology, claim.qualifier or ""))
+def _unmeasured_words(ontology: Ontology, question: str, concepts: list[Concept], unknown: list[str]) -> list[str]:
+    """The unknown words of a question about a size or a share, and the known ones that make it about another thing."""
+    units, words = all_units(ontology, question), list(unknown)
+    named = [unit for unit in units if unit.kind in ("signal", "opposite")]
+    signals = {unit.name for unit in named}
+    if len(signals) > 1 and not any(unit.kind in ("and", "or") or unit.words in ("ratio", "to") for unit in units):
+        words.append(question[named[0].start : named[-1].end])
+    if counts_cells(units):
+        words.append("of the cells")
+    if next(concept.measurement for concept in concepts if concept.measurement) == "tumor_diameter":
+        parts = ("cell", "area", *word_lists().questions["parts"])
+        words += [unit.words for unit in named if unit.name != TUMOR and not is_tumor_type(ontology, unit.name)]
+        words += [unit.words for unit in units if unit.words in parts or unit.name == "rarest"]
+        if not named and {"lesion", "mass", "focus"}.isdisjoint(words_of(question)):
+            words += [unit.words for unit in units if unit.name == "thing"]
+    if words:
+        words += [question[unit.start : unit.end] for unit in units if unit.quantity]
+    findings = [one for one in concepts if one.priority >= FINDING_PRIORITY and not one.measurement]
+    return words + [one.label.lower() for one in findings if signals.isdisjoint(one.signals)]
 
 
 def unlisted_finding(ontology: Ontology, question: str) -> str | None:
@@ -110,7 +105,7 @@ def unlisted_finding(ontology: Ontology, question: str) -> str | None:
     words = [token.word for token in tokens]
     known = [
         match
-        for match in concept_lexicon(ontology).scan(words)
+        for match in ontology.concept_lexicon.scan(words)
         if any(kind != "concept" or ontology.concepts[name].decline for kind, name in match.meanings if kind != "hint")
     ]
     spans = [(match.start, match.end) for match in look_words().scan(words)]

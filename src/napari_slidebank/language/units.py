@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from itertools import takewhile
 
-from ..vocabulary.lexicon import Lexicon, Meaning, compiled, entries_of
-from ..vocabulary.ontology import TUMOR, Ontology
+from ..vocabulary.lexicon import Lexicon, Meaning
+from ..vocabulary.ontology import Ontology
 from ..vocabulary.words import tokenize, word_lists
 from .quantities import Quantity, quantity_at
 
@@ -19,7 +19,7 @@ _ACTS_AS = {
     **dict.fromkeys(("dominant", "mostly", "majority", "rarest", "whole"), "dominant"),
 }
 WRAPPED_FROM = 45  # characters; a shorter line is an item of a list
-_LEADS_ON = ("no", "not", "maybe", "and", "or", "comma", "with", "in", "of", "is", "shows", "the", "degree")
+_LEADS_ON = ("maybe", "and", "or", "comma", "with", "in", "of", "is", "the")
 
 
 @dataclass(eq=False)
@@ -35,21 +35,9 @@ class Unit:
     site: str = ""  # the signal that these words are a site of, where they are a signal too
 
 
-def claim_lexicon(ontology: Ontology) -> Lexicon:
-    declined = ((name, concept) for name, concept in ontology.concepts.items() if concept.decline)
-    return compiled(
-        (
-            *ontology.signal_entries(),
-            *((Meaning("site", name), tuple(signal.sites)) for name, signal in ontology.signals.items()),
-            *((Meaning("concept", name), tuple(concept.terms)) for name, concept in declined),
-            *entries_of(word_lists().cues),
-        )
-    )
-
-
 def sentences(ontology: Ontology, text: str) -> list[list[Unit]]:
     found: list[list[Unit]] = [[]]
-    for unit in _units(claim_lexicon(ontology), text):
+    for unit in _units(ontology.claim_lexicon, text):
         last = found[-1][-1] if found[-1] else None
         if unit.kind == "newline" and _is_listing(found[-1], text[unit.end : unit.end + 200]):
             unit.kind = "comma" if last and last.kind in HEADS else "filler"
@@ -69,12 +57,17 @@ def _settle_sites(ontology: Ontology, sentence: list[Unit]) -> None:
     if not (either := [unit for unit in sentence if unit.site]):
         return
     named = (unit.name for unit in sentence if unit.kind in ("signal", "opposite"))
-    is_about_spread = any(TUMOR in ontology.implied_by(name) for name in named) or any(
+    is_about_spread = any(ontology.needs_tumor(name) for name in named) or any(
         unit.kind in ("reaches", "site", "near", "from") or unit.words in word_lists().questions["spreading"]
         for unit in sentence
     )
     for unit in either if is_about_spread else ():
         unit.kind, unit.name = "site", unit.site
+
+
+def as_typed(text: str, units: list[Unit]) -> str:
+    """From the first of them to the last, on one line."""
+    return " ".join(text[units[0].start : units[-1].end].split())
 
 
 def all_units(ontology: Ontology, text: str) -> list[Unit]:
@@ -98,23 +91,19 @@ def _wrapped(sentence: list[Unit], rest: str) -> bool:
     if ":" in line or not line[:1].isalnum():
         return False
     if not any(unit.words == ":" for unit in sentence):
-        is_cut = (
-            last.kind in ("no", "not") and len(sentence) > 1 and sentence[-2].kind in ("is", "shows", "with", "and")
-        )
+        follows_link = len(sentence) > 1 and sentence[-2].kind in ("is", "shows", "with", "and")
+        is_cut = last.kind in ("no", "not") and follows_link
         if is_cut or (line[0].islower() and last.end - sentence[0].start >= WRAPPED_FROM):
             return True
-    if last.kind == "not":
-        return False
-    return last.kind in _LEADS_ON and (
-        line[0].islower() or (line[0].isdigit() and last.kind == "shows") or last.kind not in ("no", "degree", "shows")
-    )
+    if last.kind in ("no", "degree", "shows"):  # these may as well end an item of a list
+        return line[0].islower() or (line[0].isdigit() and last.kind == "shows")
+    return last.kind in _LEADS_ON
 
 
 def _units(lexicon: Lexicon, text: str) -> list[Unit]:
     tokens = tokenize(text)
     words = [token.word for token in tokens]
-    units = []
-    index = 0
+    units, index = [], 0
     while index < len(words):
         match, measured = lexicon.at(words, index), quantity_at(words, index)
         quantity, meaning, end = None, Meaning("newline" if words[index] == "\n" else "unknown"), index + 1

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from ..core.documents import read_yaml
 from ..core.errors import SlideBankError
-from .lexicon import compiled, entries_of
+from .lexicon import lexicon_of
 from .words import DATA, words_of
 
 SCORES = (1, 2, 3)
@@ -78,7 +78,7 @@ class Scheme(_Entry):
     def part_named(self, typed: str) -> str:
         names = {name: [name, *part.names, *part.short_names] for name, part in self.parts.items()}
         words = [word for word in words_of(typed) if word != "score"]
-        if meanings := compiled(entries_of(names)).exactly(words):
+        if meanings := lexicon_of(names).exactly(words):
             return meanings[0].kind
         raise SlideBankError(f"{self.label} has no part called {typed[:40]!r}; it has {', '.join(self.parts)}.")
 
@@ -99,8 +99,7 @@ def schemes() -> dict[str, Scheme]:
 
 def scheme_in(text: str) -> str | None:
     """The first that a text names, by its own name or its organ's."""
-    lexicon = compiled(entries_of({name: scheme.names for name, scheme in schemes().items()}))
-    return next((match.meanings[0].kind for match in lexicon.scan(words_of(text))), None)
+    return next(iter(lexicon_of({name: scheme.names for name, scheme in schemes().items()}).kinds_in(text)), None)
 
 
 def scheme_named(typed: str) -> str:

@@ -3,9 +3,11 @@
 import itertools
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+from pydantic import AfterValidator
 
 from .words import word_lists, words_of
 
@@ -24,24 +26,38 @@ class Match(NamedTuple):
     end: int
     meanings: list[Meaning]
 
+    @property
+    def kind(self) -> str:
+        return self.meanings[0].kind
 
-def wordings(term: str) -> Iterator[tuple[str, ...]]:
+
+@lru_cache(maxsize=8192)
+def wordings(term: str) -> list[tuple[str, ...]]:
     """Every word sequence of a term, where `(a|b)` is a choice and `[a|b]` an optional one."""
-    if _SLOT.sub("", term):
-        raise ValueError(f"the brackets in the term {term!r} are unclosed or nested")
     slots = [
         [words_of(choice.strip()) for choice in (required or optional or plain).split("|")] + ([()] if optional else [])
         for required, optional, plain in _SLOT.findall(term)
     ]
-    if math.prod(map(len, slots)) > MAX_WORDINGS:
+    return [sum(choice, ()) for choice in itertools.product(*slots)]
+
+
+def _checked(term: str) -> str:
+    if _SLOT.sub("", term):
+        raise ValueError(f"the brackets in the term {term!r} are unclosed or nested")
+    counts = (len("".join(slot).split("|")) + bool(slot[1]) for slot in _SLOT.findall(term))
+    if math.prod(counts) > MAX_WORDINGS:
         raise ValueError(f"the term {term[:60]!r} has more wordings than the limit of {MAX_WORDINGS}")
-    return (sum(choice, ()) for choice in itertools.product(*slots))
+    return term
+
+
+Term = Annotated[str, AfterValidator(_checked)]
+Entries = tuple[tuple[Meaning, tuple[str, ...]], ...]
 
 
 class Lexicon:
     """Terms and their meanings. Where a wording has several meanings, they keep the order of the entries."""
 
-    def __init__(self, entries: Iterable[tuple[Meaning, Iterable[str]]]) -> None:
+    def __init__(self, entries: Entries) -> None:
         self._meanings: dict[tuple[str, ...], list[Meaning]] = {}
         for meaning, terms in entries:
             for term in terms:
@@ -74,21 +90,23 @@ class Lexicon:
             if match:
                 yield match
 
-
-Entries = tuple[tuple[Meaning, tuple[str, ...]], ...]
-
-
-@lru_cache(maxsize=32)
-def compiled(entries: Entries) -> Lexicon:
-    """Cached by content, so that banks with equal vocabularies share one lexicon."""
-    return Lexicon(entries)
+    def kinds_in(self, text: str) -> list[str]:
+        return [match.kind for match in self.scan(words_of(text))]
 
 
-def entries_of(lists: dict[str, list[str]]) -> Entries:
+compiled = lru_cache(maxsize=128)(Lexicon)  # by content, so that banks with equal vocabularies share one lexicon
+
+
+def entries_of(lists: Mapping[str, Iterable[str]]) -> Entries:
     return tuple((Meaning(kind), tuple(terms)) for kind, terms in lists.items())
+
+
+def lexicon_of(lists: Mapping[str, Iterable[str]]) -> Lexicon:
+    """A match's kind is the name of its list."""
+    return compiled(entries_of(lists))
 
 
 @cache
 def question_words(*kinds: str) -> Lexicon:
     """Of the named lists under `questions` in language.yaml."""
-    return Lexicon(entries_of({kind: word_lists().questions[kind] for kind in kinds}))
+    return lexicon_of({kind: word_lists().questions[kind] for kind in kinds})

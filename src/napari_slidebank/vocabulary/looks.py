@@ -7,7 +7,7 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from ..core.documents import read_yaml
-from .lexicon import Lexicon, entries_of
+from .lexicon import Lexicon, lexicon_of
 from .words import DATA, words_of
 
 SURVEY = "survey"
@@ -37,9 +37,7 @@ class Cue(NamedTuple):
 
 def read_cue(text: str) -> Cue:
     if not (match := _CUE.fullmatch(text)):
-        raise ValueError(
-            f"the cue {text[:60]!r} must be a name or 'a or b', after any of no, most, near, around and amid"
-        )
+        raise ValueError(f"the cue {text[:60]!r} must be a name or 'a or b', after any of no, most, near, around, amid")
     return Cue(match[1], tuple(match[2].split(" or ")))
 
 
@@ -83,7 +81,7 @@ def looks() -> dict[str, ShippedLook]:
 @cache
 def look_words(key: Literal["words", "topics"] = "words") -> Lexicon:
     """A match's kind is the name of its look."""
-    return Lexicon(entries_of({name: getattr(look, key) for name, look in looks().items()}))
+    return lexicon_of({name: getattr(look, key) for name, look in looks().items()})
 
 
 def look_endings() -> tuple[str, ...]:
@@ -92,8 +90,7 @@ def look_endings() -> tuple[str, ...]:
 
 def look_named(text: str) -> Look | None:
     """For what is known only by its words, such as "amyloid", "cholecystitis" or "Is the surface intact?"."""
-    words = words_of(text)
-    names = [match.meanings[0].kind for match in look_words().scan(words)]
+    words, names = words_of(text), look_words().kinds_in(text)
     names += [name for name, look in looks().items() if any(word.endswith(tuple(look.endings)) for word in words)]
-    names += [match.meanings[0].kind for match in look_words("topics").scan(words)]
+    names += look_words("topics").kinds_in(text)
     return looks()[names[0]] if names else None

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from ..core.documents import read_yaml
-from .ontology import Term
+from .lexicon import Term
 from .words import DATA
 
 Kind = Literal["architecture", "stroma", "infiltrate", "structure", "artifact", "tissue"]

@@ -1,25 +1,19 @@
 """Signals, concepts and the ontology that maps one to the other."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field
 
-from .lexicon import Entries, Meaning, compiled, wordings
+from .lexicon import Entries, Lexicon, Meaning, Term, compiled, entries_of
 from .looks import Look
 from .migrations import CurrentName
-from .words import Refusal, signal_key, words_of
+from .words import Refusal, signal_key, word_lists, words_of
 
 TUMOR, NORMAL = "tumor", "normal_tissue"
 FINDING_PRIORITY = 5
-
-
-def _checked(term: str) -> str:
-    wordings(term)
-    return term
-
-
-Term = Annotated[str, AfterValidator(_checked)]
+_NO_BRACKETS = str.maketrans("()[]|", "     ")  # a label is matched as plain words
 
 
 class _Stored(BaseModel):
@@ -68,7 +62,7 @@ class Ontology(_Stored):
         """The signal that has this name, label or term."""
         if text in self.signals:
             return text
-        meanings = compiled(self.signal_entries()).exactly(words_of(text.strip()))
+        meanings = self.signal_lexicon.exactly(words_of(text.strip()))
         return next((meaning.name for meaning in meanings if meaning.kind == "signal"), None)
 
     def key_for(self, text: str) -> str:
@@ -93,21 +87,52 @@ class Ontology(_Stored):
             names.append(signal.kind_of)
         return names
 
+    def is_tumor(self, name: str | None) -> bool:
+        """Whether it is tumor, or a kind of it."""
+        return TUMOR in self.lineage(name or "")
+
+    def needs_tumor(self, name: str | None) -> bool:
+        return TUMOR in self.implied_by(name or "")
+
+    def own_signals(self, concept: Concept) -> list[str]:
+        """Those that settle a concept. One that a narrower concept lists, as tumor is for its type, only informs."""
+        narrower = [other for other in self.concepts.values() if len(other.signals) < len(concept.signals)]
+        shared = {name for other in narrower for name in other.signals}
+        return [name for name in concept.signals if name not in shared] or concept.signals
+
     def implied_by(self, name: str) -> set[str]:
         """The signals that must be present where this one is, itself included."""
         names = set(self.lineage(name))
-        needs_tumor = any(self.signals[kind].in_tumor for kind in names if kind in self.signals)
-        return names | {TUMOR} if needs_tumor else names
+        in_tumor = any(self.signals[kind].in_tumor for kind in names if kind in self.signals)
+        return names | {TUMOR} if in_tumor else names
 
-    def signal_entries(self) -> Entries:
+    @cached_property
+    def signal_lexicon(self) -> Lexicon:
+        return compiled(self._signal_entries())
+
+    @cached_property
+    def concept_lexicon(self) -> Lexicon:
+        """The words that route a question."""
+        terms = ((Meaning("concept", name), (name, *concept.terms)) for name, concept in self.concepts.items())
+        hints = ((Meaning("hint", name), tuple(concept.hints)) for name, concept in self.concepts.items())
+        setting = Meaning("setting"), tuple(word_lists().questions["setting"])
+        return compiled((*self._signal_entries(), *terms, *hints, setting))
+
+    @cached_property
+    def claim_lexicon(self) -> Lexicon:
+        """The words that claims are made of."""
+        sites = ((Meaning("site", name), tuple(signal.sites)) for name, signal in self.signals.items())
+        declined = ((Meaning("concept", name), tuple(one.terms)) for name, one in self.concepts.items() if one.decline)
+        return compiled((*self._signal_entries(), *sites, *declined, *entries_of(word_lists().cues)))
+
+    def _signal_entries(self) -> Entries:
         """Names come first, then the terms of the latest signals, so that a user's wording wins."""
         signals = list(reversed(self.signals.items()))
         return (
             *((Meaning("signal", name), (name,)) for name, _ in signals),
-            *((Meaning("signal", name), (_literal(signal.label), *signal.terms)) for name, signal in signals),
+            *(
+                (Meaning("signal", name), (signal.label.translate(_NO_BRACKETS), *signal.terms))
+                for name, signal in signals
+            ),
             *((Meaning("opposite", name), tuple(signal.opposites)) for name, signal in signals),
         )
-
-
-def _literal(label: str) -> str:
-    return label.translate(str.maketrans("()[]|", "     "))

@@ -57,6 +57,7 @@ class _File(BaseModel):
     stains: list[Stain]
     same_markers: list[list[str]]
     immune_markers: list[str]
+    markers_of_cells: dict[str, list[str]]
     categories: Categories
 
 
@@ -78,18 +79,25 @@ def _key(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold().replace("β", "beta").replace("\N{GREEK SMALL LETTER ALPHA}", "alpha"))
 
 
+def _names_of(marker: str) -> list[str]:
+    key = _key(marker)
+    return next((names for names in _file().same_markers if key in names), [key])
+
+
 def marker_key(marker: str | None) -> str:
     """The same for all its names and spellings."""
-    key = _key(marker or "")
-    return next((names[0] for names in _file().same_markers if key in names), key)
+    return _names_of(marker or "")[0]
 
 
 def marker_pattern(marker: str) -> str:
     """For a marker under any of its names, however it is hyphenated: "PD-L1" and "pdl1", "pan-CK" and "keratin"."""
-    key = _key(marker)
-    names = next((names for names in _file().same_markers if key in names), [key] if key else [])
-    spelled = [r"[-\u2011/ ]?".join(name) for name in sorted(names, key=len, reverse=True)]
+    spelled = [r"[-\u2011/ ]?".join(name) for name in sorted(_names_of(marker), key=len, reverse=True) if name]
     return rf"(?<!\w)(?:{'|'.join([*spelled, re.escape(marker)])})(?!\w)"
+
+
+def cells_not_marked(marker: str | None) -> list[str]:
+    """Terms for the kinds of cell that this marker's positive cells cannot be taken for."""
+    return [term for term, markers in _file().markers_of_cells.items() if marker_key(marker) not in markers]
 
 
 def default_stain() -> Stain:
@@ -117,9 +125,7 @@ def read_stain(typed: str) -> tuple[Stain, str | None]:
 
 def stains_of(marker: str) -> list[Stain]:
     """The kinds of stain that a well-known marker is read as."""
-    key = _key(marker)
-    names = next((names for names in _file().same_markers if key in names), [key])
-    return [stain for stain in stains().values() if set(names) & set(stain.markers)]
+    return [stain for stain in stains().values() if set(_names_of(marker)) & set(stain.markers)]
 
 
 def is_of_immune_cells(marker: str) -> bool:

@@ -28,6 +28,7 @@ _TOKEN = re.compile(
       | (?P<mark>[<>]=? | [.,;:!?%≤≥=×²&\n])""",
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
+_PLAIN_WORDS = re.compile("[a-z ]*")
 _SIGN = re.compile(
     r"(?P<positive>(?<=[\w+(])\+|[ ]\+$) | (?P<negative>(?<=[\w(])[-–\u2212](?![\w-])|[ ][-–\u2212]$)"
     r"| (?P<under>[<≤]) | (?P<over>[>≥])",
@@ -42,7 +43,7 @@ class Refusal(BaseModel):
 
     reason: str
     help: str = ""
-    is_elsewhere: bool = False  # the question is about other tissue than this section
+    is_elsewhere: bool = False  # the answer is in other tissue or another tool, so no field or measurement is offered
     needs_tumor: bool = False  # it is refused only where there may be tumor
 
 
@@ -103,6 +104,8 @@ def tokenize(text: str) -> list[Token]:
 
 @lru_cache(maxsize=8192)
 def words_of(text: str) -> tuple[str, ...]:
+    if _PLAIN_WORDS.fullmatch(text):  # most terms are, and every start reads thousands of them
+        return tuple(map(_normal, text.split()))
     return tuple(token.word for token in tokenize(text))
 
 

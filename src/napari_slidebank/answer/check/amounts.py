@@ -62,11 +62,8 @@ def holds(view: EvidenceView, claim: Claim, measured: list[Measurement]) -> tupl
     else:
         likely = as_stated(claim, first, sum(values[1:]))
     is_summed = first.name in definitions() and definitions()[first.name].how == "along_cores"
-    if (
-        likely < 0.5
-        and (is_summed or claim.part == "any")
-        and any(at(one.value) >= 0.5 for one in first.parts if one.value)
-    ):
+    fits_a_part = any(at(one.value) >= 0.5 for one in first.parts if one.value)
+    if likely < 0.5 and (is_summed or claim.part == "any") and fits_a_part:
         return None, "It may be said of another of them."
     unjudged = 1 - view.record.judged_fraction
     if unjudged > MOST_UNJUDGED and claim.measurement in ("share", *RANKS):

@@ -6,13 +6,12 @@ from itertools import chain
 from ...evidence.findings import SlideFinding
 from ...evidence.grading import ON_WORKSHEET, confirmed_scheme, confirmed_scores
 from ...evidence.view import EvidenceView
-from ...language import Alternative, Claim, follows_from_absence
+from ...language.claim import Alternative, Claim, follows_from_absence
 from ...language.grades import are_totals, named_levels
 from ...measure import Measurement, finding_of
 from ...measure.worksheet import settled_scheme, worksheet
 from ...vocabulary import definitions
 from ...vocabulary.grades import scheme_in, schemes
-from ...vocabulary.lexicon import compiled
 from ...vocabulary.measurements import measurements_file
 from ...vocabulary.words import words_of
 from ..records import CheckedClaim, Verdict
@@ -156,25 +155,17 @@ def on_worksheet(view: EvidenceView, claim: Claim, finding: SlideFinding) -> flo
     scheme, scores = schemes()[name], confirmed_scores(view, name)
     if scheme_in(claim.text) not in (None, name):
         return None
-    matches = compiled(view.ontology.signal_entries()).scan(words)
+    matches = view.ontology.signal_lexicon.scan(words)
     if not (match := next((one for one in matches if one.meanings[0].name == finding.signal), None)):
         return finding.probability
-    said, part = (
-        words[match.start : match.end],
-        next((key for key, one in scheme.parts.items() if one.signal == finding.signal), None),
-    )
-    value = (
-        scores[part]
-        if part
-        else sum(scores.values())
-        if "score" in said and are_totals(scheme, [said])
-        else scheme.grade(scores)
-    )
-    if not (named := named_levels(said, scheme.parts[part].scores if part else scheme.grades)):
-        return (
-            None if bool(part) == (finding.status == "absent") else finding.probability
-        )  # "pleomorphic", "anaplastic"
-    return float((value in named) == (match.meanings[0].kind == "signal"))
+    said, value = words[match.start : match.end], scheme.grade(scores)
+    if part := next((key for key, one in scheme.parts.items() if one.signal == finding.signal), None):
+        value = scores[part]
+    elif "score" in said and are_totals(scheme, [said]):
+        value = sum(scores.values())
+    if named := named_levels(said, scheme.parts[part].scores if part else scheme.grades):
+        return float((value in named) == (match.kind == "signal"))
+    return None if bool(part) == (finding.status == "absent") else finding.probability  # "pleomorphic", "anaplastic"
 
 
 def proposed_grade(view: EvidenceView, claim: Claim) -> str:

@@ -53,9 +53,8 @@ def _error_rate(view: EvidenceView, finding: SlideFinding) -> str:
         "absent": (point.absent_slides, "this call was right in"),
         "suspected": (point.first_if_suspected, "the best field showed what was suspected in"),
     }.get(finding.impression or finding.status, (Tally(), ""))
-    return (
-        f"On cases that the model was not fitted on, {what} {tally.right:.0f} of {tally.cases}." if tally.cases else ""
-    )
+    said = f"On cases that the model was not fitted on, {what} {tally.right:.0f} of {tally.cases}."
+    return said if tally.cases else ""
 
 
 def reading(ontology: Ontology, claim: Claim) -> str:

@@ -141,17 +141,10 @@ def _zero_shot(bank: Bank, patches: list[str], name: str, types: list[str], moni
 def _from_patches(name: str, patches: list[str], probabilities: dict[str, Values]) -> Classifier:
     """It finds what any patch shows, denies what none comes near, and makes no call in between."""
     peaks = {signal: float(values.max()) for signal, values in probabilities.items()}
-    return Classifier(
-        name=name,
-        kind="patches",
-        calls={
-            signal: peak >= PRESENT_FROM for signal, peak in peaks.items() if not ABSENT_UNDER <= peak < PRESENT_FROM
-        },
-        patches={
-            signal: dict(zip(patches, values.astype(float).round(3).tolist(), strict=True))
-            for signal, values in probabilities.items()
-        },
-    )
+    calls = {signal: peak >= PRESENT_FROM for signal, peak in peaks.items() if not ABSENT_UNDER <= peak < PRESENT_FROM}
+    rounded = {signal: values.astype(float).round(3).tolist() for signal, values in probabilities.items()}
+    maps = {signal: dict(zip(patches, values, strict=True)) for signal, values in rounded.items()}
+    return Classifier(name=name, kind="patches", calls=calls, patches=maps)
 
 
 def interpretation_map(view: EvidenceView, result: PanelAnswer) -> Values:

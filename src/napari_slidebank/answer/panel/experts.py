@@ -8,7 +8,10 @@ from string import ascii_lowercase
 from ...bank.arrays import unpack_image
 from ...core.progress import Monitor
 from ...evidence.view import EvidenceView
-from ...language import Claim, Question, claim_on, is_reply, is_yes_no, names_pathology, parse_sentences
+from ...language import Claim, Question, claim_on
+from ...language.forms import is_yes_no
+from ...language.options import is_reply, names_pathology
+from ...language.parser import parse_sentences
 from ...models.vlm.loading import language_model
 from ...vocabulary import Ontology
 from ..check import places_to_look
@@ -28,7 +31,6 @@ BRIEFS: dict[Task, str] = {
 }
 PROMPT = "This is {shown} of an H&E slide. {brief} Answer in at most three short sentences.\nQuestion: {question}"
 ANSWER_TOKENS = 160
-Parsed = list[tuple[str, list[Claim]]]
 
 
 def assign(ontology: Ontology, question: Question, knowledge: KnowledgeBase) -> Task | None:
@@ -37,7 +39,7 @@ def assign(ontology: Ontology, question: Question, knowledge: KnowledgeBase) -> 
         ((nearest,),) = knowledge.search([question.text], 1)
         if nearest.similarity < ON_TOPIC:
             return None
-    return ontology.concepts[question.concepts[0]].task if question.concepts else "morphology"
+    return question.concept.task if question.concept else "morphology"
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Draft:
 
     source: str
     text: str
-    sentences: Parsed
+    sentences: list[tuple[str, list[Claim]]]
     option: str | None
 
 
@@ -89,13 +91,9 @@ def read_draft(view: EvidenceView, question: str, options: Sequence[str], source
         replied = option_claims(view, question, [opening])[opening]
         said = {claim.gist for claim in replied}
         # "Yes, with amyloid" claims more than its reply does, but "2 mm" does not.
-        has_more = is_yes_no(question) and re.match(r"\w+\s*[,:–—-]", opening)
-        more = (
-            [c for _, claims in parse_sentences(ontology, opening[has_more.end() :]) for c in claims]
-            if has_more
-            else []
-        )
-        sentences[0] = opening, replied + [claim for claim in more if claim.gist not in said]
+        reply = re.match(r"\w+\s*[,:–—-]", opening) if is_yes_no(question) else None
+        more = parse_sentences(ontology, opening[reply.end() :] if reply else "")
+        sentences[0] = opening, replied + [claim for _, claims in more for claim in claims if claim.gist not in said]
     made = {claim.gist for _, claims in sentences for claim in claims}
     meant = [one for one, claims in offered.items() if claims and {claim.gist for claim in claims} <= made]
     return Draft(source, text, sentences, option or (meant[0] if len(meant) == 1 else None))

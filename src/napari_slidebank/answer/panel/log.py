@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ..check import CheckedClaim, Evidence
-from .records import Candidate, PanelAnswer, Round, Verification
+from .records import Candidate, FactCheck, PanelAnswer, Poll, Round, Verification
 
 
 @dataclass(frozen=True)
@@ -40,16 +40,23 @@ def _scores(scores: dict[str, float], *names: str) -> str:
     return ", ".join(shown) or "no score"
 
 
+def _place(item: Evidence) -> LogNode:
+    label = "Whole slide" if item.level == "global" else f"x={item.box.x} y={item.box.y}"
+    return LogNode(label, f"{item.note} {item.description}".strip(), evidence=item)
+
+
+def _fact(fact: FactCheck) -> LogNode:
+    passages = [LogNode(f"{passage.source} ({passage.similarity:.2f})", passage.text) for passage in fact.passages]
+    return LogNode(fact.claim, f"{fact.score:.2f}. {fact.reason}", passages)
+
+
+def _poll(poll: Poll) -> LogNode:
+    calls = [LogNode(name, "agrees" if call == poll.claimed else "disagrees") for name, call in poll.calls.items()]
+    return LogNode(poll.claim, f"polled on {poll.signal}", calls)
+
+
 def _claim(claim: CheckedClaim) -> LogNode:
-    places = [
-        LogNode(
-            "Whole slide" if item.level == "global" else f"x={item.box.x} y={item.box.y}",
-            f"{item.note} {item.description}".strip(),
-            evidence=item,
-        )
-        for item in claim.evidence
-    ]
-    children = (LogNode("Text", claim.text), LogNode("Why", claim.reason), *places)
+    children = (LogNode("Text", claim.text), LogNode("Why", claim.reason), *map(_place, claim.evidence))
     return LogNode(claim.reading, claim.verdict, children, next(iter(claim.evidence), None))
 
 
@@ -59,28 +66,12 @@ def _candidate(candidate: Candidate) -> LogNode:
         LogNode(claim.reading, f"validity {validity:g}; compatibility {' '.join(f'{value:g}' for value in row)}")
         for claim, validity, row in zip(claims, candidate.logic.validity, candidate.logic.compatibility, strict=True)
     ]
-    facts = [
-        LogNode(
-            fact.claim,
-            f"{fact.score:.2f}. {fact.reason}",
-            [LogNode(f"{passage.source} ({passage.similarity:.2f})", passage.text) for passage in fact.passages],
-        )
-        for fact in candidate.facts
-    ]
-    polls = [
-        LogNode(
-            poll.claim,
-            f"polled on {poll.signal}",
-            [LogNode(name, "agrees" if call == poll.claimed else "disagrees") for name, call in poll.calls.items()],
-        )
-        for poll in candidate.polls
-    ]
     children = [
         LogNode("Text", candidate.text),
         LogNode("Claims", "", [_claim(claim) for claim in claims]),
         LogNode("Logic agent", _scores(scores, "phi_g", "phi_e", "phi_l"), logic),
-        LogNode("Fact agent", _scores(scores, "phi_k"), facts),
-        LogNode("Consensus agent", _scores(scores, "phi_a", "phi_b", "phi_c"), polls),
+        LogNode("Fact agent", _scores(scores, "phi_k"), [_fact(fact) for fact in candidate.facts]),
+        LogNode("Consensus agent", _scores(scores, "phi_a", "phi_b", "phi_c"), list(map(_poll, candidate.polls))),
     ]
     return LogNode(f"Candidate from {candidate.source}", _scores(scores, "total"), children)
 

@@ -1,16 +1,15 @@
 """The panel, in the paper's order: allocate the task, verify each candidate, summarize."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 from ...bank.work import Region
 from ...core.errors import SlideBankError
 from ...core.progress import Monitor
 from ...evidence.bank import Bank
 from ...evidence.view import EvidenceView
-from ...language import Claim, Question, answers_question, claim_on
+from ...language import Claim, Question, claim_on
+from ...language.options import answers_question
 from ..asking import answer_on_morphology, answer_posed, last_answer
 from ..check import CheckedClaim, Evidence, state
 from ..measured_judge import MeasuredJudge
@@ -23,14 +22,13 @@ from .knowledge import KnowledgeBase
 from .records import Candidate, Classifier, PanelAnswer, Sentence
 from .scores import score
 from .statement import check_length, check_size
-from .summary import Outcome, ReviewContext, deliberate, quoted, rank
+from .summary import ReviewContext, deliberate, quoted, rank
 from .verifiers import (
     check_facts,
     check_logic,
     check_with_notes,
     compatibility_matrix,
     describe_polls,
-    is_disputed,
     poll,
 )
 from .zoo import DEFAULT_ZOO, Zoo
@@ -63,7 +61,7 @@ def ask_panel(
     offered = [option for option in options if option.strip()]
     # Patterns and grounds are impressions, which make no claim that the panel could check.
     if not pasted and posed.topic != "describe" and (own := answer_on_morphology(view, posed, previous)):
-        answer = PanelAnswer(**own.model_dump(exclude={"examiner"}))
+        answer = _as_the_panels(own)
     else:
         knowledge = KnowledgeBase(zoo, monitor)
         answer = run_panel(bank.within(view.region), posed, offered, pasted, knowledge, monitor, force)
@@ -92,71 +90,64 @@ def run_panel(
 ) -> PanelAnswer:
     view, zoo = bank.view, knowledge.zoo
     measured = answer_posed(view, MeasuredJudge, question, force)
-    common: dict[str, Any] = measured.model_dump(include={"question", "options", "concepts", "signals"})
     if question.place.across or (question.place.obstacle and not force):  # no candidate can be checked piece by piece
-        return PanelAnswer(**measured.model_dump(exclude={"examiner"}))
+        return _as_the_panels(measured)
     monitor.step("Assigning the question")
-    common["expert"] = task = assign(view.ontology, question, knowledge)
+    task, is_on_treatment = assign(view.ontology, question, knowledge), question.concepts[:1] == ("treatment",)
+    answer = PanelAnswer(**measured.model_dump(include={"question", "options", "concepts", "signals"}), expert=task)
     if task is None and not force:
-        return declined("The question is not about the slide.", "Ask about its tissue, findings or sizes.", common)
-    concept = next(iter(measured.concepts), "")
-    if question.refusal and concept != "treatment" and measured.declined:
-        return PanelAnswer(**measured.model_dump(exclude={"examiner", *common}), **common)
+        return answer.as_declined("The question is not about the slide.", "Ask about its tissue, findings or sizes.")
+    if question.refusal and not is_on_treatment and measured.declined:
+        return _as_the_panels(measured, answer)
 
     texts = texts | ask_models(view, measured, task or "morphology", zoo, monitor)
     drafts = [read_draft(view, question.text, options, source, text) for source, text in texts.items() if text]
-    common["abstentions"] = {source: "It gave no answer." for source, text in texts.items() if not text}
+    abstentions = {source: "It gave no answer." for source, text in texts.items() if not text}
     if measured.reason or measured.provisional:
-        common["abstentions"][MEASURED] = measured.reason or measured.answer
+        abstentions[MEASURED] = measured.reason or measured.answer
     else:
         drafts.append(measured_draft(measured))
-    if concept == "treatment" and not drafts and not force:
-        return without_treatment_model(view, common)
+    answer = answer.updated(abstentions=abstentions)
+    if is_on_treatment and not drafts and not force:
+        return _without_treatment_model(view, answer)
 
-    verifiers = Verifiers(view, knowledge, make_relate(zoo, monitor), make_classifiers(bank, zoo, monitor))
-    checked = []
+    relate, classifiers, candidates = make_relate(zoo, monitor), make_classifiers(bank, zoo, monitor), []
     for done, draft in enumerate(drafts):
         monitor.step("Verifying the candidates", done, len(drafts))
-        checked.append(verifiers.check(draft))
+        candidates.append(_verified(view, draft, knowledge, relate, classifiers))
 
     monitor.step("Reviewing the summary")
-    brief = review_context(view, question, checked, verifiers.relate)
-    ranked = rank(checked, brief)
-    common |= {"candidates": ranked, "classifiers": verifiers.classifiers}
-    return summarized(view, measured, deliberate(ranked, brief), common)
+    context = review_context(view, question, candidates, relate)
+    lead, summary, rounds = deliberate(ranked := rank(candidates, context), context)
+    answer = answer.updated(candidates=ranked, classifiers=classifiers, rounds=rounds)
+    if lead is None or (measured.reason and not measured.declined and measured.options and not lead.option):
+        # The measured examiner's own word stands: its refusal, its answer, or the choice that was forced on it.
+        note = " The reasoning agents endorsed no summary." if ranked else ""
+        return _as_the_panels(measured, answer).updated(answer=measured.answer + note)
+    return _summarized(view, measured, lead, summary, answer)
 
 
-@dataclass(frozen=True)
-class Verifiers:
-    """The logic, fact and consensus agents, with what they need."""
+def _as_the_panels(measured: Answer, so_far: PanelAnswer | None = None) -> PanelAnswer:
+    """The measured examiner's answer, with the panel's log so far."""
+    return PanelAnswer(**dict(so_far or ()) | measured.model_dump(exclude={"examiner"}))
 
-    view: EvidenceView
-    knowledge: KnowledgeBase
-    relate: Relate
-    classifiers: list[Classifier]
 
-    def check(self, draft: Draft) -> Candidate:
-        check_size(sum(len(claims) for _, claims in draft.sentences), "candidate answer")
-        sentences = [
-            Sentence(
-                text=text, source=draft.source, claims=[check_with_notes(self.view, c, self.relate) for c in claims]
-            )
-            for text, claims in draft.sentences
-        ]
-        claims = [claim for sentence in sentences for claim in sentence.claims]
-        logic = check_logic(self.view, claims, self.relate)
-        facts = check_facts(self.view.ontology, sentences, self.knowledge, self.relate)
-        polls = poll(self.view, claims, [one for one in self.classifiers if one.name != draft.source])
-        return Candidate(
-            source=draft.source,
-            text=draft.text,
-            option=draft.option,
-            sentences=sentences,
-            scores=score(logic, facts, polls),
-            logic=logic,
-            facts=facts,
-            polls=polls,
-        )
+def _verified(
+    view: EvidenceView, draft: Draft, knowledge: KnowledgeBase, relate: Relate, classifiers: list[Classifier]
+) -> Candidate:
+    """By the logic, fact and consensus agents."""
+    check_size(sum(len(claims) for _, claims in draft.sentences), "candidate answer")
+    sentences = [
+        Sentence(text=text, source=draft.source, claims=[check_with_notes(view, claim, relate) for claim in claims])
+        for text, claims in draft.sentences
+    ]
+    candidate = Candidate(source=draft.source, text=draft.text, option=draft.option, sentences=sentences)
+    logic = check_logic(view, candidate.claims, relate)
+    facts = tuple(check_facts(view.ontology, sentences, knowledge, relate))
+    polls = tuple(poll(view, candidate.claims, [one for one in classifiers if one.name != draft.source]))
+    return candidate.model_copy(
+        update={"logic": logic, "facts": facts, "polls": polls, "scores": score(logic, facts, polls)}
+    )
 
 
 def review_context(
@@ -171,12 +162,8 @@ def review_context(
     )
 
 
-def declined(reason: str, advice: str, fields: dict[str, Any]) -> PanelAnswer:
-    return PanelAnswer(answer=f"Cannot tell. {reason} {advice}", declined=True, reason=reason, **fields)
-
-
-def without_treatment_model(view: EvidenceView, fields: dict[str, Any]) -> PanelAnswer:
-    bearing = [name for name in view.findings if "tumor" in view.ontology.implied_by(name) or name == "necrosis"]
+def _without_treatment_model(view: EvidenceView, answer: PanelAnswer) -> PanelAnswer:
+    bearing = [name for name in view.findings if view.ontology.needs_tumor(name) or name == "necrosis"]
     subjects = [Claim(signal=name) for name in bearing if view.findings[name].status != "unknown"]
     if view.record.tumor_diameter_mm:
         subjects.append(claim_on("tumor_diameter"))
@@ -184,39 +171,31 @@ def without_treatment_model(view: EvidenceView, fields: dict[str, Any]) -> Panel
     stated = [claim.reason for claim in checked]
     if unknown := [view.label(name).lower() for name in FOR_TREATMENT if view.findings[name].status == "unknown"]:
         stated.append(f"Not known: {', '.join(unknown)}.")
-    return declined(
-        "No model in the zoo gives treatment advice.",
-        f"These findings bear on it. {' '.join(stated)}",
-        fields | {"claims": checked, "evidence": _evidence(checked)},
+    answer = answer.updated(claims=checked, evidence=_evidence(checked))
+    return answer.as_declined(
+        "No model in the zoo gives treatment advice.", f"These findings bear on it. {' '.join(stated)}"
     )
 
 
-def summarized(view: EvidenceView, measured: Answer, outcome: Outcome, fields: dict[str, Any]) -> PanelAnswer:
-    lead, summary, rounds = outcome
-    fields = fields | {"rounds": rounds}
-    if lead is None or (measured.reason and not measured.declined and measured.options and not lead.option):
-        # The measured examiner's own word stands: its refusal, its answer, or the choice that was forced on it.
-        note = " The reasoning agents endorsed no summary." if fields["candidates"] else ""
-        return PanelAnswer(
-            **measured.model_dump(exclude={"examiner", "answer", *fields}), answer=measured.answer + note, **fields
-        )
+def _summarized(
+    view: EvidenceView, measured: Answer, lead: Candidate, summary: list[Sentence], answer: PanelAnswer
+) -> PanelAnswer:
+    """It says what was not verified, and what was not endorsed."""
     claims = [claim for sentence in summary for claim in sentence.claims]
-    text = " ".join(sentence.text for sentence in summary)
-    objections = " ".join(
-        opinion.comment for opinion in rounds[-1].opinions if not opinion.endorses and not opinion.strike
-    )
-    if not rounds[-1].endorsed:
+    text, last = " ".join(sentence.text for sentence in summary), answer.rounds[-1]
+    if not last.endorsed:
+        objections = " ".join(one.comment for one in last.opinions if not one.endorses and not one.strike)
         text = f"Not endorsed by the reasoning agents. {objections} The best candidate ({lead.source}) says: “{text}”"
     elif unverified := [claim.text.rstrip(".") for claim in claims if claim.verdict == "unverifiable"]:
         text += f" Not verified on the slide: {quoted(unverified)}."
-    polls = [poll for one in fields["candidates"] for poll in one.polls if poll.claim in {c.reading for c in claims}]
-    witnesses, disputed = describe_polls(view, polls), is_disputed(polls)
+    polls = [poll for one in answer.candidates for poll in one.polls if poll.claim in {c.reading for c in claims}]
+    witnesses = describe_polls(view, polls)
     # The measured examiner's trace holds its votes, which belong to the answer only where it says the same.
-    agrees = not measured.reason and not measured.provisional and rounds[-1].endorsed and lead.option == measured.option
-    covered = {signal for classifier in fields["classifiers"] for signal in classifier.calls}
+    agrees = not measured.reason and not measured.provisional and last.endorsed and lead.option == measured.option
+    covered = {signal for classifier in answer.classifiers for signal in classifier.calls}
     covered |= set(view.built_map.classes)
     mapped = (next((s for s in view.ontology.lineage(c.signal) if s in covered), None) for c in claims if c.signal)
-    return PanelAnswer(
+    return answer.updated(
         answer=f"{text} {witnesses}".strip(),
         details=measured.details if lead.source == MEASURED else "",
         option=lead.option,
@@ -225,13 +204,12 @@ def summarized(view: EvidenceView, measured: Answer, outcome: Outcome, fields: d
         evidence=_evidence(claims, measured.evidence if agrees else ()),
         caliper=next((claim.caliper for claim in claims if claim.caliper), None),
         chosen=lead.source,
-        endorsed=rounds[-1].endorsed,
-        disputed=disputed,
+        endorsed=last.endorsed,
+        disputed=any(len(set(poll.calls.values())) > 1 for poll in polls),
         witnesses=witnesses,
         measurements=tuple(dict.fromkeys(name for claim in claims for name in claim.measurements)),
         claims=claims,
         mapped_signals=tuple(dict.fromkeys(filter(None, mapped))),
-        **fields,
     )
 
 

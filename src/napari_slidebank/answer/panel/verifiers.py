@@ -6,7 +6,8 @@ from itertools import combinations
 import numpy as np
 
 from ...evidence.view import EvidenceView
-from ...language import Claim, compatible, is_general, parse_claims, topic_words
+from ...language import Claim, compatible, parse_claims
+from ...language.units import is_general, topic_words
 from ...vocabulary import Ontology
 from ..check import CheckedClaim, check, cite
 from ..check.evidence import MOST_PATCHES, whole
@@ -30,20 +31,13 @@ def check_with_notes(view: EvidenceView, claim: Claim, relate: Relate) -> Checke
     written += [cite(patch) for patch in view.patches.values() if patch.usable and view.settings.vlm]
     naming = [item for item in written if topic <= topic_words(view.ontology, item.description, firm=True)]
     relations = relate([(item.description, claim.text) for item in naming[:MOST_PREMISES]])
-    showing = [
-        item
-        for item, relation in zip(naming, relations, strict=False)
-        if (relation.entails if claim.stance == "present" else relation.contradicts) >= SURE
-    ]
+    certainties = (one.entails if claim.stance == "present" else one.contradicts for one in relations)
+    showing = [item for item, certainty in zip(naming, certainties, strict=False) if certainty >= SURE]
     if not showing:
         return checked
-    return checked.model_copy(
-        update={
-            "verdict": "supported" if claim.stance == "present" else "contradicted",
-            "reason": f"By a language model's reading of the bank's text: “{showing[0].description}”",
-            "evidence": tuple(showing[:MOST_PATCHES]),
-        }
-    )
+    verdict = "supported" if claim.stance == "present" else "contradicted"
+    reason = f"By a language model's reading of the bank's text: “{showing[0].description}”"
+    return checked.model_copy(update={"verdict": verdict, "reason": reason, "evidence": tuple(showing[:MOST_PATCHES])})
 
 
 def check_logic(view: EvidenceView, claims: Sequence[CheckedClaim], relate: Relate) -> LogicLog:
@@ -63,9 +57,8 @@ def compatibility_matrix(ontology: Ontology, claims: Sequence[Claim], relate: Re
             matrix[i, j] = matrix[j, i] = ruled
         elif claims[i].text != claims[j].text and topics[i] & topics[j] and len(open_pairs) < MOST_PAIRS:
             open_pairs.append((i, j))
-    for (i, j), relation in zip(
-        open_pairs, relate([(claims[i].text, claims[j].text) for i, j in open_pairs]), strict=True
-    ):
+    relations = relate([(claims[i].text, claims[j].text) for i, j in open_pairs])
+    for (i, j), relation in zip(open_pairs, relations, strict=True):
         matrix[i, j] = matrix[j, i] = round(1 - relation.contradicts, 3)
     return list(matrix.tolist())
 
@@ -91,9 +84,8 @@ def check_facts(
         compared = _compare(sentence.text, passages, relate) if _generalizes(ontology, sentence) else None
         for claim in sentence.claims:
             score, reason = _beyond_the_slide(ontology, claim) or compared or (1.0, "Nothing known rules it out.")
-            checks.append(
-                FactCheck(claim=claim.reading, sentence=sentence.text, score=score, reason=reason, passages=passages)
-            )
+            fact = FactCheck(claim=claim.reading, sentence=sentence.text, score=score, reason=reason, passages=passages)
+            checks.append(fact)
     return checks
 
 
@@ -141,10 +133,6 @@ def poll(view: EvidenceView, claims: Sequence[CheckedClaim], classifiers: Sequen
                 polls.append(Poll(claim=claim.reading, signal=signal, claimed=claim.stance == "present", calls=calls))
                 break
     return polls
-
-
-def is_disputed(polls: Sequence[Poll]) -> bool:
-    return any(len(set(one.calls.values())) > 1 for one in polls)
 
 
 def describe_polls(view: EvidenceView, polls: Sequence[Poll]) -> str:

@@ -205,6 +205,13 @@ refusals:
       "(distance|far|close) [of] [tumor|carcinoma|cancer|it] (to|from) [nearest|closest] [surgical|resection|inked|deep] (margin|ink)"]
     reason: The map does not know the landmark that this is measured from.
     help: Measure it with the Ruler, under Measure > Regions.
+  distance_of_cells:
+    terms: ["(distance|far|close|near|proximity) [of|from|between] [positive] (cell|lymphocyte|til) (to|from|and) [nearest] (tumor|cancer|carcinoma)",
+      "(distance|far|close|near|proximity) [of|from|between] (marker|ki 67) [positive] (cell|nucleus|lymphocyte|til)",
+      "(cell|lymphocyte|til) (distance|proximity) (to|from) [nearest] (tumor|cancer|carcinoma)"]
+    reason: The cells' distance from the tumor is a plot, and no single number.
+    help: See By distance under Measure > Regions (`slidebank cells BANK --plot distance.png`).
+    is_elsewhere: true
   elsewhere:
     terms: ["(other|another|previous|prior|earlier|next|original|deeper|all|last) [the] (block|slide|section|biopsy|specimen|level)", "(block|cassette) (a|b|c|d|1|2|3|4|5|6|7|8|9)",
       "all of the (block|slide|section)", "(whole|entire|resection|gross|resected|excised) (specimen|case)", "(in|across|for|over) the case"]
@@ -212,7 +219,6 @@ refusals:
     help: Ask about this section.
     is_elsewhere: true
 
-# Short options. yes and no follow the question's polarity; present and absent do not.
 # The words of a question that compares a study's groups. What is in no list, and names no group, says what is compared.
 comparisons:
   higher: [higher, greater, increased, increase, elevated, raised, rise, rose, "(go|goes|went) up", enriched, richer, exceed, above, denser, longer, stronger, ">"]
@@ -255,6 +261,7 @@ group_names:
   female: [f, female, women, woman]
   male: [m, male, men, man]
 
+# Short options. yes and no follow the question's polarity; present and absent do not.
 replies:
   abstain: ["not (mentioned|specified|stated|provided|reported|given|available|applicable|known|assessed|sure|determined)",
     "(cannot|can not|could not|unable to|impossible to) [be] (determined|determine|assessed|assess|tell|say|evaluated)",
@@ -306,8 +313,9 @@ questions:
   # Beside one of these, a nerve, a vessel or ink is a place that tumor may reach.
   spreading: [free, clear, clean, negative, uninvolved, unaffected, spared, spare, invasion, invade, infiltration, permeation,
     embolus, touch, reach, distance, far, close, lesion, mass, it, cell, status, neural, vascular]
-  # These ask, and name nothing.
+  # These are suggested beside the measurements' own examples.
   examples: ["Is there tumor?", "Is there necrosis?", "Where is the tumor?", "Is there more stroma than tumor?", "Describe this slide.", "What grade is it?"]
+  # These ask, and name nothing.
   asking: [hi, hello, hey, ok, okay, now, thanks, question, opinion, tell, me, us, give, estimate, predict, infer, determine, report, state, provide, calculate, compute, quantify,
     assess, evaluate, help, pathologist, according, would, know, say, think, like, want, need, your, my, our, best,
     describes, characterizes, matches, fits, applies, reflects, approximates, summarizes, exact, exactly,

@@ -82,7 +82,7 @@ measurements:
     gives_largest: true
     across_slides: max
     of: bed
-    words: ["(size|length|size length) (tumor|focus|tumor focus) [largest]", "size largest", "where largest focus [tumor]"]
+    words: ["(size|length|size length) (tumor|focus|tumor focus) [largest]", "size largest", "(where|which) largest focus [tumor]"]
     example: How large is the tumor?
     says: The largest tumor focus is {value} across on this section.
     definition: The largest bed's maximum Feret diameter.
@@ -428,6 +428,7 @@ terms:
   hot: [hot spot, hotspot, densest, "most (dense|densely|concentrated|crowded|abundant|numerous)", richest, hottest, heaviest, busiest, "busiest (2|two) mm 2", "worst [spot|area]", "most (severe|intense|marked)", "most (infiltrated|inflamed)", most active]
   hot cell: [most cellular]
   where: [where, "which (area|region|part|field)", locate, location, "(take|point) me to", go to]
+  where largest: ["(find|show) [me] [the] (largest|biggest)"]
   which: ["which"]
   each: [each, every, any, either, "(per|by) each", individual, individually, separately, breakdown]
   each core: [per core, core by core, by core]

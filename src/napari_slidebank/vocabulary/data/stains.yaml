@@ -55,6 +55,13 @@ same_markers:
 # Nuclear markers that are counted outside the tumor too.
 immune_markers: [foxp3, pax5, tbet, mum1]
 
+# An immunostain's cells are not typed. Its positive cells are taken for one of these kinds only if its marker is listed.
+markers_of_cells:
+  "(lymphocyte|lymphocytic|lymphoid|til|stil)": [cd2, cd3, cd4, cd5, cd7, cd8, cd19, cd20, cd45, cd45ro, cd79a, cd103, foxp3, pax5, tbet, pd1, granzymeb]
+  t cell: [cd2, cd3, cd4, cd5, cd7, cd8, cd45ro, cd103, foxp3, tbet, pd1, granzymeb]
+  b cell: [cd19, cd20, cd79a, pax5]
+  macrophage: [cd68, cd163, cd204, cd206, iba1]
+
 # Questions for a clinical score are declined, and get its ingredients.
 categories:
   reason: No clinical score or category is given, since none has been validated here.
