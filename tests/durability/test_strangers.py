@@ -16,7 +16,6 @@ from slides import tissue, write_svs
 from napari_slidebank import SlideBankError, build_bank, open_bank
 from napari_slidebank.bank.arrays import pack_arrays, unpack_arrays, unpack_image
 from napari_slidebank.core.head_file import SHIPPED_HEAD
-from napari_slidebank.evidence import bank as bank_module
 from napari_slidebank.evidence.bank import Bank
 
 
@@ -91,8 +90,8 @@ def test_a_lost_page_gives_the_same_signals_or_a_sentence(bank):
 
 
 def test_a_map_that_unpacks_to_too_much_is_not_unpacked(bank, monkeypatch):
-    monkeypatch.setattr(bank_module, "LARGEST_MAP_BYTES", 10**6)
     arrays = unpack_arrays(bank._bank.store.get("map"))
+    monkeypatch.setattr("napari_slidebank.bank.arrays.LARGEST_BYTES", 10**6)
     bank._bank.store.put({"map": pack_arrays(compress=True, **arrays, padding=np.zeros(10**6))})
     with pytest.raises(SlideBankError, match="damaged"):
         open_bank(bank.path)

@@ -1,8 +1,6 @@
 """Arrays and images as the bytes that a bank stores. Nothing is ever pickled."""
 
 import io
-import zipfile
-import zlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,6 +12,7 @@ from ..core.boxes import Pixels
 from ..core.errors import SlideBankError
 
 DAMAGED = "Part of this bank is damaged; restore it from a copy, or move it away and build a new one."
+LARGEST_BYTES = 2**30  # unpacked; the map of a whole glass slide of tissue takes about 300 MB
 
 
 def pack_arrays(*, compress: bool = False, **arrays: NDArray[Any]) -> bytes:
@@ -22,11 +21,14 @@ def pack_arrays(*, compress: bool = False, **arrays: NDArray[Any]) -> bytes:
     return file.getvalue()
 
 
-def unpack_arrays(data: bytes, only: Sequence[str] = (), optional: Sequence[str] = ()) -> dict[str, NDArray[Any]]:
+def unpack_arrays(data: bytes, only: Sequence[str] = ()) -> dict[str, NDArray[Any]]:
+    """All that it holds, or `only` those of some names."""
     try:
         arrays = np.load(io.BytesIO(data), allow_pickle=False)
-        return {name: arrays[name] for name in (*(only or arrays), *(name for name in optional if name in arrays))}
-    except (ValueError, KeyError, OSError, EOFError, TypeError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
+        if sum(member.file_size for member in arrays.zip.infolist()) > LARGEST_BYTES:
+            raise ValueError("It unpacks to too much.")
+        return {name: arrays[name] for name in arrays if name in only or not only}
+    except Exception as error:  # damaged bytes can fail anywhere inside zipfile or numpy
         raise SlideBankError(DAMAGED) from error
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import shapely
@@ -13,12 +13,29 @@ from numpy.typing import NDArray
 from ..core.boxes import Box
 from ..core.map_card import MapCard
 from .contours import Polygons, contour
-from .planes import grown
+from .planes import Window, grown
 
 Mask = NDArray[np.bool_]
 Values = NDArray[np.float32]
 T = TypeVar("T", bound=np.generic)
 COARSE_UM = 16  # what spans a field is worked out on squares of about this size
+
+
+class Squares(NamedTuple):
+    """Some squares of a grid, as a mask of a window, so that a small shape costs little on a large slide."""
+
+    window: Window
+    inside: Mask
+
+    def of(self, plane: NDArray[T]) -> NDArray[T]:
+        return plane[self.window][self.inside]
+
+    def fill(self, plane: NDArray[Any], value: object) -> None:
+        plane[self.window][self.inside] = value
+
+    def mask(self, shape: tuple[int, int]) -> Mask:
+        self.fill(mask := np.zeros(shape, bool), True)
+        return mask
 
 
 @dataclass(frozen=True)
@@ -34,7 +51,7 @@ class Grid:
     def bounds(self) -> Box:
         return Box(0, 0, self.width, self.height)
 
-    @property
+    @cached_property
     def square_px(self) -> tuple[float, float]:
         return self.card.square_um / self.mpp[0], self.card.square_um / self.mpp[1]
 
@@ -63,9 +80,8 @@ class Grid:
     @property
     def spots(self) -> tuple[int, int]:
         """Rows and columns."""
-        return math.ceil(self.height * self.mpp[1] / self.card.spot_um), math.ceil(
-            self.width * self.mpp[0] / self.card.spot_um
-        )
+        (x, y), side = self.mpp, self.card.spot_um
+        return math.ceil(self.height * y / side), math.ceil(self.width * x / side)
 
     @cached_property
     def shape(self) -> tuple[int, int]:
@@ -83,7 +99,7 @@ class Grid:
         side = self.card.spot_squares
         return plane.reshape(len(plane) // side, side, -1, side).swapaxes(1, 2)
 
-    def squares(self, box: Box) -> tuple[slice, slice]:
+    def squares(self, box: Box) -> Window:
         """The squares whose centers lie in a box, and at least one."""
 
         def span(start: int, stop: int, step: float, count: int) -> slice:
@@ -93,37 +109,55 @@ class Grid:
         (x, y), (rows, cols) = self.square_px, self.shape
         return span(box.y, box.bottom, y, rows), span(box.x, box.right, x, cols)
 
+    def in_box(self, box: Box) -> Squares:
+        rows, cols = self.squares(box)
+        return Squares((rows, cols), np.ones((rows.stop - rows.start, cols.stop - cols.start), bool))
+
     def on_slide(self) -> Mask:
         """Every square but those that overhang the slide."""
-        mask = np.zeros(self.shape, bool)
-        mask[self.squares(self.bounds)] = True
-        return mask
+        return self.in_box(self.bounds).mask(self.shape)
 
     def box_around(self, center: tuple[float, float], side_um: float, within: Box | None = None) -> Box:
         """A square of tissue around a point, moved (and if need be cut) to lie inside `within` or the slide."""
         within = within or self.bounds
-        width, height = (
-            min(round(side_um / self.mpp[0]), within.width),
-            min(round(side_um / self.mpp[1]), within.height),
-        )
+        width = min(round(side_um / self.mpp[0]), within.width)
+        height = min(round(side_um / self.mpp[1]), within.height)
         x = min(max(round(center[0] - width / 2), within.x), within.right - width)
         y = min(max(round(center[1] - height / 2), within.y), within.bottom - height)
         return Box(x, y, width, height)
 
-    def under(self, geometry: shapely.Geometry) -> tuple[tuple[slice, slice], Mask]:
-        """The squares around a level-0 geometry, and those among them whose centers lie in it."""
+    def under(self, geometry: shapely.Geometry) -> Squares:
+        """The squares whose centers lie in a level-0 geometry."""
         if geometry.is_empty:
-            return (slice(0, 1), slice(0, 1)), np.zeros((1, 1), bool)
+            return Squares((slice(0, 1), slice(0, 1)), np.zeros((1, 1), bool))
         rows, cols = around = self.squares(Box.from_edges(*np.add(geometry.bounds, (-1, -1, 1, 1)).tolist()))
         ys, xs = np.mgrid[rows, cols] + 0.5 + 1e-6  # so that a center on the border of two shapes is in one
         xs += 1e-6 / math.pi  # also on a diagonal
         shapely.prepare(geometry)
-        return around, shapely.contains_xy(geometry, xs * self.square_px[0], ys * self.square_px[1])
+        return Squares(around, shapely.contains_xy(geometry, xs * self.square_px[0], ys * self.square_px[1]))
 
     def covered_by(self, geometry: shapely.Geometry) -> Mask:
-        mask, (around, inside) = np.zeros(self.shape, bool), self.under(geometry)
-        mask[around] = inside
-        return mask
+        return self.under(geometry).mask(self.shape)
+
+    def at_least_one(self, geometry: shapely.Geometry) -> Squares:
+        """As `under`, but a shape too small to hold a square's center still has the square that it lies in."""
+        squares = self.under(geometry)
+        if squares.inside.any() or geometry.is_empty:
+            return squares
+        point = geometry.representative_point().coords[0]
+        row, col = self.square_at(point)
+        own = Squares((slice(row, row + 1), slice(col, col + 1)), np.ones((1, 1), bool))
+        return own if self.bounds.contains(*point) else squares
+
+    def under_stored(self, wkt: str) -> Squares:
+        """Those of a shape in the user's log. Each is worked out once, since every step lays them all again."""
+        if wkt not in self._stored_shapes:
+            self._stored_shapes[wkt] = self.at_least_one(shapely.from_wkt(wkt))
+        return self._stored_shapes[wkt]
+
+    @cached_property
+    def _stored_shapes(self) -> dict[str, Squares]:
+        return {}
 
     def square_at(self, point: tuple[float, float]) -> tuple[int, int]:
         """The row and column under a level-0 point of the slide."""

@@ -1,19 +1,20 @@
 """The user's steps as one ordered log, and what in it still stands. Undo is a step back in it."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, TypeVar
 
 import shapely
 
+from ..core.errors import SlideBankError
 from .microarray import Cores
 from .work import (
     COMPARTMENTS,
     INNER,
     INVASIVE,
-    KINDS,
     OUTER,
-    REMARKS,
     Call,
     Carry,
     Counting,
@@ -22,12 +23,16 @@ from .work import (
     Margins,
     Note,
     Region,
+    Remark,
     Review,
     Ruler,
     Star,
     Step,
     name_key,
 )
+
+S = TypeVar("S")
+R = TypeVar("R", bound=Remark)
 
 
 def regions_of(array: Cores) -> Iterator[Region]:
@@ -44,12 +49,23 @@ class Work:
     steps: Sequence[Step]
 
     @cached_property
+    def _by_kind(self) -> dict[type, dict[int, Any]]:
+        found = defaultdict[type, dict[int, Any]](dict)
+        for index, step in enumerate(self.steps):
+            found[type(step)][index] = step
+        return dict(found)
+
+    def of_kind(self, kind: type[S]) -> dict[int, S]:
+        """By their places in the log."""
+        return self._by_kind.get(kind, {})
+
+    @cached_property
     def reviews(self) -> dict[int, Review]:
-        """By their place in the log. Those that were withdrawn keep only their notes."""
-        found = {index: step for index, step in enumerate(self.steps) if isinstance(step, Review)}
+        """Those that were withdrawn keep only their notes."""
+        found = self.of_kind(Review)
         withdrawn_at = {(review.signal, review.within): index for index, review in found.items() if review.withdrawn}
         return {
-            index: review.model_copy(update={"status": None})
+            index: review.without_status()
             if review.anchor is None
             and any(index < withdrawn_at.get((review.signal, within), 0) for within in (None, review.within))
             else review
@@ -59,19 +75,13 @@ class Work:
     @cached_property
     def teaching(self) -> dict[str, int]:
         """Where each taught signal was last taught anew."""
-        places = {}
-        for index, step in enumerate(self.steps):
-            if isinstance(step, Edit) and step.teaches and not step.adds:
-                places[step.teaches] = index
-        return places
+        return {edit.teaches: index for index, edit in self.of_kind(Edit).items() if edit.teaches and not edit.adds}
 
     @cached_property
     def edits(self) -> dict[int, Edit]:
         """Without earlier teaching of a signal, and without any lesson but the latest."""
-        found = ((index, step) for index, step in enumerate(self.steps) if isinstance(step, Edit))
-        edits = {
-            index: edit for index, edit in found if not edit.teaches or self.teaching.get(edit.teaches, 0) <= index
-        }
+        found = self.of_kind(Edit).items()
+        edits = {index: edit for index, edit in found if self.teaching.get(edit.teaches or "", 0) <= index}
         outdated = [index for index, edit in edits.items() if edit.lesson and not edit.teaches][:-1]
         return {index: edit for index, edit in edits.items() if index not in outdated}
 
@@ -92,13 +102,14 @@ class Work:
     @cached_property
     def carries(self) -> tuple[Carry, ...]:
         """The latest from each other section, in the order of the log."""
-        found = [step for step in self.steps if isinstance(step, Carry)]
+        found = self.of_kind(Carry).values()
         latest = {step.alignment.fingerprint: step for step in found}
         return tuple(step for step in found if latest[step.alignment.fingerprint] is step)
 
-    def _with_carried_regions(self) -> Iterator[Step]:
-        for step in self.steps:
-            yield step
+    def _region_steps(self) -> Iterator[Step]:
+        """In order, with those that were carried here."""
+        for index in sorted(index for kind in (Region, Margins, Cores, Carry) for index in self.of_kind(kind)):
+            yield (step := self.steps[index])
             if isinstance(step, Carry) and step in self.carries:
                 yield from [Margins(width_um=step.margins_um)] if step.margins_um else ()
                 yield from [step.cores] if step.cores else ()
@@ -115,7 +126,7 @@ class Work:
                 make_room(name_key(name := f"drawn {drawn.name}"))
                 latest[name_key(name)] = drawn.model_copy(update={"name": name})
 
-        for step in self._with_carried_regions():
+        for step in self._region_steps():
             if isinstance(step, Region):
                 latest[name_key(step.name)] = step
             elif isinstance(step, Margins):
@@ -132,7 +143,7 @@ class Work:
 
     @cached_property
     def microarray(self) -> Cores:
-        return next((step for step in reversed([*self._with_carried_regions()]) if isinstance(step, Cores)), Cores())
+        return next((step for step in reversed([*self._region_steps()]) if isinstance(step, Cores)), Cores())
 
     @cached_property
     def regions(self) -> dict[str, Region]:
@@ -155,40 +166,52 @@ class Work:
 
     @cached_property
     def rulers(self) -> dict[str, Ruler]:
-        latest = {name_key(step.name): step for step in self.steps if isinstance(step, Ruler)}
+        latest = {name_key(step.name): step for step in self.of_kind(Ruler).values()}
         return {key: ruler for key, ruler in latest.items() if ruler.points}
+
+    def remarks(self, kind: type[R]) -> dict[int, R]:
+        """The notes or the stars, by their numbers."""
+        latest = {step.number: step for step in self.of_kind(kind).values()}
+        return {number: remark for number, remark in latest.items() if not remark.removed}
+
+    def remark(self, kind: type[R], number: int) -> R:
+        if found := self.remarks(kind).get(number):
+            return found
+        raise SlideBankError(f"This bank has no {kind.noun} {number}.")
+
+    def next_number(self, kind: type[Remark]) -> int:
+        return 1 + max((step.number for step in self.of_kind(kind).values()), default=0)
 
     @cached_property
     def notes(self) -> dict[int, Note]:
-        latest = {step.number: step for step in self.steps if isinstance(step, Note)}
-        return {number: note for number, note in latest.items() if not note.removed}
+        return self.remarks(Note)
 
     @cached_property
     def stars(self) -> dict[int, Star]:
-        latest = {step.number: step for step in self.steps if isinstance(step, Star)}
-        return {number: star for number, star in latest.items() if not star.removed}
+        return self.remarks(Star)
 
-    @cached_property
+    @property
     def has_more_than_remarks(self) -> bool:
-        return any(KINDS[type(step)] not in REMARKS for step in self.steps)
+        return not all(issubclass(kind, Remark) for kind in self._by_kind)
 
     def calls(self, table: str) -> list[Call]:
         """The latest at each point."""
-        return list({one.point: one for one in self.steps if isinstance(one, Call) and one.table == table}.values())
+        return list({one.point: one for one in self.of_kind(Call).values() if one.table == table}.values())
 
     @cached_property
     def counting(self) -> Counting:
-        return next((step for step in reversed(self.steps) if isinstance(step, Counting)), Counting())
+        return next(reversed(self.of_kind(Counting).values()), Counting())
 
     @cached_property
     def signals(self) -> list[str]:
         """All that the user has named, in order."""
         names: list[str] = []
-        for step in self.steps:
-            if isinstance(step, Edit):
+        named: dict[int, Edit | Review] = {**self.of_kind(Edit), **self.of_kind(Review)}
+        for _, step in sorted(named.items()):
+            if isinstance(step, Review):
+                names.append(step.signal)
+            else:
                 names += [stroke.signal for stroke in step.strokes]
                 names += [example.signal for example in step.lesson.examples] if step.lesson else []
                 names.append(step.teaches or "")
-            elif isinstance(step, Review):
-                names.append(step.signal)
         return list(dict.fromkeys(filter(None, names)))

@@ -169,6 +169,10 @@ class Finding(Record):
     def shown_status(self) -> str:
         return IMPRESSIONS.get(self.impression or "", self.status)
 
+    def in_place_of(self, models: "Finding") -> "Finding":
+        """With the model's finding kept beside it."""
+        return self.model_copy(update={"model_status": models.status, "model_confidence": models.confidence})
+
 
 class AnchorPlan(Record):
     box: Box
@@ -202,6 +206,13 @@ class Anchor(Record):
 
     def finding(self, signal: str) -> Finding:
         return self.findings.get(signal) or Finding(signal=signal, status="unknown", confidence=0)
+
+    def shows(self, signal: str) -> bool:
+        return signal in self.findings and self.findings[signal].status == "present"
+
+    def with_findings(self, findings: dict[str, Finding]) -> "Anchor":
+        """In place of any on those signals."""
+        return self.model_copy(update={"findings": self.findings | findings})
 
     @property
     def lead(self) -> Finding:

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import PydanticSerializationError
@@ -37,6 +37,7 @@ UNDONE = "undone "  # before the kind of a step that redo can bring back
 IS_STEP, IS_UNDONE = f"kind IN {(*STEPS, *migrations.OLD_STEPS)}", f"kind GLOB '{UNDONE}*'"
 REVIEWED = "SELECT coalesce(json_extract(record, '$.anchor'), '') FROM main.entries WHERE kind GLOB '*review'"
 REPORTED = "SELECT atom FROM main.entries, json_tree(record) WHERE kind = 'report' AND key = 'id' AND atom NOT NULL"
+NOT_UTF8 = "That text holds a byte that is not UTF-8; type it again, or save its file as UTF-8."
 M = TypeVar("M", bound=BaseModel)
 CAUSES = {
     sqlite3.SQLITE_FULL: "cannot be saved, since the disk is full; what it held is kept",
@@ -57,7 +58,9 @@ class Store:
     """Each call is one short transaction with a rollback journal, which threads, processes and shares can all bear."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self._anchors = path, dict[str, Anchor]()
+        self.path = path
+        # What was parsed last, by its row. A step of the user's changes one row of thousands.
+        self._anchors, self._steps = dict[str, Anchor](), dict[tuple[Any, ...], Step]()
         if not path.is_file():
             raise SlideBankError(f"There is no bank at {path}.")
         with self._connect() as database:
@@ -103,6 +106,10 @@ class Store:
                 database.execute("DELETE FROM parts WHERE name = ?", (DIGEST,))
             yield database
 
+    def _select(self, query: str, *values: object) -> list[Any]:
+        with self._connect() as database:
+            return database.execute(f"SELECT {query}", values).fetchall()
+
     def _parse(self, model: type[M], text: str | bytes) -> M:
         try:
             return model.model_validate_json(text)
@@ -111,8 +118,7 @@ class Store:
 
     def revision(self) -> int:
         """A number that changes whenever the evidence does."""
-        with self._connect() as database:
-            return int(database.execute("SELECT total(number) FROM revision").fetchone()[0])
+        return int(self._select("total(number) FROM revision")[0][0])
 
     def put(self, parts: Mapping[str, bytes | BaseModel], *, evidence: bool = True) -> None:
         rows = [(name, data if isinstance(data, bytes) else data.model_dump_json()) for name, data in parts.items()]
@@ -126,19 +132,15 @@ class Store:
     def copy_from(self, other: "Store", prefix: str) -> None:
         with self._connect() as database:
             database.execute("ATTACH ? AS other", (str(other.path),))
-            database.execute(
-                "INSERT OR IGNORE INTO main.parts SELECT * FROM other.parts WHERE name GLOB ?", (f"{prefix}*",)
-            )
+            copying = "INSERT OR IGNORE INTO main.parts SELECT * FROM other.parts WHERE name GLOB ?"
+            database.execute(copying, (f"{prefix}*",))
 
     def names(self, prefix: str = "") -> set[str]:
-        with self._connect() as database:
-            names = [str(name) for (name,) in database.execute("SELECT name FROM parts")]
-        return {name for name in names if name.startswith(prefix)}
+        return {name for (name,) in self._select("CAST(name AS TEXT) FROM parts WHERE name GLOB ?", f"{prefix}*")}
 
     def find(self, name: str) -> bytes | None:
-        with self._connect() as database:
-            row = database.execute("SELECT CAST(data AS BLOB) FROM parts WHERE name = ?", (name,)).fetchone()
-        return migrations.missing_part(name) if row is None else bytes(row[0])
+        rows = self._select("CAST(data AS BLOB) FROM parts WHERE name = ?", name)
+        return bytes(rows[0][0]) if rows else migrations.missing_part(name)
 
     def get(self, name: str) -> bytes:
         if (data := self.find(name)) is None:
@@ -153,24 +155,22 @@ class Store:
     def record(self, name: str, model: type[M]) -> M:
         return self._parse(model, self.get(name))
 
+    def find_record(self, name: str, model: type[M]) -> M | None:
+        return None if (data := self.find(name)) is None else self._parse(model, data)
+
     def anchors(self) -> list[Anchor]:
-        with self._connect() as database:
-            rows = database.execute("SELECT record FROM anchors ORDER BY id").fetchall()
-        # They are slow to parse, and a step of the user's changes none.
-        self._anchors = {
-            text: self._anchors.get(text) or self._parse(Anchor, migrations.anchor_json(text)) for (text,) in rows
-        }
-        return list(self._anchors.values())
+        known, rows = self._anchors, self._select("record FROM anchors ORDER BY id")
+        parsed = {text: known.get(text) or self._parse(Anchor, migrations.anchor_json(text)) for (text,) in rows}
+        self._anchors = parsed
+        return list(parsed.values())
 
     def image(self, item: str) -> bytes | None:
         """The JPEG of an anchor or a patch."""
-        with self._connect() as database:
-            row = database.execute("SELECT CAST(data AS BLOB) FROM images WHERE id = ?", (item,)).fetchone()
-        return None if row is None else bytes(row[0])
+        rows = self._select("CAST(data AS BLOB) FROM images WHERE id = ?", item)
+        return bytes(rows[0][0]) if rows else None
 
     def image_names(self) -> set[str]:
-        with self._connect() as database:
-            return {name for (name,) in database.execute("SELECT id FROM images")}
+        return {name for (name,) in self._select("id FROM images")}
 
     def put_images(self, images: Mapping[str, bytes]) -> None:
         with self._change(evidence=False) as database:
@@ -190,27 +190,28 @@ class Store:
 
     def entries(self, kind: str, model: type[M], last: int = -1) -> list[M]:
         """The entries of a kind, oldest first; only the `last` few if that is given."""
-        with self._connect() as database:
-            query = "SELECT record FROM entries WHERE kind = ? ORDER BY id DESC LIMIT ?"
-            rows = database.execute(query, (kind, last)).fetchall()
+        rows = self._select("record FROM entries WHERE kind = ? ORDER BY id DESC LIMIT ?", kind, last)
         return [self._parse(model, record) for (record,) in reversed(rows)]
 
-    def add_step(self, step: Step) -> None:
+    def add_step(self, *steps: Step) -> None:
         """The one way in for the user's work. What was undone can then no longer be redone."""
+        rows = [(KINDS[type(step)], _json(step)) for step in steps]
         with self._change() as database:
             database.execute(f"PRAGMA user_version = {FORMAT}")  # an earlier release would pass over the step
             database.execute(f"DELETE FROM entries WHERE {IS_UNDONE}")
-            row = KINDS[type(step)], _json(step)
-            database.execute("INSERT INTO entries (kind, record) VALUES (?, ?)", row)
+            database.executemany("INSERT INTO entries (kind, record) VALUES (?, ?)", rows)
 
     def steps(self, *, undone: bool = False) -> list[Step]:
-        return [self._step(*row) for row in self.stored_steps(undone=undone)]
+        known = self._steps
+        rows = self._select(f"id, kind, record FROM entries WHERE {IS_UNDONE if undone else IS_STEP} ORDER BY id")
+        parsed = {row: known.get(row) or self._step(*row[1:]) for row in rows}
+        if not undone:  # a step of an old kind is read with the build's parts, which a rebuild changes
+            self._steps = {row: step for row, step in parsed.items() if row[1] in STEPS}
+        return list(parsed.values())
 
     def stored_steps(self, *, undone: bool = False) -> list[tuple[str, str]]:
         """The kind and the JSON of each."""
-        with self._connect() as database:
-            query = f"SELECT kind, record FROM entries WHERE {IS_UNDONE if undone else IS_STEP} ORDER BY id"
-            return database.execute(query).fetchall()
+        return self._select(f"kind, record FROM entries WHERE {IS_UNDONE if undone else IS_STEP} ORDER BY id")
 
     def _step(self, kind: str, record: str) -> Step:
         if model := STEPS.get(kind := kind.removeprefix(UNDONE)):
@@ -237,8 +238,8 @@ class Store:
         """Take one step out of the log for good, whether it stands or was undone."""
         with self._change() as database:
             query = f"SELECT id, kind, record FROM entries WHERE {IS_STEP} OR {IS_UNDONE} ORDER BY id DESC"
-            rows = database.execute(query)
-            found = next((number for number, *stored in rows.fetchall() if self._step(*stored) == step), None)
+            rows = database.execute(query).fetchall()
+            found = next((number for number, *stored in rows if self._step(*stored) == step), None)
             database.execute("DELETE FROM entries WHERE id = ?", (found,))
 
     def take_over(self, rebuilt: "Store", examined: str | None) -> None:
@@ -274,9 +275,7 @@ def _json(record: BaseModel) -> str:
     try:
         return record.model_dump_json()
     except PydanticSerializationError as error:
-        raise SlideBankError(
-            "That text holds a byte that is not UTF-8; type it again, or save its file as UTF-8."
-        ) from error
+        raise SlideBankError(NOT_UTF8) from error
 
 
 def _put_images(database: sqlite3.Connection, images: Mapping[str, bytes]) -> None:

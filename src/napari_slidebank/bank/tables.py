@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
 from ..core.boxes import Box
 from .arrays import pack_arrays, unpack_arrays
@@ -83,25 +82,39 @@ class Table:
         return np.asarray(self.counted.ravel()[self.tiling.of_squares])
 
     @cached_property
-    def tree(self) -> KDTree:
-        """Of the objects' places in microns."""
-        return KDTree(self.points * self.tiling.grid.mpp)
-
-    @cached_property
     def squares(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         """The row and column of the map under each object."""
         grid = self.tiling.grid
-        cols, rows = np.minimum(
-            (self.points / grid.square_px).astype(np.int32), np.array(grid.shape[::-1], np.int32) - 1
-        ).T
-        return rows, cols
+        cols, rows = (self.points / grid.square_px).astype(np.int32).T
+        return np.minimum(rows, grid.shape[0] - 1), np.minimum(cols, grid.shape[1] - 1)
+
+    @cached_property
+    def _by_x(self) -> tuple[NDArray[np.intp], Values]:
+        """The rows from left to right, and their x."""
+        order = np.argsort(self.points[:, 0])
+        return order, self.points[order, 0]
+
+    def _rows_between(self, left: float, top: float, right: float, bottom: float) -> NDArray[np.intp]:
+        order, xs = self._by_x
+        rows = order[slice(*xs.searchsorted(np.array([left, right], np.float32)))]
+        ys = self.points[rows, 1]
+        return np.sort(rows[(ys >= top) & (ys < bottom)])
 
     def rows_in(self, box: Box) -> NDArray[np.intp]:
-        return np.flatnonzero(((self.points >= box.edges[:2]) & (self.points < box.edges[2:])).all(axis=1))
+        return self._rows_between(*box.edges)
 
     def row_at(self, point: Point, within_um: float) -> int | None:
-        distance, row = self.tree.query(np.multiply(point, self.tiling.grid.mpp))
-        return int(row) if distance <= within_um else None
+        """Of the nearest object. It is remembered, since each view looks up all the user's calls again."""
+        if (key := (*point, within_um)) not in self._nearest:
+            reach = within_um / np.array(mpp := self.tiling.grid.mpp)
+            rows = self._rows_between(*(point - reach - 1), *(point + reach + 1))
+            distances = np.linalg.norm((self.points[rows] - point) * mpp, axis=1)
+            self._nearest[key] = int(rows[distances.argmin()]) if (distances <= within_um).any() else None
+        return self._nearest[key]
+
+    @cached_property
+    def _nearest(self) -> dict[tuple[float, ...], int | None]:
+        return {}
 
 
 def pack_part(tiles: Tiles, objects: Values, features: int = 0) -> bytes:
@@ -126,47 +139,44 @@ class Tables:
     """A bank's tables. Their parts are read once, so a million objects do not slow the next edit."""
 
     def __init__(self, store: Store, grid: Grid, settings: Settings) -> None:
-        self.store, self.tiling, self.inputs = store, Tiling(grid), inputs_of(settings)
-        self.stain = settings.stain
+        self.store, self.tiling, self.inputs, self.stain = store, Tiling(grid), inputs_of(settings), settings.stain
         self._read: dict[str, tuple[object, Table]] = {}
 
     def card(self, name: str) -> TableCard | None:
         """None unless the table was made from this build's inputs."""
-        card = self.store.record(part, TableCard) if (part := f"tables/{name}/card") in self.store.names(part) else None
+        card = self.store.find_record(f"tables/{name}/card", TableCard)
         return card if card and card.inputs == self.inputs else None
+
+    def state(self, name: str) -> object:
+        """It changes whenever the table does."""
+        return self.card(name), self.store.names(f"tables/{name}/")
 
     def read(self, name: str) -> Table | None:
         if not (card := self.card(name)):
             return None
-        state = card, self.store.names(f"tables/{name}/")
+        state = self.state(name)
         if name not in self._read or self._read[name][0] != state:
             self._read[name] = state, self._gather(name, card)
         return self._read[name][1]
 
     def _gather(self, name: str, card: TableCard) -> Table:
         counted, weights = np.zeros(self.tiling.shape, bool), np.zeros(self.tiling.shape, np.float32)
-        parts = [
-            unpack_arrays(
-                pack_part(
-                    np.zeros((0, 2), np.int64), np.zeros((0, 3 + (1 if card.scored else len(card.types))), np.float32)
-                )
-            )
-        ]
+        parts = []
         for part in map(unpack_arrays, self.store.each(f"tables/{name}/found/")):
-            tiles = tuple(self._on_grid(part["tiles"]).T)
+            tiles = tuple(part["tiles"][self._is_on_grid(part["tiles"])].T)
             if not counted[tiles].any():  # two processes may have counted the same place
                 counted[tiles] = True
                 parts.append({"features": part["probabilities"][:, :0]} | part)  # format 2 stored none
+        if not parts:
+            objects = np.zeros((0, 3 + (1 if card.scored else len(card.types))), np.float32)
+            parts.append(unpack_arrays(pack_part(np.zeros((0, 2), np.int64), objects)))
         for sample in map(unpack_arrays, self.store.each(f"tables/{name}/sample/")):
-            weights[:] = 0
-            inside = (sample["tiles"] < self.tiling.shape).all(axis=1)
+            weights[:], inside = 0, self._is_on_grid(sample["tiles"])
             weights[tuple(sample["tiles"][inside].T)] = sample["weights"][inside]
-        points, areas, *levels = (
-            np.concatenate([part[key] for part in parts[1:] or parts])
-            for key in ("points", "areas", "probabilities", "features")
-        )
+        columns = "points", "areas", "probabilities", "features"
+        points, areas, *levels = (np.concatenate([part[key] for part in parts]) for key in columns)
         return Table(card, self.tiling, counted, weights * counted, points, areas.astype(np.float32), *levels)
 
-    def _on_grid(self, tiles: Tiles) -> Tiles:
+    def _is_on_grid(self, tiles: Tiles) -> Mask:
         """Another head's grid may overhang the slide by less."""
-        return np.asarray(tiles[(tiles < self.tiling.shape).all(axis=1)])
+        return np.asarray((tiles < self.tiling.shape).all(axis=1))

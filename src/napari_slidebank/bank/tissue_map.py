@@ -3,14 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, reduce
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..core.boxes import Box
+from ..core.errors import SlideBankError
 from ..core.scales import FIELD_UM
-from .arrays import pack_arrays, unpack_arrays
+from .arrays import DAMAGED, pack_arrays, unpack_arrays
 from .grid import Grid, Mask, Values
 from .planes import Window, window_of
 from .records import TumorCall
@@ -78,10 +80,19 @@ class TissueMap:
     @classmethod
     def from_bytes(cls, data: bytes, grid: Grid) -> "TissueMap":
         arrays, tumor = unpack_arrays(data), None
-        if "call" in arrays:
-            call = TumorCall.model_validate_json(str(arrays["call"]))
-            tumor = TumorMaps(call, arrays["if_present"], arrays["suspicious"])
-        return cls(grid, tuple(arrays["classes"].tolist()), arrays["state"], arrays["levels"], tumor=tumor)
+        try:
+            classes, state, levels = tuple(arrays["classes"].tolist()), arrays["state"], arrays["levels"]
+            planes: list[tuple[NDArray[Any], type]]
+            planes = [(state, np.uint8), *((plane, np.uint8) for plane, _ in zip(levels, classes, strict=True))]
+            if "call" in arrays:
+                call = TumorCall.model_validate_json(str(arrays["call"]))
+                tumor = TumorMaps(call, arrays["if_present"], arrays["suspicious"])
+                planes += [(tumor.if_present, np.uint8), (tumor.suspicious, np.bool_)]
+        except (KeyError, TypeError, ValueError) as error:
+            raise SlideBankError(DAMAGED) from error
+        if any(plane.shape != grid.shape or plane.dtype != kind for plane, kind in planes):
+            raise SlideBankError(DAMAGED)
+        return cls(grid, classes, state, levels, tumor=tumor)
 
     @property
     def signals(self) -> tuple[str, ...]:
@@ -102,34 +113,36 @@ class TissueMap:
         """Its pieces and beds, once they have been found."""
         return {}
 
+    def in_states(self, *states: State) -> Mask:
+        """As `np.isin`, and several times as fast."""
+        return np.asarray(reduce(np.logical_or, (self.state == np.uint8(state) for state in states)))
+
     @cached_property
     def tissue(self) -> Mask:
-        return np.asarray(
-            (self.state != State.GLASS) & (self.state != State.PEN_ON_GLASS) & (self.state != State.LEFT_OUT)
-        )
+        return ~self.in_states(State.GLASS, State.PEN_ON_GLASS, State.LEFT_OUT)
 
     @cached_property
     def window(self) -> Window:
         """Of all that is not plain glass, with a field's width around it."""
-        return window_of(self.state != np.uint8(State.GLASS), self.grid.count(FIELD_UM), self.grid.card.spot_squares)
+        return window_of(~self.in_states(State.GLASS), self.grid.count(FIELD_UM), self.grid.card.spot_squares)
 
     @cached_property
     def judged(self) -> Mask:
-        return np.asarray(self.state == State.JUDGED)
+        return self.in_states(State.JUDGED)
 
     @cached_property
     def suspicious(self) -> Mask:
-        return np.asarray(self.state == State.SUSPICIOUS)
+        return self.in_states(State.SUSPICIOUS)
 
     @cached_property
     def teachable(self) -> Mask:
         """The user's marks speak for tissue that the head does not know or doubts, but not for artifacts."""
-        return np.asarray(self.judged | self.suspicious | (self.state == State.UNFAMILIAR))
+        return self.in_states(State.JUDGED, State.SUSPICIOUS, State.UNFAMILIAR)
 
     @cached_property
     def _may_be_taught(self) -> Mask:
         """Crush that the user has taught or drawn is still there once it is left out."""
-        return np.asarray(self.teachable | (self.state == State.ARTIFACT))
+        return self.teachable | self.in_states(State.ARTIFACT)
 
     @cached_property
     def winners(self) -> NDArray[np.int16]:
@@ -158,13 +171,17 @@ class TissueMap:
     def judged_levels(self, signal: str) -> Levels:
         return np.asarray(self.levels[self.classes.index(signal)] * self.judged)
 
-    def mask(self, signal: str) -> Mask:
+    def mask(self, signal: str, window: Window = WHOLE) -> Mask:
         if signal in self.taught:
-            return (self.taught[signal] > 127) & self._may_be_taught
-        index = self.classes.index(signal)
+            return (self.taught[signal][window] > 127) & self._may_be_taught[window]
+        wins = self.winners[window] == (index := self.classes.index(signal))
         if shown_from := self.grid.card.shown_from.get(signal):
-            return np.asarray((self.winners == index) | (self.judged & (self.levels[index] > int(255 * shown_from))))
-        return np.asarray(self.winners == index)
+            return np.asarray(wins | (self.judged[window] & (self.levels[index][window] > int(255 * shown_from))))
+        return np.asarray(wins)
+
+    def mask_if_mapped(self, signal: str) -> Mask:
+        """Empty where this map lacks the signal."""
+        return self.mask(signal) if signal in self.signals else np.zeros(self.state.shape, bool)
 
     def drawn(self, signal: str, box: Box | Window = WHOLE) -> Mask:
         """Where the user has drawn a signal, on the slide or in a box."""

@@ -1,7 +1,7 @@
 """The steps of the user's work, in level-0 pixels, so that they outlive any model."""
 
 import hashlib
-from typing import Literal
+from typing import ClassVar, Literal, Self, get_args
 
 import numpy as np
 import shapely
@@ -33,6 +33,9 @@ class Review(Record):
     given_by: Literal["user", "flag", "list"] | None = None  # formats 1 and 2 did not record that
     time: str = Field(default_factory=now)
 
+    def without_status(self) -> "Review":
+        return self.model_copy(update={"status": None})
+
 
 class Stroke(Record):
     geometry: str  # WKT of an area
@@ -44,6 +47,13 @@ class Stroke(Record):
         """A point or a line stands for what lies within `radius` pixels of it."""
         parts = [part if part.area else part.buffer(radius, 4) for part in shapely.get_parts(geometry)]
         return cls(geometry=shapely.to_wkt(shapely.union_all(parts), rounding_precision=2), tool=tool, signal=signal)
+
+    @property
+    def kind(self) -> tuple[Tool, str]:
+        return self.tool, self.signal
+
+    def shows(self, signal: str) -> bool:
+        return self.signal == signal and self.tool in SHOWING
 
 
 class InPicture(Record):
@@ -155,23 +165,32 @@ class Ruler(Record):
     points: tuple[Point, ...]  # none removes the ruler
 
 
-class Note(Record):
-    """Words at the tail of an arrow. A later note of the same number takes its place."""
+class Remark(Record):
+    """It says nothing of what the tissue is. A later one of its kind and number takes its place."""
 
+    noun: ClassVar[str]
     number: int
+    removed: bool = False
+
+    def removal(self) -> Self:
+        return self.model_copy(update={"removed": True})
+
+
+class Note(Remark):
+    """Words at the tail of an arrow."""
+
+    noun = "note"
     text: str = ""
     tail: Point
     tip: Point
-    removed: bool = False
 
 
-class Star(Record):
-    """A field for figures and reports. A later star of the same number takes its place."""
+class Star(Remark):
+    """A field for figures and reports."""
 
-    number: int
+    noun = "starred field"
     box: Box
     caption: str = ""
-    removed: bool = False
 
     @property
     def picture(self) -> str:
@@ -207,22 +226,9 @@ class Grading(Record):
 
 
 Step = Review | Edit | Region | Margins | Carry | Cores | Ruler | Note | Star | Call | Counting | Grading
-STEPS: dict[str, type[Step]] = {
-    "review": Review,
-    "edit": Edit,
-    "region": Region,
-    "margins": Margins,
-    "cores": Cores,
-    "carry": Carry,
-    "ruler": Ruler,
-    "note": Note,
-    "star": Star,
-    "call": Call,
-    "counting": Counting,
-    "grading": Grading,
-}
+STEPS: dict[str, type[Step]] = {model.__name__.lower(): model for model in get_args(Step)}  # by the stored kind
 KINDS = {model: kind for kind, model in STEPS.items()}
-REMARKS = ("note", "star")  # they say nothing of what the tissue is
+REMARKS = tuple(kind for kind, model in STEPS.items() if issubclass(model, Remark))
 
 
 def name_key(name: str) -> str:
@@ -241,20 +247,14 @@ def describe(step: Step) -> str:
             return "the lesson from other slides" if step.lesson else "the change to learning"
         case Edit():
             return "the edit"
-        case Note():
-            return f"the removal of note {step.number}" if step.removed else f"note {step.number}"
-        case Cores():
-            return "the change to the cores"
+        case Note() | Star():
+            return f"{'the removal of ' if step.removed else ''}{KINDS[type(step)]} {step.number}"
+        case Cores() | Margins() | Counting():
+            return f"the change to the {KINDS[type(step)]}"
         case Carry():
             return f"what was carried from {step.alignment.name}"
-        case Margins():
-            return "the change to the margins"
-        case Star():
-            return f"the removal of star {step.number}" if step.removed else f"star {step.number}"
         case Call():
             return "the call on a cell"
-        case Counting():
-            return "the change to the counting"
         case Grading():
             return f"the score for {' and '.join(step.scores).replace('_', ' ')}"
     return f"the change to {step.name}"

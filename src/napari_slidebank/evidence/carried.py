@@ -4,12 +4,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import shapely
 
 from ..bank.grid import Grid, Mask
 from ..bank.tissue_map import State, TissueMap
 from ..bank.work import Carry
-from .build_output import BuildOutput
 from .global_record import percent
 
 TUMOR_LEVEL = 250  # so that tissue which is then called not tumor has a class to go back to
@@ -41,22 +39,17 @@ class Carried(NamedTuple):
         return below.with_state(State.LEFT_OUT, self.excluded & below.tissue)
 
 
-def lay_out(build: BuildOutput, carries: tuple[Carry, ...]) -> Carried:
+def lay_out(grid: Grid, carries: tuple[Carry, ...]) -> Carried:
     """A later one overrules an earlier wherever it has decided."""
-    if carries not in build.carried:
-        tumor, drawn, decided, excluded, necrosis = (np.zeros(build.grid.shape, bool) for _ in Carried._fields)
-        for carry in carries:
-            own = _squares(build.grid, carry.decided)
-            tumor = (tumor & ~own) | _squares(build.grid, carry.tumor)
-            drawn = (drawn & ~own) | _squares(build.grid, carry.drawn)
-            necrosis = (necrosis & ~own) | _squares(build.grid, carry.necrosis)
-            decided, excluded = decided | own, excluded | _squares(build.grid, carry.excluded)
-        build.carried = {carries: (tumor, drawn, decided, excluded, necrosis)}
-    return Carried(*build.carried[carries])
-
-
-def _squares(grid: Grid, geometry: str | None) -> Mask:
-    return grid.covered_by(shapely.from_wkt(geometry)) if geometry else np.zeros(grid.shape, bool)
+    laid = Carried(*(np.zeros(grid.shape, bool) for _ in Carried._fields))
+    for carry in carries:
+        if carry.decided:
+            for plane in (laid.tumor, laid.drawn, laid.necrosis):
+                grid.under_stored(carry.decided).fill(plane, False)
+        for name, plane in laid._asdict().items():
+            if geometry := getattr(carry, name):
+                grid.under_stored(geometry).fill(plane, True)
+    return laid
 
 
 def whose_outline(carries: tuple[Carry, ...]) -> str:

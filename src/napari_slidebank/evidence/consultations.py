@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 
-import shapely
 from pydantic import Field
 
 from ..bank.records import ABSENT_UNDER, PRESENT_FROM, Impression, Patch, Record, now
@@ -31,10 +30,9 @@ class ModelFinding(Record):
 
 def model_findings(view: EvidenceView) -> dict[str, list[ModelFinding]]:
     """By signal, one for each model that spoke of it in this tissue. Its latest word on a field stands."""
-    inside = shapely.from_wkt(view.region.geometry) if view.region else shapely.box(*view.slide.box.edges)
     said: defaultdict[tuple[str, str], dict[str, Patch]] = defaultdict(dict)
     for one in view.store.entries(KIND, Consultation):
-        for patch in (patch for patch in one.patches if inside.contains(shapely.Point(patch.box.center))):
+        for patch in (patch for patch in one.patches if view.holds(patch.box)):
             for signal in (*one.asked, *patch.probabilities):
                 said[signal, one.model][patch.id] = patch
     findings = defaultdict(list)

@@ -92,7 +92,7 @@ class Cues:
     @cached_property
     def tissue(self) -> Values:
         """Without what is blurred or under pen."""
-        return self.cells(self._map.teachable | np.isin(self._map.state, (State.REJECTED, State.ARTIFACT)))
+        return self.cells(self._map.teachable | self._map.in_states(State.REJECTED, State.ARTIFACT))
 
     def _as_built(self, name: str) -> Values:
         """Whatever the user has said of tumor, since dysplasia is looked for on slides without it."""
@@ -111,8 +111,7 @@ class Cues:
     @cached_property
     def _glass(self) -> Mask:
         """What was not scanned or examined is no glass, so a crop's side is no edge."""
-        glass, examined = np.isin(self._map.state, (State.GLASS, State.PEN_ON_GLASS)), self._view.build.examined
-        return np.asarray(glass & (self.grid.covered_by(examined) if examined else self.grid.on_slide()))
+        return self._map.in_states(State.GLASS, State.PEN_ON_GLASS) & self._view.build.examined_squares
 
     @cached_property
     def _in_pieces(self) -> Mask:
@@ -120,7 +119,7 @@ class Cues:
 
     def _surface(self) -> Values:
         """Beside any space or mucus that is wider than a cleft, since a mucosa also faces inward."""
-        space = self._glass | ("mucin" in self._map.classes and self._map.mask("mucin"))
+        space = self._glass | self._map.mask_if_mapped("mucin")
         return self._nearness(~close(~space, self.grid.count(EDGE_UM) | 1))
 
     def _nearness(self, squares: Mask) -> Values:

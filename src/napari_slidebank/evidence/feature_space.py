@@ -5,10 +5,9 @@ from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import linalg
 
-from ..bank.features import Features
 from ..bank.grid import Mask, Values
+from ..bank.spots import Features
 
 Rows = NDArray[np.intp]  # of spots, among the features
 DIMENSIONS = 48
@@ -33,6 +32,8 @@ def rbf_kernel(these: Values, those: Values) -> Values:
 
 def _main_directions(centered: Values) -> tuple[Values, Values]:
     """And their lengths, the longest first."""
+    from scipy import linalg  # slow to import, and most commands learn nothing
+
     width = centered.shape[1]
     count = min(DIMENSIONS, len(centered) // 8 + 1, width)  # more would only fit the few spots of a small slide
     squares, directions = linalg.eigh(centered.T @ centered, subset_by_index=(width - count, width - 1))

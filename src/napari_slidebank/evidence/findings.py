@@ -29,6 +29,7 @@ class SlideFinding:
     calibrated: bool = False  # otherwise the confidence is a score that only ranks, and is not shown
     impression: Impression | None = None  # only where the status is unknown
     extent: Extent | None = None  # on the map, whatever its status
+    suspected_mm2: float = 0  # of that extent, what nobody has confirmed, though the signal is present
 
     @property
     def shown_status(self) -> str:
@@ -48,19 +49,8 @@ class SlideFinding:
         return self.reason != NOT_ASSESSED or bool(self.note)
 
     def to_json(self) -> dict[str, Any]:
-        plain = (
-            "signal",
-            "status",
-            "confidence",
-            "reason",
-            "caveat",
-            "by_user",
-            "model_status",
-            "model_confidence",
-            "note",
-            "calibrated",
-            "impression",
-        )
+        records = "anchors", "evidence", "extent"
+        plain = {name: value for name, value in vars(self).items() if name not in records}
         evidence = [
             {"box": list(patch.box), **patch.model_dump(include={"id", "magnification", "description", "nuclei"})}
             | {"probability": patch.probabilities.get(self.signal)}
@@ -68,7 +58,7 @@ class SlideFinding:
         ]
         has_area = self.extent and (self.status == "present" or (self.impression and self.signal != "tumor"))
         area = {name: getattr(self.extent, name) if has_area else None for name in ("area_mm2", "share")}
-        return {name: getattr(self, name) for name in plain} | area | {"evidence": evidence}
+        return plain | area | {"evidence": evidence}
 
 
 def in_reading_order(findings: Iterable[SlideFinding]) -> list[SlideFinding]:
@@ -76,19 +66,6 @@ def in_reading_order(findings: Iterable[SlideFinding]) -> list[SlideFinding]:
     order = ["present", "suspected", "absent", "none_seen", "unknown"]
     by_area = sorted(findings, key=lambda f: -f.extent.area_mm2 if f.extent and f.impression == "suspected" else 0)
     return sorted(by_area, key=lambda f: (f.signal != "tumor", order.index(f.impression or f.status), not f.assessed))
-
-
-def review_anchor(anchor: Anchor, review: Review) -> Anchor:
-    """The anchor with the user's word in place of the model's, which is kept beside it."""
-    old = anchor.finding(review.signal)
-    changes: dict[str, Any] = {"note": review.note or old.note}
-    if review.status:
-        changes |= {"status": review.status, "confidence": float(review.status != "unknown"), "by_user": True}
-        if not old.by_user:
-            changes |= {"model_status": old.status, "model_confidence": old.confidence}
-        if review.status != old.status or not old.patches:
-            changes["patches"] = tuple(patch.id for patch in anchor.patches)
-    return anchor.model_copy(update={"findings": anchor.findings | {review.signal: old.model_copy(update=changes)}})
 
 
 def review_slide(finding: SlideFinding, review: Review) -> SlideFinding:
@@ -147,9 +124,8 @@ def find_on_slide(signal: str, anchors: Sequence[Anchor], record: GlobalRecord, 
     if extent is None:
         if absent:
             seen = len(supporting_patches(signal, absent))
-            return found(
-                "unknown", 0, f"Not seen in {seen} patches; the rest was not examined for it.", unsure + absent
-            )
+            reason = f"Not seen in {seen} patches; the rest was not examined for it."
+            return found("unknown", 0, reason, unsure + absent)
         return found("unknown", 0, "Looked for, without a clear result." if unsure else NOT_ASSESSED, unsure)
     lookalike = record.extents.get(card.lookalikes.get(signal, ""))
     if extent.foci:
@@ -158,9 +134,8 @@ def find_on_slide(signal: str, anchors: Sequence[Anchor], record: GlobalRecord, 
         reason = f"No focus found, but only {record.judged_fraction:.0%} of the tissue could be judged."
         return found("unknown", 0, reason, unsure)
     if extent.share > card.stray_share:
-        return found(
-            "unknown", 0, f"Mapped in {percent(extent.share)} of the tissue, but only in scattered spots.", unsure
-        )
+        reason = f"Mapped in {percent(extent.share)} of the tissue, but only in scattered spots."
+        return found("unknown", 0, reason, unsure)
     if lookalike and lookalike.foci:
         return found("unknown", 0, f"Not found as such, but there is {card.lookalikes[signal]}, which it can resemble.")
     reason = f"No focus of 0.2 mm or more in the {record.judged_fraction:.0%} of the tissue that could be judged."

@@ -18,14 +18,9 @@ def measure_map(tissue_map: TissueMap, ontology: Ontology) -> GlobalRecord:
     states = np.bincount(tissue_map.state.ravel(), minlength=len(State))
     extents, tumor = {}, None
     for signal in tissue_map.signals:
-        foci, squares = find_foci(tissue_map, signal), int(tissue_map.mask(signal).sum())
-        peak = peak_probability(tissue_map, signal)
-        extents[signal] = Extent(
-            area_mm2=round(squares * square_mm2, 4),
-            share=round(squares / tissue, 4),
-            foci=foci.max(),
-            peak=round(peak, 3),
-        )
+        foci, squares = find_foci(tissue_map, signal), int(np.count_nonzero(tissue_map.mask(signal)))
+        area_mm2, peak = round(squares * square_mm2, 4), round(peak_probability(tissue_map, signal), 3)
+        extents[signal] = Extent(area_mm2=area_mm2, share=round(squares / tissue, 4), foci=foci.max(), peak=peak)
         if signal == "tumor" and foci.any():
             tumor = tumor_beds(tissue_map) == 1
     composition = {name: extents[name].share if name in extents else 0.0 for name in COMPOSITION}
@@ -83,11 +78,7 @@ def summarize(record: GlobalRecord, ontology: Ontology, tissue_map: TissueMap) -
             within.append(f"{label} in {share}")
         elif extent.foci and name != UNLABELED:
             shares.append(f"{label} {share}")
-    sentences = [
-        f"{record.tissue_mm2:.3g} mm² of tissue"
-        if record.tissue_mm2 < 100
-        else f"{record.tissue_mm2:.0f} mm² of tissue"
-    ]
+    sentences = [f"{record.tissue_mm2:{'.3g' if record.tissue_mm2 < 100 else '.0f'}} mm² of tissue"]
     if shares:
         sentences[0] += f", mapped as {', '.join(shares)}"
     if within:

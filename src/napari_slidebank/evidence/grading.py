@@ -19,14 +19,14 @@ class Confirmed(NamedTuple):
 
 def graded_tissue(view: TissueView) -> str | None:
     """The WKT of the region in view, or else of the one that the build examined. None is the whole slide."""
-    return view.region.geometry if view.region else view.settings.region
+    return view.region_wkt or view.settings.region
 
 
 def confirmed_parts(view: TissueView, scheme: str) -> dict[str, Confirmed]:
     """A tumor's grade is not that of each of its regions, so a score holds only for the tissue that it was given to."""
     within, parts = graded_tissue(view), dict[str, Confirmed | None]()
-    for index, step in enumerate(view.work.steps):
-        if isinstance(step, Grading) and (step.scheme, step.within) == (scheme, within):
+    for index, step in view.work.of_kind(Grading).items():
+        if (step.scheme, step.within) == (scheme, within):
             for name, score in step.scores.items():
                 parts[name] = Confirmed(score, step.proposed.get(name), index) if score else None
     return {name: found for name in schemes()[scheme].parts if (found := parts.get(name))}
@@ -59,20 +59,15 @@ def graded_findings(view: TissueView, findings: Mapping[str, SlideFinding]) -> d
     if grade := scheme.grade(scores):
         last, said = max(one.step for one in parts.values()), f"{scheme.describe(scores)}."
         calls |= {one.signal: (number == grade, last, said) for number, one in enumerate(scheme.grades, 1)}
+    standing = view.standing_by_step.items()
     reviewed = {
-        one.signal: index
-        for index, one in view.work.reviews.items()
-        if one.status and one in view.standing_reviews and (one.status == "present" or not one.anchor)
+        one.signal: index for index, one in standing if one.status == "present" or (one.status and not one.anchor)
     }
-    return {
-        signal: SlideFinding(
-            signal,
-            "present" if is_present else "absent",
-            1,
-            ON_WORKSHEET,
-            by_user=True,
-            note=f"{said} {findings[signal].note}".strip(),
-        )
-        for signal, (is_present, step, said) in calls.items()
-        if signal in findings and reviewed.get(signal, -1) < step
-    }
+    graded = {}
+    for signal, (is_present, step, said) in calls.items():
+        if signal in findings and reviewed.get(signal, -1) < step:
+            note = f"{said} {findings[signal].note}".strip()
+            graded[signal] = SlideFinding(
+                signal, "present" if is_present else "absent", 1, ON_WORKSHEET, by_user=True, note=note
+            )
+    return graded

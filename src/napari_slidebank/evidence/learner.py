@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import linalg
 from scipy.special import expit, softmax
 from threadpoolctl import threadpool_limits
 
@@ -49,9 +48,9 @@ def fit_shifts(alike: Values, logits: Values, allowed: Mask, weights: Values) ->
 
     Each may be any of its allowed classes. One that allows none is to keep the probabilities that it has.
     """
-    kept = softmax(logits, axis=1) * ~allowed.any(axis=1, keepdims=True)
-    from scipy import optimize  # slow to import, and most commands learn nothing
+    from scipy import linalg, optimize  # slow to import, and most commands learn nothing
 
+    kept = softmax(logits, axis=1) * ~allowed.any(axis=1, keepdims=True)
     root = STRENGTH * linalg.cholesky(alike.astype(float) + 0.02 * np.eye(len(alike)), lower=True)
 
     def cost(flat: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
@@ -133,9 +132,8 @@ class Learner:
         return drawn
 
     def _known(self, rows: Sequence[int], logits: Values, allowed: Mask) -> LabelledPoints:
-        return LabelledPoints(
-            self._places[rows], logits, allowed, np.array([self.examples[row].weight for row in rows], np.float32)
-        )
+        weights = np.array([self.examples[row].weight for row in rows], np.float32)
+        return LabelledPoints(self._places[rows], logits, allowed, weights)
 
     def _with_sure_places(self, known: LabelledPoints, own: Mask, tissue_map: TissueMap) -> LabelledPoints:
         """Marks would spread over the kinds of tissue that have none.

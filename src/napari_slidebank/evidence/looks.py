@@ -7,12 +7,12 @@ import numpy as np
 from scipy import ndimage
 
 from ..bank.grid import Values
-from ..bank.records import Anchor, Patch, Record, Status, patch_id
+from ..bank.records import Patch, Record, Status, patch_id
 from ..bank.work import Review
 from ..core.boxes import Box
 from ..core.errors import SlideBankError
 from ..vocabulary.looks import SURVEY, Look, look_named, looks, read_cue
-from .anchors import corners
+from .anchors import plain_anchor
 from .bank import Bank
 from .cues import Cues
 from .scope import cached
@@ -83,7 +83,7 @@ def guided_look(view: EvidenceView, signal: str, count: int = DOZEN) -> list[Loo
 
 def calls_on(view: EvidenceView, signal: str) -> dict[str, Status]:
     """The user's, by anchor."""
-    found = {name: anchor.finding(signal) for name, anchor in view.whole.anchors.items()}
+    found = {name: anchor.findings[signal] for name, anchor in view.whole.anchors.items() if signal in anchor.findings}
     return {name: one.status for name, one in found.items() if one.by_user and one.status != "unknown"}
 
 
@@ -115,9 +115,8 @@ def _fields(view: EvidenceView, look: Look, name: str) -> Iterator[LookField]:
             if look.varied:
                 unlike = 1 - MOST_ALIKE * cues.likeness(box)
                 heats = {one: heat * unlike for one, heat in heats.items()}
-            yield LookField(
-                anchor=f"look-{name}-{box.x}-{box.y}", box=box, power=look.power, kind=kind, score=round(score, 4)
-            )
+            anchor = f"look-{name}-{box.x}-{box.y}"
+            yield LookField(anchor=anchor, box=box, power=look.power, kind=kind, score=round(score, 4))
         for reach, factor in ((int(2 * side), NEIGHBOR), (int(side), 0)) if is_new else ((int(side / 4), 0),):
             for heat in heats.values():
                 heat[max(row - reach, 0) : row + reach + 1, max(col - reach, 0) : col + reach + 1] *= factor
@@ -143,19 +142,10 @@ def numbered_calls(fields: Sequence[LookField], yes: Sequence[int], no: Sequence
 
 def call_fields(bank: Bank, signal: str, calls: Iterable[tuple[LookField, bool]]) -> None:
     """Record whether each field shows a signal, as a review of an anchor on it."""
-    stored = bank.whole_view.snapshot.anchors
-    for field, is_shown in calls:
-        if field.anchor not in stored:
-            anchor = Anchor(
-                id=field.anchor,
-                box=field.box,
-                outline=corners(field.box),
-                origin="look",
-                targets=(signal,),
-                patches=(field.patch,),
-                findings={},
-            )
-            bank.store.add_anchors([(anchor, {})])
+    stored, called = bank.whole_view.snapshot.anchors, list(calls)
+    if new := [field for field, _ in called if field.anchor not in stored]:
+        bank.store.add_anchors([(plain_anchor(one.anchor, one.box, "look", signal, [one.patch]), {}) for one in new])
+    for field, is_shown in called:
         status: Status = "present" if is_shown else "absent"
         bank.store.add_step(Review(signal=signal, anchor=field.anchor, status=status, given_by="user"))
     bank.keep_pictures()

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..bank.grid import Mask, Values
 from ..bank.migrations import THRESHOLD_SIGNALS, with_stored_thresholds
-from ..bank.records import Anchor, Finding, Nuclei, Observation, Patch, Quality
+from ..bank.records import Anchor, Finding, Nuclei, Observation, Patch
 from ..bank.tissue_map import EXCLUDED, State, TissueMap
 from ..core.boxes import Box
 from ..tissue.foci import find_foci
@@ -14,13 +14,6 @@ from ..vocabulary import Ontology
 from . import nuclear
 from .grounding import ground_probabilities
 
-QUALITY_OF_STATE: dict[State, Quality] = {
-    State.UNFAMILIAR: "unfamiliar",
-    State.PEN: "pen",
-    State.BLUR: "blur",
-    State.ARTIFACT: "artifact",
-    State.UNREADABLE: "unreadable",
-}
 LEAST_CONFIDENCE, MOST_CONFIDENT = 0.4, 0.99
 LEAST_SUSPICIOUS = 0.04  # of a patch
 
@@ -53,14 +46,13 @@ class MapReader:
         states, suspicious = self.map.state[squares], self.map.suspicious[squares]
         only_taught = set(self.signals) <= set(self.map.taught)
         usable = self.map.teachable[squares] if only_taught else self.map.judged[squares] | suspicious
-        worst = max(EXCLUDED, key=lambda state: ((states == state) & ~usable).sum())
-        drawn = self._drawn_in(box)
-        if ((states == worst) & ~usable).sum() > usable.sum() and not drawn:
-            return Observation(description=f"Mostly {EXCLUDED[worst]}.", confidence=0, quality=QUALITY_OF_STATE[worst])
+        unusable, drawn = np.bincount(states[~usable], minlength=len(State)), self._drawn_in(box)
+        if unusable[worst := max(EXCLUDED, key=lambda state: unusable[state])] > usable.sum() and not drawn:
+            return Observation(description=f"Mostly {EXCLUDED[worst]}.", confidence=0, quality=worst.name.lower())
         if usable.mean() < 0.15 and not drawn:
             return Observation(description="Too little tissue to judge.", confidence=0, quality="glass")
         doubt = float(suspicious[usable].mean()) if "tumor" in self.signals else 0
-        seen = self._observe({signal: self.map.probability(signal, box)[usable] for signal in self.signals}, doubt)
+        seen = self._observe({signal: self.map.probability(signal, squares)[usable] for signal in self.signals}, doubt)
         if not drawn:
             return seen
         labels = " and ".join(self.ontology.signals[signal].label.lower() for signal in drawn)
@@ -87,7 +79,8 @@ class MapReader:
         drawn_in = {patch.id: self._drawn_in(patch.box) for patch in patches}
         for signal in findings:
             if drawn := tuple(patch for patch, signals in drawn_in.items() if signal in signals):
-                shown = tuple(dict.fromkeys(drawn + findings[signal].patches * (findings[signal].status == "present")))
+                others = findings[signal].patches if findings[signal].status == "present" else ()
+                shown = tuple(dict.fromkeys(drawn + others))
                 findings[signal] = Finding(signal=signal, status="present", confidence=1, patches=shown, by_user=True)
         return findings
 
@@ -95,8 +88,7 @@ class MapReader:
         """A mapped signal counts at 20x and inside a focus, not in a stray spot."""
         if signal in THRESHOLD_SIGNALS:
             return len(showing) >= 2
-        close = (patch for patch in showing if patch.magnification == 20)
-        return any(self.in_focus(signal, patch.box).any() for patch in close)
+        return any(self.in_focus(signal, patch.box).any() for patch in showing if patch.magnification == 20)
 
     def _drawn_in(self, box: Box) -> list[str]:
         if not self.map.taught and (self.map.painted is None or not self.map.painted[self.map.grid.squares(box)].any()):
@@ -117,8 +109,5 @@ class MapReader:
         findings = self.ground([patch for patch in patches if patch.usable])
         for signal, found in findings.items():
             if found.by_user:
-                old = anchor.finding(signal)
-                findings[signal] = found.model_copy(
-                    update={"model_status": old.status, "model_confidence": old.confidence}
-                )
+                findings[signal] = found.in_place_of(anchor.finding(signal))
         return anchor.model_copy(update={"patches": patches, "findings": findings})

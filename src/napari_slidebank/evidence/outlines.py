@@ -37,7 +37,7 @@ class Tracer:
         self.window, self._within = view.grid.squares(box), shapely.box(*box.edges)
         self.corner = self.window[0].start, self.window[1].start
         if view.region:
-            self._within = self._within.intersection(repaired(shapely.from_wkt(view.region.geometry)))
+            self._within = self._within.intersection(repaired(view.shape))
         everywhere = np.ones_like(view.whole.tissue_map.judged[self.window])
         self.inside = everywhere if view.inside is None else view.inside[self.window]
 

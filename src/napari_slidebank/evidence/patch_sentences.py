@@ -24,6 +24,7 @@ class PatchSentences:
 
     def __init__(self, patterns: Patterns, tissue_map: TissueMap, cells: Table | None) -> None:
         self._patterns, self._map, self._cells = patterns, tissue_map, cells
+        self._least = {name: patterns.built.shown_from(name) - 1e-6 for name in patterns.names}
 
     def added_to(self, anchor: Anchor) -> Anchor:
         if not self._patterns.names or anchor.origin == "look":
@@ -37,48 +38,39 @@ class PatchSentences:
 
     def of(self, box: Box) -> str:
         shares, says = self._class_shares(box), morphology().says
-        main = max(shares, key=lambda name: shares[name])
-        stroma = self._seen(box, shares, "stroma")[:1] or [
-            "stroma" if shares.get("stroma", 0) >= SOME else "little stroma"
-        ]
-        infiltrate = self._seen(box, shares, "infiltrate")
+        likely, main = self._likely_patterns(box, shares), max(shares, key=lambda name: shares[name])
+
+        def seen(*kinds: Kind) -> list[str]:
+            return [says(name) for name in likely if morphology().features[name].kind in kinds]
+
+        stroma = (*seen("stroma"), "stroma" if shares.get("stroma", 0) >= SOME else "little stroma")[0]
+        infiltrate = seen("infiltrate")
         if shares.get("lymphocytes", 0) >= SOME and says("lymphocytes") not in infiltrate:
             infiltrate.append(says("lymphocytes"))
-        leading = {
-            "tumor": "cellular tissue of no clear pattern",
-            "stroma": stroma[0],
-            "lymphocytes": "lymphoid tissue",
-        }
-        architecture = self._seen(box, shares, "architecture")[:2]
-        pattern = architecture or [leading.get(main) or says(main)]
-        rest = [
-            *self._nuclei(box),
-            *(one for one in stroma if one not in pattern),
-            *self._seen(box, shares, "structure", "artifact"),
-        ]
+        leading = {"tumor": "cellular tissue of no clear pattern", "stroma": stroma, "lymphocytes": "lymphoid tissue"}
+        pattern = seen("architecture")[:2] or [leading.get(main) or says(main)]
+        rest = [*self._nuclei(box), *([] if stroma in pattern else [stroma]), *seen("structure", "artifact")]
         return f"Looks like {listed(pattern)}, with {listed([*rest, *(infiltrate or ['no dense infiltrate'])])}."
 
-    def _seen(self, box: Box, shares: dict[str, float], *kinds: Kind) -> list[str]:
-        """The likeliest first."""
-        patterns = self._patterns
-        scores = {name: patterns.score_at(name, box) for name in morphology().of_kind(*kinds) if name in patterns.names}
-        likely = (name for name, score in scores.items() if score >= patterns.built.shown_from(name) - 1e-6)
-        held = (name for name in likely if sum(shares.get(one, 0) for one in morphology().not_in(name)) <= 1 - SOME)
-        return [morphology().says(name) for name in sorted(held, key=lambda name: -scores[name])]
+    def _likely_patterns(self, box: Box, shares: dict[str, float]) -> list[str]:
+        """The likeliest first, without those that its classes cannot be."""
+        spot, words = self._patterns.built.spot_of(box), morphology()
+        scores = {name: float(self._patterns.scores(name)[spot]) for name in words.features if name in self._least}
+        likely = (name for name, score in scores.items() if score >= self._least[name])
+        held = (name for name in likely if sum(shares.get(one, 0) for one in words.not_in(name)) <= 1 - SOME)
+        return sorted(held, key=lambda name: -scores[name])
 
     def _class_shares(self, box: Box) -> dict[str, float]:
         """Suspected tumor counts as tumor."""
         tissue_map, squares = self._map, self._map.grid.squares(box)
-        tissue = max(int(tissue_map.tissue[squares].sum()), 1)
-        shares = {name: float((tissue_map.probability(name, box) > 0.5).sum()) / tissue for name in tissue_map.classes}
-        return shares | {"tumor": shares.get("tumor", 0) + float(tissue_map.suspicious[squares].sum()) / tissue}
+        counts = {name: np.count_nonzero(tissue_map.probability(name, squares) > 0.5) for name in tissue_map.classes}
+        counts["tumor"] = counts.get("tumor", 0) + np.count_nonzero(tissue_map.suspicious[squares])
+        tissue = max(np.count_nonzero(tissue_map.tissue[squares]), 1)
+        return {name: float(count / tissue) for name, count in counts.items()}
 
     def _nuclei(self, box: Box) -> list[str]:
         """Nothing where the cells are not counted."""
-        cells, grid = self._cells, self._map.grid
-        if cells is None or not cells.counted[cells.tiling.under(box)].all():
+        if (cells := self._cells) is None or not cells.counted[cells.tiling.under(box)].all():
             return []
-        rows = cells.tree.query_ball_point(np.multiply(box.center, grid.mpp), box.width * grid.mpp[0] / 2, p=np.inf)
-        return [
-            f"nuclei about {nuclear_width(cells.areas[rows])} across" if len(rows) >= LEAST_NUCLEI else "few nuclei"
-        ]
+        areas = cells.areas[cells.rows_in(box)]
+        return [f"nuclei about {nuclear_width(areas)} across" if len(areas) >= LEAST_NUCLEI else "few nuclei"]

@@ -1,19 +1,107 @@
-"""The patterns in a view's tissue: each one's field scores, its area and its best fields."""
+"""The patterns' field scores under the user's work, and their areas and best fields in a view's tissue."""
 
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
 
 from ..bank.grid import Mask, Values
+from ..bank.spots import PatternMap
 from ..bank.tissue_map import State, TissueMap
 from ..core.boxes import Box
 from ..core.map_card import SCORED_UM
 from ..tissue.places import Hit
 from ..vocabulary.morphology import morphology
-from .pattern_edits import EditedPatterns
+from .painting import Strokes
+from .reviews import WORDS, Reviews
 
+LIKE_A_DENIAL = 8  # a learnt level; tissue that is like no mark has 30
 NO_PATTERNS = "This bank's tissue model maps no patterns. Build it again with the shipped model; your work is kept."
 LEAST_FILLED = 0.25  # of a spot, for it to be a field's center
+
+
+class EditedPatterns:
+    """Of the whole slide. `learnt` is its map after learning, and `taught` are the patterns that this replaces."""
+
+    def __init__(
+        self, built: PatternMap, learnt: TissueMap, reviews: Reviews, strokes: Strokes, taught: set[str]
+    ) -> None:
+        self.built, self._learnt, self._reviews, self._strokes = built, learnt, reviews, strokes
+        self.taught = {name for name in built.names if name in taught and name in learnt.taught}
+        self._scores: dict[str, Values] = {}
+
+    def scores(self, name: str) -> Values:
+        if name not in self._scores:
+            self._scores[name] = self._with_strokes(name, self._with_reviews(name, self._as_learnt(name)))
+        return self._scores[name]
+
+    def _spots(self, squares: Mask) -> Mask:
+        """Those in which most of the tissue is among some squares."""
+        grid, spots = self.built.grid, np.zeros(self.built.grid.spots, bool)
+        rows = squares.reshape(len(spots), -1).any(axis=1)  # a field or a stroke touches few
+        tissue = grid.by_spot(self._learnt.tissue)[rows]
+        spots[rows] = 2 * (grid.by_spot(squares)[rows] & tissue).sum(axis=(2, 3)) > tissue.sum(axis=(2, 3))
+        return spots
+
+    def _raised(self, name: str, scores: Values, spots: Mask) -> Values:
+        return np.where(spots, np.maximum(scores, self.built.shown_from(name)), scores)
+
+    def _as_learnt(self, name: str) -> Values:
+        scores = self.built.scores(name)
+        if name not in self._learnt.taught:
+            return scores
+        shown = self._spots(self._learnt.mask(name))
+        gone = ~shown if name in self.taught else self._spots(self._learnt.taught[name] < LIKE_A_DENIAL)
+        return self._raised(name, scores * ~gone, shown)
+
+    def _words(self, name: str) -> NDArray[np.uint8]:
+        return self._reviews.words(name, self._strokes.teaching.showing(name))
+
+    def _with_reviews(self, name: str, scores: Values) -> Values:
+        if name not in self._reviews.of_signal:
+            return scores
+        scores = scores * ~self._spots(self._words(name) > WORDS.index("present"))
+        for review in sorted(self._reviews.in_anchors(name).values(), key=lambda one: one.status == "present"):
+            spots = self._spots(self._reviews.mask(review))
+            if review.status != "present":  # the fields next to it hold the same tissue
+                scores = scores * ~ndimage.maximum_filter(spots, 3)
+            elif not (scores[spots] >= self.built.shown_from(name)).any():
+                scores = self._raised(name, scores, spots)
+        return scores
+
+    def _with_strokes(self, name: str, scores: Values) -> Values:
+        for stroke, squares in self._strokes.paint.kinds:
+            if stroke.signal == name:
+                spots = self._spots(squares)
+                scores = scores * ~spots if stroke.tool == "deny" else self._raised(name, scores, spots)
+        return scores
+
+    def without_artifacts(self, tissue_map: TissueMap) -> TissueMap:
+        """Crush and folds are left out where the model has earned that call, or the user has made it."""
+        found = [one for name in self.built.names if morphology().is_left_out(name) for one in self._certain(name)]
+        if not found or not (squares := np.logical_or.reduce(found) & tissue_map.teachable).any():
+            return tissue_map
+        return tissue_map.with_state(State.ARTIFACT, squares)
+
+    def _certain(self, name: str) -> list[Mask]:
+        def reaching(score: float) -> Mask:
+            return self.built.grid.to_squares(self.scores(name) >= score)
+
+        found, shown_from = [], self.built.shown_from(name)
+        if name in self.taught:
+            found.append(reaching(shown_from))
+        elif present_from := self.built.point(name).present_from:
+            found.append(reaching(present_from))
+        if name in self._reviews.of_signal:
+            confirmed = self._words(name) == WORDS.index("present")
+            for review in self._reviews.in_anchors(name).values():
+                if review.status == "present":
+                    self._reviews.scope(review).fill(confirmed, True)
+            found.append(confirmed & reaching(shown_from))
+        if name in self._strokes.overlays:
+            found.append(self._strokes.paint.showing(name))
+        return found
 
 
 class Patterns:
@@ -27,13 +115,12 @@ class Patterns:
     @cached_property
     def usable(self) -> Mask:
         """The squares of tissue that the network could judge."""
-        states = [State.JUDGED, State.SUSPICIOUS, State.REJECTED, State.ARTIFACT]
-        return np.logical_or.reduce([self._map.state == np.uint8(state) for state in states])  # type: ignore[no-any-return]
+        return self._map.in_states(State.JUDGED, State.SUSPICIOUS, State.REJECTED, State.ARTIFACT)
 
     @cached_property
     def tumor(self) -> Mask:
         """The squares of tumor, and of suspected tumor."""
-        return self._map.suspicious | ("tumor" in self._map.classes and self._map.mask("tumor"))
+        return self._map.suspicious | self._map.mask_if_mapped("tumor")
 
     @cached_property
     def unjudged(self) -> Values:
@@ -92,7 +179,7 @@ class Patterns:
 
     def score_at(self, name: str, box: Box) -> float:
         """Of the field on a box's center."""
-        return self.built.at(self.scores(name), box)
+        return float(self.scores(name)[self.built.spot_of(box)])
 
     @cached_property
     def _centers(self) -> Mask:
@@ -103,9 +190,13 @@ class Patterns:
         centers[top : bottom + 1, left : right + 1] = True
         return centers
 
+    def center_scores(self, name: str, within: Mask | None = None) -> Values:
+        """Those of the spots that a field can be centered on, and 0 for the others."""
+        return np.where(self._centers & (self.filled(within) >= LEAST_FILLED), self.scores(name), 0)
+
     def best_fields(self, name: str, count: int, within: Mask | None = None, apart_um: float = SCORED_UM) -> list[Hit]:
-        """Fields of 224 µm, the likeliest first. Their centers lie `within`, and so far apart."""
-        return self.best_of(np.where(self.filled(within) >= LEAST_FILLED, self.scores(name), 0), count, apart_um)
+        """The likeliest first. Their centers lie `within`, and so far apart."""
+        return self.best_of(self.center_scores(name, within), count, apart_um)
 
     def best_of(self, scores: Values, count: int, apart_um: float = SCORED_UM) -> list[Hit]:
         """The same for any scores of the spots, where those are over 0."""

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from ..bank.records import Impression
+import numpy as np
+
+from ..bank.records import Finding, Impression
 from ..tissue.foci import find_foci
 from ..tissue.tumor import models_status
 from ..vocabulary.measurements import confirmable
@@ -28,6 +30,7 @@ from .tumor_finding import find_tumor
 TAUGHT, LEARNT = "Taught by the user from a few marks.", "Mapped again from the user's edits."
 FROM_OTHER_SLIDES = "Mapped with what was taught on other slides."
 ONLY_DRAWN = "Only what the user drew is known; the rest was not examined for it."
+MOST_UNCONFIRMED = 0.1  # of a signal's area, for that to be more than provisional
 
 
 def slide_findings(view: TissueView, unreviewed: Callable[[], Mapping[str, SlideFinding]]) -> dict[str, SlideFinding]:
@@ -52,6 +55,7 @@ def slide_findings(view: TissueView, unreviewed: Callable[[], Mapping[str, Slide
         if review.anchor is None:
             findings[review.signal] = review_slide(findings[review.signal], review)
     findings |= graded_findings(view, findings)
+    findings |= {name: _with_suspected_rest(view, findings[name]) for name in view.calls}
     findings |= {name: _not_seen(view, findings[name]) for name in {review.signal for review in view.reviews}}
     for name, parts in card.mapped_as.items():
         if name in findings and findings[name].reason == NOT_ASSESSED:
@@ -63,9 +67,8 @@ def slide_findings(view: TissueView, unreviewed: Callable[[], Mapping[str, Slide
         if name != "tumor" or models_status(view.built_map) != "unknown":
             model = unreviewed().get(name, model)
         by_user = findings[name].by_user or (name != "tumor" and findings[name].status != model.status)
-        findings[name] = replace(
-            findings[name], by_user=by_user, model_status=model.status, model_confidence=model.confidence
-        )
+        found = replace(findings[name], model_status=model.status, model_confidence=model.confidence)
+        findings[name] = replace(found, by_user=by_user)
     return {
         name: replace(found, caveat=_caveat(view, found, edited.get(name, "")), extent=view.extents.get(name))
         for name, found in findings.items()
@@ -84,17 +87,34 @@ def _only_if_earned(view: TissueView, found: SlideFinding) -> SlideFinding:
         impression, reason = suspected(record, extent.area_mm2, is_pattern=name in view.pattern_calls)
     else:
         impression, reason = none_seen(record, label, no_field_resembles(record, label))
-    open_in = {one.id: one.finding(name) for one in view.anchors.values() if one.finding(name).status == "unknown"}
-    places = [
-        view.anchors[place]
-        for place, own in open_in.items()
-        if own.patches and not own.by_user and not (is_suspected and own.impression == "none_seen")
-    ]
-    cited = tuple(best_first(name, places))
+
+    def is_open(own: Finding) -> bool:
+        is_cleared = own.by_user or (is_suspected and own.impression == "none_seen")
+        return own.status == "unknown" and bool(own.patches) and not is_cleared
+
+    cited = tuple(one for one in best_first(name, view.anchors.values()) if is_open(one.findings[name]))
     # Without a suspicion they are only places to look, and so are those that fall far short of the best.
     likely = [one for one in cited if one.finding(name).confidence >= cited[0].finding(name).confidence / 2]
     evidence = supporting_patches(name, likely) if is_suspected else ()
     return SlideFinding(name, "unknown", 0, reason, cited, evidence, impression=impression)
+
+
+def _with_suspected_rest(view: TissueView, found: SlideFinding) -> SlideFinding:
+    """A Yes in a field, or a stroke, makes a signal present. It does not vouch for all that the model has mapped."""
+    name, call = found.signal, view.calls[found.signal]
+    is_pattern = name in view.pattern_calls  # if the network has not called it, a vision-language model has
+    if found.status != "present" or call.is_present or call.confirmed or not (found.by_user or is_pattern):
+        return found
+    mapped = view.patterns.mask(name) if is_pattern else view.tissue_map.mask(name)
+    rest = mapped & ~view.strokes.paint.showing(name)
+    fields = [anchor for anchor in found.anchors if not view.is_drawn_in(anchor, name)]
+    for anchor in fields:
+        rest[view.grid.squares(anchor.box)] = False
+    if np.count_nonzero(rest) <= MOST_UNCONFIRMED * np.count_nonzero(mapped):
+        return found
+    suspected_mm2 = round(int(np.count_nonzero(rest)) * view.grid.square_mm2, 4)
+    seen = f"{'Confirmed' if found.by_user else 'Seen'} in {len(fields)} field{'s' if len(fields) > 1 else ''}."
+    return replace(found, reason=seen if fields else "Drawn by the user.", suspected_mm2=suspected_mm2)
 
 
 def _new_places_first(view: TissueView, found: SlideFinding) -> SlideFinding:
@@ -137,9 +157,8 @@ def _with_candidates(view: TissueView, table: str, found: SlideFinding) -> Slide
 def _absent_only_if_assessed(view: TissueView, found: SlideFinding, findings: dict[str, SlideFinding]) -> SlideFinding:
     """`absent` needs a look at all the tissue, by something that knows the signal."""
     name = found.signal
-    if name in view.pattern_calls or (
-        found.status != "absent" and (found.impression != "none_seen" or name == "tumor")
-    ):
+    is_none = found.status == "absent" or (found.impression == "none_seen" and name != "tumor")
+    if name in view.pattern_calls or not is_none:
         return found
     kinds = (kind for kind in view.tissue_map.signals if name in view.ontology.lineage(kind)[1:])
     if kind := next((kind for kind in kinds if findings[kind].status == "present"), None):
@@ -153,27 +172,32 @@ def _absent_only_if_assessed(view: TissueView, found: SlideFinding, findings: di
 
 def _edits_to(view: TissueView, signal: str) -> str:
     now, before = view.tissue_map, view.maps.reviewed
-    was = before.mask(signal) | (signal == "tumor" and before.suspicious) if signal in before.signals else False
-    gone = was & ~now.mask(signal) & ~now.suspicious & (True if view.inside is None else view.inside)
+    was = before.mask_if_mapped(signal) | (signal == "tumor" and before.suspicious)
+    gone = view.cut(was & ~now.mask(signal) & ~now.suspicious)
     areas = {"drew": int((now.drawn(signal) & view.strokes.paint.showing(signal)).sum()), "took away": int(gone.sum())}
     done = [f"{verb} {square_mm(squares * view.grid.square_mm2)}" for verb, squares in areas.items() if squares]
     return f"The user {' and '.join(done)}." if done else ""
 
 
 def _caveat(view: TissueView, found: SlideFinding, edits: str) -> str:
-    name, snapshot = found.signal, view.snapshot
+    rest = f"Another {square_mm(found.suspected_mm2)} is only suspected, so its area is provisional."
+    return " ".join(filter(None, [*_origins(view, found, edits), rest if found.suspected_mm2 else ""]))
+
+
+def _origins(view: TissueView, found: SlideFinding, edits: str) -> list[str]:
+    """What its map rests on."""
+    name, model, learnt = found.signal, view.maps.model, view.maps.learnt
     if name == "tumor" and (carried := whose_outline(view.work.carries)):
-        return f"{carried} {edits}".strip()
+        return [carried, edits]
     if name in view.work.taught:
-        return f"{TAUGHT} {edits}".strip()
+        return [TAUGHT, edits]
     own = "" if found.by_user else view.provenance.caveats.get(name, "")
     if name in view.pattern_calls:
-        return " ".join(filter(None, [edits, own or ("" if found.by_user else morphology().caveat(name))]))
+        return [edits, own or ("" if found.by_user else morphology().caveat(name))]
     if name not in view.tissue_map.signals or not view.work.edits:
-        return own
-    model, learnt = snapshot.maps.model, snapshot.maps.learnt
+        return [own]
     if name not in learnt.signals:
-        return f"{edits} {ONLY_DRAWN if found.status == 'present' else ''}".strip()
+        return [edits, ONLY_DRAWN if found.status == "present" else ""]
     is_relearnt = name not in model.signals or (learnt.mask(name) ^ model.mask(name)).any()
-    how = LEARNT if snapshot.strokes.marked else FROM_OTHER_SLIDES
-    return " ".join(filter(None, [edits, how if is_relearnt else "", own]))
+    how = LEARNT if view.strokes.marked else FROM_OTHER_SLIDES
+    return [edits, how if is_relearnt else "", own]

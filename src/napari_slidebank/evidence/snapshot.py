@@ -3,20 +3,36 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from ..bank.log import Work
 from ..bank.records import Anchor, SlideRecord
 from ..bank.store import Store
-from ..bank.work import Lesson
+from ..bank.tissue_map import TissueMap
+from ..bank.work import Call, Carry, Edit, Lesson, Review
 from ..core.boxes import Box
 from ..vocabulary import Ontology
+from ..vocabulary.measurements import confirmable
 from .build_output import BuildOutput
 from .carried import Carried, lay_out
-from .learning import Learning
-from .maps import Maps, draw_maps
+from .learning import Learning, in_own_features
+from .painting import Strokes
+from .patterns import EditedPatterns
 from .reviews import Reviews
-from .strokes import Strokes
 from .tumor_status import TumorStatus, decide_tumor
+
+TakePicture = Callable[[str, Box], bytes]
+
+
+class Maps(NamedTuple):
+    """Whose word wins on the map. Each overrules the one before it."""
+
+    model: TissueMap  # the mapper's, once tumor has its status
+    learnt: TissueMap  # mapped again from marks and lessons, with what was carried from another section
+    reviewed: TissueMap  # without what the user rejected, and without crush and folds
+    final: TissueMap  # with the user's strokes
+    for_anchors: TissueMap  # with strokes but no rejections, so that a rejected anchor keeps the model's word
+    patterns: EditedPatterns
 
 
 @dataclass(frozen=True)
@@ -29,17 +45,26 @@ class Snapshot:
     build: BuildOutput
     work: Work
     anchors: dict[str, Anchor]  # as they are stored
-    take_picture: Callable[[str, Box], bytes]
+    take_picture: TakePicture
+    later_parts: object  # it changes when cells are counted, or a lesson is carried into this build's features
     assumes_tumor: bool = False
     learns_only: Box | None = None  # for a quick look at one part
     trusts_map: bool = False  # as earlier releases did, without operating points
 
     @classmethod
-    def read(cls, store: Store, earlier: BuildOutput | None, take_picture: Callable[[str, Box], bytes]) -> "Snapshot":
-        revision, slide = store.revision(), store.record("slide", SlideRecord)
+    def read(cls, store: Store, revision: int, earlier: BuildOutput | None, take_picture: TakePicture) -> "Snapshot":
         build = earlier if earlier and earlier.is_current() else BuildOutput(store)
-        anchors = {anchor.id: anchor for anchor in store.anchors()}
-        return cls(store, revision, slide, build, Work(store.steps()), anchors, take_picture)
+        slide, anchors = store.record("slide", SlideRecord), {anchor.id: anchor for anchor in store.anchors()}
+        later_parts = build.tables.state("cells"), store.names("carried/")
+        return cls(store, revision, slide, build, Work(store.steps()), anchors, take_picture, later_parts)
+
+    @property
+    def inputs(self) -> object:
+        """All that the maps and the anchors follow from. Calls count only where they can overrule a review."""
+        work, signals = self.work, {kind.signal for kind in confirmable().values()}
+        is_denied = any(one.signal in signals and one.status == "absent" for one in work.reviews.values())
+        steps = [work.of_kind(kind) for kind in (Edit, Review, Carry, *([Call] if is_denied else []))]
+        return self.build, self.anchors, self.later_parts, work.has_more_than_remarks, steps
 
     @cached_property
     def ontology(self) -> Ontology:
@@ -48,11 +73,11 @@ class Snapshot:
     @cached_property
     def lessons(self) -> list[Lesson]:
         """Those that can be applied to this build's features."""
-        return [own for lesson in self.work.lessons if (own := self.build.in_own_features(lesson))]
+        return [own for lesson in self.work.lessons if (own := in_own_features(lesson, self.build))]
 
     @cached_property
     def reviews(self) -> Reviews:
-        return Reviews(self.build, self.work, {name: anchor.box for name, anchor in self.anchors.items()})
+        return Reviews(self.build, self.work, self.anchors)
 
     @cached_property
     def strokes(self) -> Strokes:
@@ -60,7 +85,7 @@ class Snapshot:
 
     @cached_property
     def carried(self) -> Carried | None:
-        return lay_out(self.build, self.work.carries) if self.work.carries else None
+        return lay_out(self.build.grid, self.work.carries) if self.work.carries else None
 
     @cached_property
     def tumor(self) -> TumorStatus:
@@ -76,13 +101,26 @@ class Snapshot:
 
     @cached_property
     def maps(self) -> Maps:
-        return draw_maps(self.build, self.tumor, self.learning, self.carried, self.reviews, self.strokes)
+        return self.draw_maps()
+
+    def draw_maps(self) -> Maps:
+        reviews, strokes, teaching = self.reviews, self.strokes, self.strokes.teaching
+        model = self.tumor.draw(self.build.settled)
+        learnt = self.tumor.draw(self.learning.map_again) if self.learning.is_active else model
+        if self.carried:
+            learnt = self.carried.on(learnt, reviews.denied("tumor", teaching.showing("tumor")))
+        reviewed = learnt
+        for signal in (signal for signal in reviews.of_signal if signal in learnt.signals):
+            reviewed = reviews.without_rejected(reviewed, signal, teaching.showing(signal))
+        patterns = EditedPatterns(self.build.patterns, learnt, reviews, strokes, self.learning.taught)
+        reviewed = patterns.without_artifacts(reviewed)
+        final = strokes.paint.on(reviewed)
+        return Maps(model, learnt, reviewed, final, final if reviewed is learnt else strokes.paint.on(learnt), patterns)
 
     @cached_property
     def is_tumor_as_built(self) -> bool:
         """Whether the stored anchors and global record were read off a map with the same tumor."""
         stored, model = self.build.record, self.maps.model
         had_tumor = "tumor" in stored.extents and stored.extents["tumor"].area_mm2 > 0
-        has_tumor = "tumor" in model.classes and bool(model.mask("tumor").any())
         suspicious_mm2 = round(int(model.suspicious.sum()) * model.grid.square_mm2, 4)
-        return (had_tumor, stored.suspicious_mm2) == (has_tumor, suspicious_mm2)
+        return (had_tumor, stored.suspicious_mm2) == (model.mask_if_mapped("tumor").any(), suspicious_mm2)

@@ -1,5 +1,6 @@
 """The map, the reviews and the anchors of the whole slide or of one region, as the user has left them."""
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -19,19 +20,27 @@ from ..tissue.beds import by_size
 from ..tissue.foci import tumor_beds
 from ..vocabulary.measurements import confirmable
 from ..vocabulary.stains import UNLABELED
-from .anchors import AnchorReader, anchor_at, changed_signals, confirmed_anchors, map_anchors, new_places
-from .candidates import denials, standing_calls
-from .class_calls import Call, ClassCall
+from .anchors import (
+    AnchorReader,
+    anchor_at,
+    changed_signals,
+    confirmed_anchors,
+    in_region,
+    map_anchors,
+    new_places,
+    still_counting,
+    with_reviews,
+    without_call_on_tumor,
+)
+from .candidates import standing_calls
+from .class_calls import ClassCall, ModelCall, PatternCall, with_class_calls
 from .global_record import measure_map
 from .learning import Learning
-from .maps import Maps
+from .painting import Strokes
 from .patch_sentences import PatchSentences
-from .pattern_calls import PatternCall
 from .patterns import Patterns
 from .reviews import WORDS
-from .snapshot import Snapshot
-from .strokes import Strokes
-from .view_anchors import in_region, still_counting, with_class_calls, with_reviews, without_call_on_tumor
+from .snapshot import Maps, Snapshot
 
 MOST_CONFIRMED = 24  # objects of one table that get an anchor
 
@@ -45,8 +54,9 @@ class TissueView:
         self.build, self.work, self.ontology = snapshot.build, snapshot.work, snapshot.ontology
         self.settings, self.provenance, self.grid = self.build.settings, self.build.provenance, self.build.grid
         self.reviews = list(self.work.reviews.values())
-        self._shape = shapely.from_wkt(region.geometry) if region else None
-        self.inside: Mask | None = self.grid.covered_by(self._shape) if region else None
+        self.region_wkt = region.geometry if region else None
+        self.shape: shapely.Geometry | None = shapely.from_wkt(self.region_wkt)
+        self.inside: Mask | None = self.grid.covered_by(self.shape) if region else None
 
     @property
     def whole(self) -> Self:
@@ -54,7 +64,11 @@ class TissueView:
 
     def holds(self, box: Box) -> bool:
         """A place belongs to the region that its middle lies in."""
-        return self._shape is None or bool(self._shape.contains(shapely.Point(box.center)))
+        return self.shape is None or bool(shapely.contains_xy(self.shape, *box.center))
+
+    def cut(self, squares: Mask) -> Mask:
+        """Those in view."""
+        return squares if self.inside is None else squares & self.inside
 
     @property
     def maps(self) -> Maps:
@@ -109,33 +123,43 @@ class TissueView:
         """None if the mapper has no class for tumor."""
         return self.built_map.tumor.call if self.built_map.tumor else None
 
-    @property
+    @cached_property
     def tumor_status(self) -> Status:
         """The one that this tissue is mapped under."""
         return self.snapshot.tumor.within(self.inside)
 
     @property
+    def tumor_reviews(self) -> list[Review]:
+        """What the user has said of tumor in all this tissue, and still stands."""
+        return [one for one in self.standing_reviews if one.signal == "tumor" and one.status and not one.anchor]
+
+    @property
     def tumor_word(self) -> Status | None:
-        """What the user has said of tumor in all this tissue."""
-        said = [r.status for r in self.standing_reviews if r.signal == "tumor" and not r.anchor and r.status]
-        return said[-1] if said else None
+        return said[-1].status if (said := self.tumor_reviews) else None
 
     def has_said_of_tumor(self, word: Status) -> bool:
         """Of each part of this tissue, and not only of one."""
         words = self.snapshot.reviews.words("tumor", self.strokes.teaching.showing("tumor"))
-        tissue = self.built_map.tissue if self.inside is None else self.built_map.tissue & self.inside
-        return self.tumor_word == word and bool((words[tissue] == WORDS.index(word)).all())
+        return self.tumor_word == word and bool((words[self.cut(self.built_map.tissue)] == WORDS.index(word)).all())
+
+    @cached_property
+    def standing_by_step(self) -> dict[int, Review]:
+        """The reviews that speak of this tissue. One that a later step has overruled keeps only its note."""
+        edits, standing = list(self.work.edits), {}
+        verdicts: dict[object, tuple[bool, bool]] = {}  # a review that is repeated between two edits is judged once
+        for index, review in self.work.reviews.items():
+            earlier_edits = bisect(edits, index)
+            if (key := (review.signal, review.anchor, review.within, review.status, earlier_edits)) not in verdicts:
+                speaks, is_edited = self._speaks_of_this(review), earlier_edits < len(edits)
+                verdicts[key] = speaks, speaks and self._is_overruled(index, review, is_edited)
+            speaks, is_overruled = verdicts[key]
+            if speaks:
+                standing[index] = review.without_status() if is_overruled else review
+        return standing
 
     @cached_property
     def standing_reviews(self) -> list[Review]:
-        """Those that speak of this tissue. One that a later step has overruled keeps only its note."""
-        return [
-            review.model_copy(update={"status": None})
-            if self._is_reviewed_against(review) or self._is_drawn_against(index, review)
-            else review
-            for index, review in self.work.reviews.items()
-            if self._speaks_of_this(review)
-        ]
+        return list(self.standing_by_step.values())
 
     @cached_property
     def _disputed_words(self) -> dict[str, NDArray[np.uint8]]:
@@ -148,8 +172,7 @@ class TissueView:
         """`present` stands while it holds anywhere in this tissue, and another status only while it holds in all."""
         if review.anchor or not review.status or review.signal not in self._disputed_words:
             return False
-        here = self.built_map.tissue & self.snapshot.reviews.scope(review)
-        here = here if self.inside is None else here & self.inside
+        here = self.cut(self.built_map.tissue & self.snapshot.reviews.mask(review))
         holds = self._disputed_words[review.signal][here] == WORDS.index(review.status)
         return bool(here.any() and not (holds.any() if review.status == "present" else holds.all()))
 
@@ -160,25 +183,27 @@ class TissueView:
         anchor = self.snapshot.anchors.get(review.anchor)
         return anchor is not None and (review.status != "present" or self.holds(anchor.box))
 
-    def _is_drawn_against(self, index: int, review: Review) -> bool:
-        signal, maps = review.signal, self.maps
+    def _is_overruled(self, index: int, review: Review, is_edited_since: bool) -> bool:
+        if self._is_reviewed_against(review):
+            return True
+        signal, maps, reviews = review.signal, self.maps, self.snapshot.reviews
         for table, kind in confirmable().items():
             if (signal, review.status) == (kind.signal, "absent"):  # an object that stands there was confirmed later
-                scope = self.snapshot.reviews.scope(review)
-                return any(scope[self.grid.square_at(point)] for point in self.confirmed[table])
-        if not review.status or index > max(self.work.edits, default=-1) or signal not in self.tissue_map.signals:
+                squares = reviews.mask(review)
+                return any(squares[self.grid.square_at(point)] for point in self.confirmed[table])
+        if not review.status or not is_edited_since or signal not in self.tissue_map.signals:
             return False
-        scope = self.snapshot.reviews.scope(review)
+        window, inside = scope = reviews.scope(review)
         if review.status != "present":
-            return bool((self.tissue_map.drawn(signal) & scope).any())
-        was_there = signal in maps.learnt.signals and (maps.learnt.mask(signal) & scope).any()
-        is_gone = was_there and not (maps.final.mask(signal) & scope).any()
+            return bool(self.tissue_map.drawn(signal, window)[inside].any())
+        was_there = signal in maps.learnt.signals and maps.learnt.mask(signal, window)[inside].any()
+        is_gone = was_there and not maps.final.mask(signal, window)[inside].any()
         return bool(is_gone and self.strokes.paint.is_later(index, scope))
 
     @cached_property
     def denied(self) -> dict[str, dict[int, Mask]]:
         """For each table of candidates, the reviews that say there are none."""
-        return {table: denials(self.snapshot.reviews, kind.signal) for table, kind in confirmable().items()}
+        return {table: self.snapshot.reviews.denials(kind.signal) for table, kind in confirmable().items()}
 
     @cached_property
     def confirmed(self) -> dict[str, list[Point]]:
@@ -205,8 +230,6 @@ class TissueView:
     @cached_property
     def pattern_calls(self) -> dict[str, PatternCall]:
         """For each pattern that is left to the network: not one that is a class too, or that the user has taught."""
-        if self.settings.vlm:
-            return {}
         return {
             name: PatternCall(name, self.patterns, confirmed=name in self._said_present)
             for name in self.patterns.names
@@ -214,7 +237,7 @@ class TissueView:
         }
 
     @property
-    def calls(self) -> dict[str, Call]:
+    def calls(self) -> dict[str, ModelCall]:
         return {**self.class_calls, **self.pattern_calls}
 
     @cached_property
@@ -233,7 +256,7 @@ class TissueView:
         """For each signal that is mapped from the user's marks on this slide, where those show it."""
         teaching, own = self.strokes.teaching, set(self.maps.learnt.signals) - {*self.built_map.classes}
         names = (own - set(self.pattern_calls)) | set(self.work.taught)
-        return {name: teaching.showing(name) for name in sorted(names) if teaching.has_strokes_of(name)}
+        return {name: teaching.showing(name) for name in sorted(names) if name in teaching.signals}
 
     @cached_property
     def _stored_anchors(self) -> list[Anchor]:
@@ -241,30 +264,47 @@ class TissueView:
 
     @cached_property
     def anchors(self) -> dict[str, Anchor]:
+        return self._described_anchors | {one.id: self._described(one) for one in self._called_anchors()}
+
+    def placed_anchors(self) -> list[Anchor]:
+        """The same before their statuses and sentences, which take far longer than their places."""
+        return [*self._map_and_stored_anchors.values(), *self._called_anchors()]
+
+    def _called_anchors(self) -> Iterator[Anchor]:
+        for table, kind in confirmable().items():
+            if points := self.confirmed[table][:MOST_CONFIRMED]:
+                yield from with_reviews(confirmed_anchors(self.grid, kind, points), self.standing_reviews).values()
+
+    @cached_property
+    def _described_anchors(self) -> dict[str, Anchor]:
+        return {name: self._described(anchor) for name, anchor in self._map_and_stored_anchors.items()}
+
+    def _described(self, anchor: Anchor) -> Anchor:
+        anchor = without_call_on_tumor(anchor, self.tumor_status)
+        is_cut = self.shape is not None and not self.shape.covers(shapely.box(*anchor.box.edges))
+        if self.settings.vlm and anchor.origin != "map" and not is_cut:  # its findings and words are that model's
+            return anchor
+        return self.sentences.added_to(with_class_calls(anchor, self.class_calls))
+
+    @cached_property
+    def _map_and_stored_anchors(self) -> dict[str, Anchor]:
         """The stored ones that still count, and others where the user's work or a region's edge leaves too few."""
         shown = self.maps.for_anchors
         reader = AnchorReader(shown if self.inside is None else shown.only(self.inside), self.ontology)
         stored = self.whole._stored_anchors
-        if self._shape:
-            stored = in_region(stored, self._shape, reader)
+        if self.shape:
+            stored = in_region(stored, self.shape, reader)
             findings = (found for anchor in self.whole.anchors.values() for found in anchor.findings.values())
             wanted = {"tumor", *(found.signal for found in findings if found.status == "present")}
         else:
             wanted = {*self.changes} if self.snapshot.is_tumor_as_built else {*self.changes, "tumor"}
         paint, own = self.strokes.paint, with_reviews(map(self._with_pattern, stored), self.standing_reviews)
-        signals = [name for name in self.tissue_map.signals if name in wanted or paint.has_strokes_of(name)]
+        signals = [name for name in self.tissue_map.signals if name in wanted or name in paint.signals]
         added = {anchor.id: anchor for anchor in map_anchors(reader, self.tissue_map, signals, own.values())}
         added |= {one.id: one for one in self._on_best_fields(reader, [*own.values(), *added.values()])}
         for name, marks in self.marks.items():
             added |= {one.id: one for one in new_places(reader, self.tissue_map, name, marks, (own | added).values())}
-        added = {one.id: one for one in self._on_patterns(len(own) + len(added))} | added
-        called = dict[str, Anchor]()
-        for table, kind in confirmable().items():
-            points = self.confirmed[table][:MOST_CONFIRMED]
-            called |= with_reviews(confirmed_anchors(self.grid, kind, points), self.standing_reviews)
-        anchors = {name: without_call_on_tumor(one, self.tumor_status) for name, one in (added | called | own).items()}
-        read = (with_class_calls(one, self.class_calls) for one in anchors.values() if self._is_read_off_map(one))
-        return anchors | {one.id: self.sentences.added_to(one) for one in read}
+        return {one.id: one for one in self._on_patterns(len(own) + len(added))} | added | own
 
     @cached_property
     def sentences(self) -> PatchSentences:
@@ -280,12 +320,11 @@ class TissueView:
 
     def _with_pattern(self, stored: Anchor) -> Anchor:
         """One that was stored for its review is read again."""
-        call = self.pattern_calls.get(stored.targets[0])
-        return call.read(stored) if call and stored.origin == "map" and not self._is_drawn(stored) else stored
+        call = self.pattern_calls.get(stored.targets[0]) if stored.origin == "map" else None
+        return call.read(stored) if call and not self.is_drawn_in(stored, call.signal) else stored
 
-    def _is_drawn(self, anchor: Anchor) -> bool:
-        signal = anchor.targets[0]
-        return signal in self.tissue_map.taught and bool(self.tissue_map.drawn(signal, anchor.box).any())
+    def is_drawn_in(self, anchor: Anchor, signal: str) -> bool:
+        return signal in self.tissue_map.signals and bool(self.tissue_map.drawn(signal, anchor.box).any())
 
     def anchors_shown(self, signal: str | None = None) -> list[Anchor]:
         """For a picture of the slide. The patterns have so many that only those of one `signal` are drawn."""
@@ -299,11 +338,6 @@ class TissueView:
             may_lack = self.region or (self.work.has_more_than_remarks and name in sampled)
             if may_lack and not call.is_shown_in(existing):
                 yield anchor_at(call.scores.best_patch(), name, reader.of(name))
-
-    def _is_read_off_map(self, anchor: Anchor) -> bool:
-        """Otherwise its findings are a vision-language model's."""
-        is_cut = self._shape is not None and not self._shape.covers(shapely.box(*anchor.box.edges))
-        return not self.settings.vlm or anchor.origin == "map" or is_cut
 
     @cached_property
     def patches(self) -> dict[str, Patch]:

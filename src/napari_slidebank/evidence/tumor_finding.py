@@ -16,7 +16,7 @@ def find_tumor(view: TissueView, call: TumorCall) -> SlideFinding:
     status, extent = view.tumor_status, view.record.extents["tumor"]
     is_drawn = bool(view.tissue_map.drawn("tumor").any())
     anchors = ranked_anchors(view, call)
-    confirmed = [anchor for anchor in anchors if anchor.findings["tumor"].status == "present"]
+    confirmed = [anchor for anchor in anchors if anchor.shows("tumor")]
     is_confirmed = is_drawn or any(anchor.findings["tumor"].by_user for anchor in confirmed)
     if is_confirmed or view.tumor_word == "present" or (status == "present" and extent.foci):
         found = _cited("present", mapped_in(extent), confirmed or _to_inspect(anchors))
@@ -37,8 +37,7 @@ def find_tumor(view: TissueView, call: TumorCall) -> SlideFinding:
 
 def _is_all_relabelled(view: TissueView) -> bool:
     """Whether the user has taken off the map all the tumor that it showed in this tissue."""
-    had = find_foci(view.model_map, "tumor") > 0
-    had = had if view.inside is None else had & view.inside
+    had = view.cut(find_foci(view.model_map, "tumor") > 0)
     is_gone = had.any() and not view.maps.for_anchors.mask("tumor")[had].any()
     return bool(is_gone and view.record.judged_fraction >= JUDGED_FOR_ABSENT)
 

@@ -23,9 +23,8 @@ class TumorStatus:
 
     def within(self, inside: Mask | None = None) -> Status:
         """Of all the tissue, or that `inside` a region. Tumor that the user only drew is not counted here."""
-        found = [
-            status for status, under in self.squares.items() if inside is None or (under & inside & self.tissue).any()
-        ]
+        squares = self.squares.items()
+        found = [status for status, under in squares if inside is None or (under & inside & self.tissue).any()]
         return next((status for status in RANKED if status in found), "unknown")
 
     def draw(self, map_under: Callable[[Status], TissueMap]) -> TissueMap:

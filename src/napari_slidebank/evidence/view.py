@@ -16,7 +16,6 @@ from ..tissue.front import front_distances
 from .compartments import compartment
 from .findings import SlideFinding
 from .slide_findings import slide_findings
-from .snapshot import Snapshot
 from .tissue_view import TissueView
 
 OUTDATED = (
@@ -27,13 +26,30 @@ UNUSABLE_LESSON = "A lesson from other slides is kept but not applied, since it 
 UNLIKE = "This slide is unlike those taught on, so check what their lesson has changed."
 
 DERIVED_VIEWS = "unreviewed", "if_tumor", "_before_looks"
+# What a view and its snapshot have worked out from `Snapshot.inputs` alone.
+REUSED = (
+    *("ontology", "lessons", "reviews", "strokes", "carried", "tumor", "learning", "maps", "is_tumor_as_built"),
+    *("record", "changes", "patterns", "class_calls", "pattern_calls", "extents", "marks", "front_distances"),
+    *("standing_by_step", "sentences", "_stored_anchors", "_map_and_stored_anchors", "_described_anchors"),
+    *("tumor_status", "_models_findings"),
+)
 
 
 class EvidenceView(TissueView):
     @cached_property
     def findings(self) -> Mapping[str, SlideFinding]:
         """Every signal of the ontology, for all this tissue."""
-        return slide_findings(self, lambda: self.unreviewed.findings)
+        return slide_findings(self, lambda: self._models_findings)
+
+    @cached_property
+    def _models_findings(self) -> Mapping[str, SlideFinding]:
+        return self.unreviewed.findings
+
+    def reuse(self, earlier: "EvidenceView") -> None:
+        """Most steps, such as a note, a region or a call on a cell, leave the maps and the anchors as they were."""
+        if self.snapshot.inputs == earlier.snapshot.inputs:
+            for new, old in ((vars(self.snapshot), vars(earlier.snapshot)), (vars(self), vars(earlier))):
+                new.update({name: old[name] for name in REUSED if name in old})
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -121,8 +137,9 @@ class EvidenceView(TissueView):
     def _before_looks(self) -> "EvidenceView | None":
         looked = {name for name, anchor in self.snapshot.anchors.items() if anchor.origin == "look"}
         mapped = (*self.tissue_map.signals, *self.patterns.names)
-        calls = [one for one in self.reviews if one.anchor in looked and one.signal in mapped]
-        return self._with(work=Work([step for step in self.work.steps if step not in calls])) if calls else None
+        calls = {index for index, one in self.work.reviews.items() if one.anchor in looked and one.signal in mapped}
+        others = [step for index, step in enumerate(self.work.steps) if index not in calls]
+        return self._with(work=Work(others)) if calls else None
 
     @cached_property
     def if_tumor(self) -> "EvidenceView":
@@ -141,5 +158,4 @@ class EvidenceView(TissueView):
         return self._with(anchors=kept) if len(kept) < len(stored) else self
 
     def _with(self, **changes: Any) -> "EvidenceView":
-        snapshot: Snapshot = replace(self.snapshot, **changes)
-        return EvidenceView(snapshot)
+        return EvidenceView(replace(self.snapshot, **changes))

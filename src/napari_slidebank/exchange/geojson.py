@@ -22,7 +22,6 @@ from ..evidence.colors import DISSECTION_COLOR, HIGHLIGHT, NOTE_COLOR, REGION_CO
 from ..evidence.edit.notes import notes_in
 from ..evidence.edit.stars import lettered, stars_in
 from ..evidence.findings import RANK
-from ..evidence.painting import squares_of
 from ..evidence.view import EvidenceView
 from ..measure import Measurement, kept_dissection, measure_all
 from ..measure.measuring import shown_part
@@ -192,7 +191,7 @@ class _FeatureMaker:
         return [(shape, shape.area * mm2_per_px) for shape in gathered if shape.area]
 
     def _squares_in(self, shape: shapely.Polygon, mask: Mask) -> int:
-        around, inside = squares_of(self._view.grid, shape)
+        around, inside = self._view.grid.at_least_one(shape)
         return int((mask[around] & inside).sum())
 
     def named_regions(self) -> Iterator[Feature]:

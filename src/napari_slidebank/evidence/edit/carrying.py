@@ -1,10 +1,16 @@
-"""Carrying a lesson into a bank with other features than it was taught on."""
+"""Carrying a lesson into a bank with other features than it was taught on.
 
+A lesson keeps its examples as small pictures, so that any network can describe them anew.
+"""
+
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
+from ...bank.arrays import unpack_image
 from ...bank.grid import Values
 from ...bank.work import Example, Lesson
 from ...core.boxes import Pixels
@@ -12,21 +18,46 @@ from ...core.errors import SlideBankError, UnreadableRegion
 from ...core.head_file import RELEASED_HEAD, HeadFile, LabCard, NetworkCard
 from ...core.map_card import SPOT_CARD
 from ...slide import Slide
+from ...slide.glass import fill_of, on_clear_glass, tint_of
+from ...tissue.blocks import read_spots
 from ...tissue.heads import Head
 from ...tissue.immunostain import OF_IMMUNOSTAIN, ImmunostainMapper
 from ...tissue.mapper import Mapper, SpotPredictions
 from ...tissue.network import NetworkMapper
 from ..build_output import BuildOutput
-from ..examples import examples_from_scores, shares_by_name
 from ..feature_space import FeatureSpace, Rows, rbf_kernel
 from ..learner import slide_distances, vectors_of
-from .pictures import spot_pictures, unpack_picture
+from ..learning import examples_from_scores, shares_by_name
 
+PICTURE_PX = NetworkMapper.spot_px + 2 * NetworkMapper.margin_px  # at 1 µm each
 MOST_SPOTS = 1500
 MOST_PIECES, PIECE_SPOTS = 150, 4  # a spot on its own would lack the surroundings that it has in a build
 NETWORK, RELEASED_SPACE = "tissue network", "tissue network 51a10c0c"
 RIDGE = 0.1
 NO_TISSUE = "This bank has no tissue to apply it to."
+
+
+def unpack_picture(data: bytes) -> Pixels:
+    with suppress(SlideBankError):
+        if (pixels := unpack_image(data)).shape[:2] == (PICTURE_PX, PICTURE_PX):
+            return pixels
+    raise SlideBankError("A picture in that lesson is damaged.")
+
+
+def spot_pictures(
+    build: BuildOutput, slide: Slide, corners: NDArray[np.int64], side: int = 1
+) -> Iterator[tuple[int, Pixels]]:
+    """Of side x side spots from each corner, with a margin, as a build sees them.
+
+    Each comes with its corner's index, since those that cannot be read are passed over.
+    """
+    thumbnail, spot_um = unpack_image(build.thumbnail), build.grid.card.spot_um
+    tint, fill = tint_of(thumbnail), fill_of(thumbnail)
+    across = (PICTURE_PX + (side - 1) * NetworkMapper.spot_px) / spot_um
+    for index, (top, left) in enumerate(corners + (side - across) / 2):
+        with suppress(UnreadableRegion):
+            pixels = read_spots(slide, build.grid, top, left, across, across, spot_um)
+            yield index, on_clear_glass(pixels, tint=tint, fill=fill)
 
 
 def check_features(lesson: Lesson, feature_space: str) -> None:
@@ -123,18 +154,12 @@ def _translated(lesson: Lesson, build: BuildOutput, slide: Slide) -> list[Exampl
     wanted = np.column_stack([own.vectors[rows], sample.fine.mean(axis=1, dtype=np.float32)])
     alike = rbf_kernel(space.places, space.places) + RIDGE * np.eye(len(rows))
     coefficients = np.linalg.solve(alike, wanted - (mean := wanted.mean(axis=0)))
-    vectors, fine = np.hsplit(
-        mean + rbf_kernel(space.place(taught), space.places) @ coefficients, own.vectors.shape[1:]
-    )
-    distances = slide_distances(space, lesson.examples)  # the regression keeps nothing that this slide lacks
+    translated = mean + rbf_kernel(space.place(taught), space.places) @ coefficients
+    vectors, fine = np.hsplit(translated, own.vectors.shape[1:])
+    vectors, fine = vectors.astype(np.float16), fine.round().clip(-127, 127).astype(np.int8)
+    far = slide_distances(space, lesson.examples)  # the regression keeps nothing that this slide lacks
     return [
-        one.model_copy(
-            update={
-                "features": vector.astype(np.float16).tobytes(),
-                "fine": its_fine.round().clip(-127, 127).astype(np.int8).tobytes(),
-                "distance": distances[one.slide],
-            }
-        )
+        one.model_copy(update={"features": vector.tobytes(), "fine": its_fine.tobytes(), "distance": far[one.slide]})
         for one, vector, its_fine in zip(lesson.examples, vectors, fine, strict=True)
     ]
 

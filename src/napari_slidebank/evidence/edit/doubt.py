@@ -23,10 +23,8 @@ def next_doubt(view: EvidenceView, seen: Sequence[Box] = ()) -> Box:
     shown, space = view.tissue_map, view.build.space
     if not space or not shown.teachable.any():
         raise SlideBankError("There is no examined tissue to label.")
-    features, examples = (
-        space.features,
-        [*view.learning.lesson_examples, *view.learning.own_examples(of_all_edits=True)],
-    )
+    features, learning = space.features, view.learning
+    examples = [*learning.lesson_examples, *learning.own_examples(of_all_edits=True)]
     unlabelled = shown.teachable & (view.strokes.paint.classes == 0)
     sureness = np.where(shown.judged, shown.levels.max(axis=0), 0) / np.float32(255)
     doubt = (1 - sureness) / 2
@@ -36,9 +34,7 @@ def next_doubt(view: EvidenceView, seen: Sequence[Box] = ()) -> Box:
         doubt = np.maximum(doubt, 1 - np.abs(2 * tumor - 1))
     covered, room = space.nearness(Learner(space, examples).spot_places), features.means(unlabelled)
     for box in seen:
-        here = np.zeros(view.grid.shape, bool)
-        here[view.grid.squares(box)] = True
-        if (spots := features.means(here) > 0.2).any():
+        if (spots := features.means(view.grid.in_box(box).mask(view.grid.shape)) > 0.2).any():
             covered = np.maximum(covered, space.nearness(space.places[spots]))
             room[spots] = 0
     need = features.means((LEAST_DOUBT + doubt) * unlabelled) * (1 - covered)

@@ -12,7 +12,7 @@ from ...bank.tissue_map import State
 from ...bank.work import Edit, Step, Stroke
 from ...core.errors import SlideBankError
 from ..bank import Bank
-from ..painting import paintable, squares_of
+from ..painting import paintable
 from ..view import EvidenceView
 from .classes import strokes_for
 
@@ -23,8 +23,8 @@ class Annotation(NamedTuple):
     label: str
 
 
-def take_step(bank: Bank, step: Step) -> None:
-    bank.store.add_step(step)
+def take_step(bank: Bank, *steps: Step) -> None:
+    bank.store.add_step(*steps)
     bank.keep_pictures()
 
 
@@ -61,7 +61,7 @@ def check_on_slide(view: EvidenceView, geometries: Sequence[shapely.Geometry], n
 
 
 def touches_tissue(view: EvidenceView, stroke: Stroke) -> bool:
-    around, inside = squares_of(view.grid, shapely.from_wkt(stroke.geometry))
+    around, inside = view.grid.under_stored(stroke.geometry)
     return bool((inside & (paintable(view.built_map, stroke, around) | view.tissue_map.tissue[around])).any())
 
 

@@ -13,6 +13,7 @@ from ...bank.migrations import lesson_identity
 from ...bank.records import Record, Status
 from ...bank.work import Edit, Lesson, Region, Review, Step
 from ..bank import Bank
+from .editing import take_step
 from .lessons import lay_under_own_marks
 from .regions import free_name, name_region
 
@@ -85,17 +86,12 @@ def apply_region(bank: Bank, name: str, geometry: shapely.Geometry) -> Bank:
 
 def _say(bank: Bank, word: Status, given_by: Literal["flag", "list"]) -> None:
     if not bank.view.has_said_of_tumor(word):
-        bank.store.add_step(Review(signal="tumor", within=_within(bank), status=word, given_by=given_by))
-        bank.keep_pictures()
-
-
-def _within(bank: Bank) -> str | None:
-    return bank.view.region.geometry if bank.view.region else None
+        take_step(bank, Review(signal="tumor", within=bank.view.region_wkt, status=word, given_by=given_by))
 
 
 def _tumor_subject(bank: Bank, source: str) -> str:
     """A word on other tissue is another word."""
-    tissue = _within(bank) or bank.view.settings.region
+    tissue = bank.view.region_wkt or bank.view.settings.region
     return f"{source}'s word on tumor in {_checksum(tissue) if tissue else 'the slide'}"
 
 
@@ -108,7 +104,7 @@ def _unattributed(bank: Bank, word: str) -> list[Review]:
     return [
         one
         for one in _tumor_reviews(bank)
-        if one.given_by is None and one.status == word and one.within == _within(bank) and not one.note
+        if one.given_by is None and one.status == word and one.within == bank.view.region_wkt and not one.note
     ]
 
 

@@ -17,12 +17,11 @@ from ...core.progress import Monitor
 from ...slide import Slide
 from ...tissue.heads import Head
 from ..bank import Bank
-from ..examples import thinned
 from ..findings import SlideFinding
+from ..learning import in_own_features, thinned
 from ..view import EvidenceView
-from .carrying import carried_over, check_features
+from .carrying import carried_over, check_features, spot_pictures, unpack_picture
 from .editing import take_step
-from .pictures import spot_pictures, unpack_picture
 
 LIMIT_MB = 50
 
@@ -102,7 +101,7 @@ def start_from(bank: Bank, lesson: Lesson) -> None:
     check_features(lesson, view.provenance.feature_space)
     if lesson in view.work.lessons:
         return
-    if not view.build.in_own_features(lesson):
+    if not in_own_features(lesson, view.build):
         with bank.open_slide() as slide:
             bank.store.put({lesson.carried_name: carried_over(lesson, view.build, slide)})
     take_step(bank, Edit(lesson=lesson, teaches=lesson.signal))
@@ -137,7 +136,7 @@ def carry_lessons(bank: Bank, slide: Slide, head: Head, new: Lesson | None, moni
     """At the end of a build, while its head is at hand. A bank warns of each lesson that it cannot apply."""
     build = bank.view.build
     for lesson in filter(None, [*bank.view.work.lessons, new]):
-        if not build.in_own_features(lesson):
+        if not in_own_features(lesson, build):
             monitor.step("Applying taught signals")
             with suppress(SlideBankError):
                 bank.store.put({lesson.carried_name: carried_over(lesson, build, slide, head)})

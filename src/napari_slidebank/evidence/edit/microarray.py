@@ -86,10 +86,8 @@ def describe_array(array: Cores) -> str:
 
 def _found(view: EvidenceView) -> tuple[Cores, list[str]]:
     """In the bank's thumbnail, since the map may take pale cores for glass, and join those that nearly touch."""
-    overview, grid = unpack_image(view.store.get("thumbnail")), view.grid
-    unwanted = np.isin(view.tissue_map.state, (State.LEFT_OUT, State.PEN_ON_GLASS))
-    if view.build.examined:
-        unwanted |= ~grid.covered_by(view.build.examined)
+    overview, grid = unpack_image(view.build.thumbnail), view.grid
+    unwanted = view.tissue_map.in_states(State.LEFT_OUT, State.PEN_ON_GLASS) | ~view.build.examined_squares
     size, on_slide = overview.shape[1::-1], grid.squares(grid.bounds)
     unwanted = np.asarray(Image.fromarray(unwanted[on_slide]).resize(size))
     found = find_cores(stained(on_clear_glass(overview, None, fill_of(overview))) & ~unwanted)

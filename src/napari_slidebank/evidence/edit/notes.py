@@ -17,7 +17,7 @@ def write_note(
 ) -> Note:
     """Add a note or, with its number, change one. What is None then stays as it is."""
     view = bank.whole_view
-    old = None if number is None else _numbered(view, number)
+    old = None if number is None else view.work.remark(Note, number)
     if (tip := tip or (old.tip if old else None)) is None:
         raise SlideBankError("A note needs the point that its arrow shows (--at X,Y).")
     if tail is None and old:
@@ -26,26 +26,21 @@ def write_note(
     if not view.slide.box.contains(*tip) or not shapely.LineString([tail, tip]).is_valid:
         raise SlideBankError("A note's arrow needs two different ends, and must point at the slide.")
     text = old.text if old and text is None else one_line(text or "", "note")
-    number = number or 1 + max((step.number for step in view.work.steps if isinstance(step, Note)), default=0)
+    number = number or view.work.next_number(Note)
     if (note := Note(number=number, text=text, tail=tail, tip=tip)) != old:
         bank.store.add_step(note)
     return note
 
 
 def remove_note(bank: Bank, number: int) -> None:
-    bank.store.add_step(_numbered(bank.whole_view, number).model_copy(update={"removed": True}))
+    bank.store.add_step(bank.whole_view.work.remark(Note, number).removal())
 
 
 def notes_in(view: EvidenceView) -> list[Note]:
     """Of a region, those that point into it."""
-    region = shapely.from_wkt(view.region.geometry) if view.region else None
-    return [note for note in view.work.notes.values() if region is None or shapely.intersects_xy(region, *note.tip)]
-
-
-def _numbered(view: EvidenceView, number: int) -> Note:
-    if number not in view.work.notes:
-        raise SlideBankError(f"This bank has no note {number}.")
-    return view.work.notes[number]
+    return [
+        note for note in view.work.notes.values() if not view.region or shapely.intersects_xy(view.shape, *note.tip)
+    ]
 
 
 def one_line(text: str, noun: str) -> str:

@@ -25,10 +25,8 @@ def _checked(name: str) -> str:
 
 
 def check_region(view: EvidenceView, geometry: shapely.Geometry) -> None:
-    if (
-        geometry.is_empty
-        or not (view.grid.covered_by(geometry) & (view.built_map.tissue | view.tissue_map.tissue)).any()
-    ):
+    squares = view.grid.under(geometry)
+    if not (squares.of(view.built_map.tissue).any() or squares.of(view.tissue_map.tissue).any()):
         raise SlideBankError("The region covers no examined tissue of this slide; was it drawn on another?")
 
 
@@ -81,8 +79,7 @@ def add_margins(bank: Bank, width_um: float) -> None:
 
 def describe_region(view: EvidenceView, region: Region) -> dict[str, object]:
     """As `slidebank region` lists it."""
-    around, inside = view.grid.under(shapely.from_wkt(region.geometry))
-    squares = int((view.whole.tissue_map.tissue[around] & inside).sum())
+    squares = int(view.grid.under(shapely.from_wkt(region.geometry)).of(view.whole.tissue_map.tissue).sum())
     listed: dict[str, object] = {"name": region.name, "tissue_mm2": round(squares * view.grid.square_mm2, 4)}
     if width := view.work.compartments.get(region.name):
         listed |= {"margin_um": width, "note": "" if squares else why_empty(region.name, view.front_distances, width)}

@@ -20,18 +20,15 @@ STORED_PX = 1024  # along a picture's longer side
 
 def star_field(bank: Bank, box: Box | None, caption: str | None = None, number: int | None = None) -> Star:
     """Star a field or, with its number, change a star. What is None then stays. A field is starred only once."""
-    view = bank.whole_view
-    if box and not (box := box.intersection(view.slide.box)):
-        raise SlideBankError("That box covers no part of the slide; give x, y, width and height in level-0 pixels.")
+    view, box = bank.whole_view, box and bank.part_on_slide(box)
     same = next((one for one in view.work.stars.values() if one.box == box), None)
     old = same if number is None else numbered_star(view, number)
     if (box := box or (old.box if old else None)) is None:
         raise SlideBankError("Give the field to star (--box X,Y,WIDTH,HEIGHT).")
     if not old and len(view.work.stars) >= MOST_STARS:
         raise SlideBankError(f"A bank holds up to {MOST_STARS} starred fields; remove one first.")
-    last = max((step.number for step in view.work.steps if isinstance(step, Star)), default=0)
     caption = old.caption if old and caption is None else one_line(caption or "", "caption")
-    if (star := Star(number=old.number if old else last + 1, box=box, caption=caption)) != old:
+    if (star := Star(number=old.number if old else view.work.next_number(Star), box=box, caption=caption)) != old:
         if not old or old.box != box:
             _keep_picture(bank, star)
         bank.store.add_step(star)
@@ -39,13 +36,11 @@ def star_field(bank: Bank, box: Box | None, caption: str | None = None, number: 
 
 
 def remove_star(bank: Bank, number: int) -> None:
-    bank.store.add_step(numbered_star(bank.whole_view, number).model_copy(update={"removed": True}))
+    bank.store.add_step(numbered_star(bank.whole_view, number).removal())
 
 
 def numbered_star(view: EvidenceView, number: int) -> Star:
-    if number not in view.work.stars:
-        raise SlideBankError(f"This bank has no starred field {number}.")
-    return view.work.stars[number]
+    return view.work.remark(Star, number)
 
 
 def stars_in(view: EvidenceView, box: Box | None = None) -> list[Star]:
@@ -54,9 +49,8 @@ def stars_in(view: EvidenceView, box: Box | None = None) -> list[Star]:
     if box:
         most = 0.8 * box.width * box.height
         stars = [one for one in stars if box.contains(*one.box.center) and one.box.width * one.box.height < most]
-    if not view.region:
+    if (region := view.shape) is None:
         return stars
-    region = shapely.from_wkt(view.region.geometry)
     return [
         star
         for star in stars

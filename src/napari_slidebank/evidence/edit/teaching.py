@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import shapely
@@ -10,7 +11,6 @@ from ...bank.work import Edit, Stroke, Tool
 from ...core.errors import SlideBankError
 from ..bank import Bank
 from ..findings import SlideFinding
-from ..painting import squares_of
 from .editing import check_on_slide, take_step
 
 SIDES = ("positive", "negative")
@@ -30,19 +30,13 @@ def teach(bank: Bank, name: str, marks: Sequence[Mark], *, adding: bool = False)
         Stroke.on(shapely.from_wkt(mark.geometry), view.grid.spot_radius, showing if mark.positive else "deny", signal)
         for mark in marks
     ]
-    areas = [shapely.from_wkt(stroke.geometry) for stroke in strokes]
-    usable = [
-        (inside & view.built_map.teachable[around]).any()
-        for around, inside in (squares_of(view.grid, a) for a in areas)
-    ]
+    usable = [view.grid.under_stored(stroke.geometry).of(view.built_map.teachable).any() for stroke in strokes]
     if adds and not any(usable):
         raise SlideBankError("No new mark lies on examined tissue.")
-    for side in () if adds else SIDES:
-        if not any(
-            on_tissue for mark, on_tissue in zip(marks, usable, strict=True) if mark.positive == (side == "positive")
-        ):
-            raise SlideBankError(f"No {side} mark lies on examined tissue.")
-    check_on_slide(view, areas, "mark")
+    marked = {"positive" if mark.positive else "negative" for mark in compress(marks, usable)}
+    if not adds and (lacking := [side for side in SIDES if side not in marked]):
+        raise SlideBankError(f"No {lacking[0]} mark lies on examined tissue.")
+    check_on_slide(view, [shapely.from_wkt(stroke.geometry) for stroke in strokes], "mark")
     take_step(bank, Edit(strokes=tuple(strokes), teaches=signal, adds=adds))
     if idle := len(usable) - sum(usable):
         note = f"{idle} of the {len(marks)} marks lie on no examined tissue, and taught nothing."

@@ -15,7 +15,7 @@ _unsaved: WeakKeyDictionary[Bank, dict[str, bytes]] = WeakKeyDictionary()
 
 def recall(bank: Bank, *key: str) -> dict[str, NDArray[Any]] | None:
     name = _part_name(bank, key)
-    data = _unsaved.get(bank, {}).get(name) or (bank.store.get(name) if bank.store.names(name) else None)
+    data = _unsaved.get(bank, {}).get(name) or bank.store.find(name)
     return unpack_arrays(data) if data else None
 
 

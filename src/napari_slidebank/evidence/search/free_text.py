@@ -1,6 +1,7 @@
 """Search by a text-image model. It is too slow for all the tissue, so the stored features choose what it sees."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -87,10 +88,8 @@ def _embed(bank: Bank, slide: Slide, model: str, boxes: Sequence[Box], monitor: 
         monitor.step("Comparing patches with the text", start, len(new))
         images = {}
         for box in new[start : start + BATCH]:
-            try:
+            with suppress(UnreadableRegion):
                 images[box] = slide.read(box, (PATCH_PX, PATCH_PX))
-            except UnreadableRegion:
-                continue
         if images:
             known.update(zip(images, load_text_image(model).embed_images(list(images.values())), strict=True))
             keep(bank, "patches", model, boxes=np.array(list(known)), embeddings=np.stack(list(known.values())))

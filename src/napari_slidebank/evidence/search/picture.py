@@ -24,7 +24,7 @@ def save_heat_map(view: EvidenceView, result: SearchResult, path: Path) -> None:
         Image.fromarray((values * 255).astype(np.uint8)).resize(size, Image.Resampling.NEAREST, on_slide)
         for values in (np.nan_to_num(result.scaled_heat), ~np.isnan(result.heat) * OPACITY)
     )
-    picture = Image.fromarray(unpack_image(view.store.get("thumbnail"))).resize(size)
+    picture = Image.fromarray(unpack_image(view.build.thumbnail)).resize(size)
     picture.paste(ImageOps.colorize(levels, "navy", "yellow", "crimson"), mask=opacity)
     for hit in result.hits:
         ImageDraw.Draw(picture).rectangle([edge * scale for edge in hit.box.edges], outline=HIGHLIGHT, width=2)

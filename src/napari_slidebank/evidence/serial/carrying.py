@@ -12,7 +12,7 @@ from ...bank.alignment import Alignment
 from ...bank.grid import Mask
 from ...bank.log import Work
 from ...bank.tissue_map import State
-from ...bank.work import COMPARTMENTS, Carry, Region, name_key
+from ...bank.work import COMPARTMENTS, Carry, name_key
 from ...core.errors import SlideBankError
 from ...core.files import path_text
 from ...core.progress import Monitor
@@ -43,9 +43,7 @@ def carry(source: Bank, target: Bank, monitor: Monitor, points: Sequence[Pair] =
         raise SlideBankError("Give the banks of two sections; these are the same.")
     there, here = source.whole_view, target.whole_view
     if carry_from(there, fingerprint := here.slide.fingerprint):  # what came from here must not come back
-        own = [
-            one for one in there.work.steps if not isinstance(one, Carry) or one.alignment.fingerprint != fingerprint
-        ]
+        own = [one for one in there.work.steps if type(one) is not Carry or one.alignment.fingerprint != fingerprint]
         there = EvidenceView(replace(there.snapshot, work=Work(own)))
     earlier = carry_from(here, there.slide.fingerprint)
     if earlier and earlier.alignment.by_user and not len(points):
@@ -106,14 +104,13 @@ def _carried(there: EvidenceView, here: EvidenceView, alignment: Alignment) -> C
         return shapely.MultiPolygon(there.grid.outline(mask)).simplify(there.grid.square_px[0] / 5)
 
     none, has_necrosis = np.zeros(there.grid.shape, bool), "necrosis" in tissue_map.signals
-    tumor, drawn = (
-        (tissue_map.mask("tumor"), tissue_map.drawn("tumor")) if "tumor" in tissue_map.classes else (none,) * 2
-    )
+    tumor = tissue_map.mask_if_mapped("tumor")
+    drawn = tissue_map.drawn("tumor") if tumor.any() else none
     excluded = [shape for stroke, shape in there.strokes.paint.shapes if stroke.tool == "exclude"]
     excluded += [shapely.from_wkt(one.excluded) for one in there.work.carries if one.excluded]
     seen = bring(outline(there.grid.near(there.built_map.tissue, AROUND_TISSUE_UM)))
     dead = carried_necrosis(tissue_map) | (find_foci(tissue_map, "necrosis") > 0 if has_necrosis else none)
-    judged = tissue_map.teachable | np.isin(tissue_map.state, (State.REJECTED, State.LEFT_OUT))
+    judged = tissue_map.teachable | tissue_map.in_states(State.REJECTED, State.LEFT_OUT)
     is_decided = there.tumor_status == "present" and not tissue_map.suspicious.any()
     named = (one for one in there.work.regions.values() if not one.is_core)
     regions = (one.model_copy(update={"geometry": bring(shapely.from_wkt(one.geometry))}) for one in named)
@@ -141,27 +138,19 @@ def _carried(there: EvidenceView, here: EvidenceView, alignment: Alignment) -> C
 
 
 def _holds_tissue(view: EvidenceView, geometry: str | None) -> bool:
-    if not geometry:
-        return False
-    around, inside = view.grid.under(shapely.from_wkt(geometry))
-    return bool(view.built_map.tissue[around][inside].any())
-
-
-def _regions(step: Carry) -> dict[str, Region]:
-    """With the cores, by their keys."""
-    return Work([step]).regions
+    return bool(geometry and view.grid.under(shapely.from_wkt(geometry)).of(view.built_map.tissue).any())
 
 
 def summary(view: EvidenceView, step: Carry) -> dict[str, Any]:
     """Of a step that stands in this view."""
     aligned, laid, tissue = step.alignment, view.snapshot.carried, view.built_map.tissue
     assert laid
-    on_map = view.maps.learnt.mask("tumor") if "tumor" in view.maps.learnt.classes else False
+    on_map = view.maps.learnt.mask_if_mapped("tumor")
     tumor, excluded = (
         round(int(mask.sum()) * view.grid.square_mm2, 4) if shape else 0.0
         for mask, shape in ((laid.tumor & on_map, step.tumor), (laid.excluded & tissue, step.excluded))
     )
-    names = [*Work([step]).compartments, *(region.name for region in _regions(step).values())]
+    names = [*Work([step]).compartments, *(region.name for region in Work([step]).regions.values())]
     brought = [f"{square_mm(area)} of {kind}" for kind, area in (("tumor", tumor), ("exclusions", excluded)) if area]
     brought += [f"{len(names)} region{'s' if len(names) > 1 else ''}"] if names else []
     what = " and ".join(filter(None, [", ".join(brought[:-1]), *brought[-1:]]))
@@ -180,7 +169,7 @@ def summary(view: EvidenceView, step: Carry) -> dict[str, Any]:
 
 def _warnings(there: EvidenceView, here: EvidenceView, step: Carry) -> list[str]:
     name, suspected = step.alignment.name, there.record.suspicious_mm2
-    came = _regions(step)
+    came = Work([step]).regions
     lost = [region.name for key, region in there.work.regions.items() if key not in came]
     in_pixels = abs(np.linalg.det(step.alignment.matches[0].to_here().matrix[:, :2]))
     size = (in_pixels * np.prod(here.grid.mpp) / np.prod(there.grid.mpp)) ** 0.5
