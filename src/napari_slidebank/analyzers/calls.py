@@ -52,8 +52,7 @@ def retype_cells(bank: Bank, clicks: Sequence[tuple[Point, str]], *, teach: bool
             raise SlideBankError("No cell can be tumor while the map has none; say that there is tumor, or paint it.")
         x, y = table.points[_row_at(bank, table, point)].tolist()
         steps.append(Call(table="cells", point=(x, y), type=CLICKED_TYPES[kind], teaches=teach and kind != "none"))
-    for step in steps:
-        take_step(bank, step)
+    take_step(bank, *steps)
 
 
 def call_cell(bank: Bank, point: Point, *, delete: bool = False) -> None:

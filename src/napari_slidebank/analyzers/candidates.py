@@ -12,6 +12,7 @@ from ..core.errors import SlideBankError
 from ..evidence.amounts import NotApplicable
 from ..evidence.bank import Bank
 from ..evidence.candidates import standing_calls
+from ..evidence.edit.editing import take_step
 from ..evidence.view import EvidenceView
 from ..vocabulary.measurements import confirmable
 
@@ -67,19 +68,18 @@ def call_candidates(bank: Bank, name: str, confirm: Sequence[Point] = (), reject
     """
     view, own = bank.whole_view, confirmable()[name]
     table = scanned_table(view, name)
-    earlier, calls = [call.point for call in view.work.calls(name)], dict[Point, str | None]()
+    known, calls = np.reshape([call.point for call in view.work.calls(name)], (-1, 2)), dict[Point, str | None]()
     for points, kind in ((confirm, own.type), (reject, None)):
         for x, y in points:
             check_on_tissue(bank, (x, y))
-            known = [*earlier, *calls]
-            if (row := table.row_at((x, y), SAME_UM)) is not None:
-                known.append((float(table.points[row, 0]), float(table.points[row, 1])))
-            near = [one for one in known if view.grid.length_mm([one, (x, y)]) * 1000 <= SAME_UM]
+            near = known[np.hypot(*((known - (x, y)) * view.grid.mpp).T) <= SAME_UM].tolist()
+            if not near and (row := table.row_at((x, y), SAME_UM)) is not None:
+                near = [table.points[row].tolist()]
             if not near and not kind:
                 raise SlideBankError(f"There is no candidate to reject at x {x:.0f}, y {y:.0f}.")
-            if calls.setdefault(near[0] if near else (x, y), kind) != kind:
+            point = (near[0][0], near[0][1]) if near else (x, y)
+            if calls.setdefault(point, kind) != kind:
                 raise SlideBankError(f"The {own.noun} at x {x:.0f}, y {y:.0f} is both confirmed and rejected.")
-    for point, kind in calls.items():
-        bank.store.add_step(Call(table=name, point=point, type=kind))
+            known = np.vstack([known, point])
     if calls:
-        bank.keep_pictures()
+        take_step(bank, *(Call(table=name, point=point, type=kind) for point, kind in calls.items()))

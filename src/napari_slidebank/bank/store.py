@@ -195,7 +195,8 @@ class Store:
 
     def add_step(self, *steps: Step) -> None:
         """The one way in for the user's work. What was undone can then no longer be redone."""
-        rows = [(KINDS[type(step)], _json(step)) for step in steps]
+        if not (rows := [(KINDS[type(step)], _json(step)) for step in steps]):
+            return
         with self._change() as database:
             database.execute(f"PRAGMA user_version = {FORMAT}")  # an earlier release would pass over the step
             database.execute(f"DELETE FROM entries WHERE {IS_UNDONE}")

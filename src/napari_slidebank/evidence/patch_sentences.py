@@ -65,7 +65,7 @@ class PatchSentences:
         tissue_map, squares = self._map, self._map.grid.squares(box)
         counts = {name: np.count_nonzero(tissue_map.probability(name, squares) > 0.5) for name in tissue_map.classes}
         counts["tumor"] = counts.get("tumor", 0) + np.count_nonzero(tissue_map.suspicious[squares])
-        tissue = max(np.count_nonzero(tissue_map.tissue[squares]), 1)
+        tissue = max(int(tissue_map.tissue[squares].sum()), 1)
         return {name: float(count / tissue) for name, count in counts.items()}
 
     def _nuclei(self, box: Box) -> list[str]:

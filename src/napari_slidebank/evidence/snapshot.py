@@ -9,7 +9,7 @@ from ..bank.log import Work
 from ..bank.records import Anchor, SlideRecord
 from ..bank.store import Store
 from ..bank.tissue_map import TissueMap
-from ..bank.work import Call, Carry, Edit, Lesson, Review
+from ..bank.work import Call, Carry, Edit, Lesson
 from ..core.boxes import Box
 from ..vocabulary import Ontology
 from ..vocabulary.measurements import confirmable
@@ -63,7 +63,7 @@ class Snapshot:
         """All that the maps and the anchors follow from. Calls count only where they can overrule a review."""
         work, signals = self.work, {kind.signal for kind in confirmable().values()}
         is_denied = any(one.signal in signals and one.status == "absent" for one in work.reviews.values())
-        steps = [work.of_kind(kind) for kind in (Edit, Review, Carry, *([Call] if is_denied else []))]
+        steps = work.of_kind(Edit), work.reviews, work.of_kind(Carry), work.of_kind(Call) if is_denied else None
         return self.build, self.anchors, self.later_parts, work.has_more_than_remarks, steps
 
     @cached_property
@@ -123,4 +123,4 @@ class Snapshot:
         stored, model = self.build.record, self.maps.model
         had_tumor = "tumor" in stored.extents and stored.extents["tumor"].area_mm2 > 0
         suspicious_mm2 = round(int(model.suspicious.sum()) * model.grid.square_mm2, 4)
-        return (had_tumor, stored.suspicious_mm2) == (model.mask_if_mapped("tumor").any(), suspicious_mm2)
+        return (had_tumor, stored.suspicious_mm2) == (bool(model.mask_if_mapped("tumor").any()), suspicious_mm2)

@@ -121,7 +121,7 @@ def extent(view: EvidenceView, signal: str, unit: str) -> Measurement:
         label=label, unit="%" if unit == "%" else "mm²", how="area", says=says, definition="From the map."
     )
     measured = _record(view, f"{signal}_{'share' if unit == '%' else 'area'}", definition, found)
-    return measured.model_copy(update={"provisional": bool(finding.impression)})
+    return measured.model_copy(update={"provisional": bool(finding.impression or finding.suspected_mm2)})
 
 
 def _measure(view: EvidenceView, name: str, definition: Definition) -> Measurement:
@@ -141,6 +141,8 @@ def _measure(view: EvidenceView, name: str, definition: Definition) -> Measureme
         value = value._replace(
             gloss=f"necrosis is {'only suspected' if impression == 'suspected' else 'not ruled out'}"
         )
+    elif definition.of == "bed_necrosis" and view.findings["necrosis"].suspected_mm2:
+        value = value._replace(gloss="not all of that necrosis is confirmed")
     if definition.hot_spot and (spot := hot_spot(view, definition)):
         value = value._replace(evidence=spot.evidence, parts=(spot,))
     elif definition.table and definition.over and not value.evidence:
