@@ -63,6 +63,13 @@ def test_each_call_needs_its_own_threshold(drawn):
     assert bank.view.within(Region(name="Right", geometry=RIGHT.wkt)).findings["glands"].status == "absent"
 
 
+def test_a_bank_that_a_vision_language_model_examined_has_them_too(drawn):
+    bank = drawn({"glands": EARNED}, glands=LEFT, nerve=RIGHT)
+    bank.store.put({"settings": bank.view.settings.model_copy(update={"vlm": "a-model"})})
+    assert [bank.view.findings[name].shown_status for name in ("glands", "nerve")] == ["present", "Suspected"]
+    assert bank.view.findings["nerve"].evidence and area(bank, "nerve")
+
+
 def test_one_field_alone_is_only_a_suspicion(drawn):
     bank = drawn({"glands": EARNED}, glands=shapely.box(2560, 640, 2688, 768))
     assert bank.view.pattern_calls["glands"].best > EARNED.present_from

@@ -4,7 +4,7 @@ import json
 
 import pytest
 import shapely
-from measure.drawn import drawn_bank
+from measure.drawn import drawn_bank, with_patterns
 from mosaics import Truth
 from safetensors.numpy import load
 from statuses import EARNED, with_points
@@ -126,3 +126,18 @@ def test_painting_over_every_focus_is_the_users_absent_and_excluding_it_is_not(t
     bank.store.undo()
     edit(bank, [Annotation(DEBRIS, "exclude")], learn=False)
     assert shown(bank, "necrosis") == "None seen"
+
+
+def test_a_yes_in_one_field_does_not_vouch_for_the_models_whole_area(tmp_path):
+    dead = shapely.box(1024, 1024, 2560, 2560)
+    bank = drawn_bank(tmp_path / "drawn.slidebank", status="absent", stroma=TISSUE, necrosis=dead)
+    public = open_bank(with_patterns(bank).path)
+    found = public.look("necrosis", yes=[1])
+    _, _, width, height = found["fields"][0]["box"]
+    assert (found["status"], found["by_user"], found["reason"]) == ("present", True, "Confirmed in 1 field.")
+    assert found["suspected_mm2"] == pytest.approx((dead.area - width * height) / 1e6, rel=0.02)
+    amount = public.ask("How much necrosis is there?")
+    assert amount["provisional"] and "only suspected" in amount["answer"] + amount["details"]
+    assert verify(Bank(bank.path), "Over 5% is necrosis.", Monitor()).verdict == "unverifiable"
+    assert public.review("necrosis", "present")["suspected_mm2"] == 0
+    assert not public.ask("How much necrosis is there?")["provisional"]

@@ -5,17 +5,18 @@ The real network maps a mosaic, under thresholds that are set here so that each 
 
 import json
 import shutil
-import subprocess
-import sys
+from functools import partial
 
 import numpy as np
 import pytest
 from mosaics import Truth, dice, exported_shape
-from safetensors.numpy import load, save
+from safetensors.numpy import load
 from shapes import write_shapes
+from typer.testing import CliRunner
 
-from napari_slidebank import build_bank, open_bank, study
+from napari_slidebank import SlideBankError, build_bank, open_bank, study
 from napari_slidebank.bank.arrays import pack_arrays, unpack_arrays
+from napari_slidebank.cli import app
 from napari_slidebank.core.head_file import ErrorRate, HeadFile
 from napari_slidebank.evidence.bank import Bank
 from napari_slidebank.measure import measure
@@ -25,26 +26,26 @@ EARNED = {
     "false_absent": ErrorRate(share=0, sections=15, cases=15),
     "organs_left_out": True,
 }
-CALIBRATIONS = {
-    "suspected": {"present_from": 2, "absent_under": 0},
-    "none_seen": {"present_from": 2, "absent_under": 2},
-    "earned": EARNED,
-}
-
-
-@pytest.fixture(scope="module")
-def _called(mosaic, tmp_path_factory):
-    folder, shipped = tmp_path_factory.mktemp("calls"), HeadFile.read()
-    for name, changes in CALIBRATIONS.items():
-        card = shipped.card.model_copy(update={"calibration": shipped.card.calibration.model_copy(update=changes)})
-        (folder / name).write_bytes(save(load(shipped.data), {"card": card.model_dump_json()}))
-        build_bank(mosaic, folder / f"{name}.slidebank", head=folder / name, max_anchors=8)
-    return folder
+CALIBRATIONS = {"none_seen": {"present_from": 2, "absent_under": 2}, "earned": EARNED}
+IMPRESSIONS = ["suspected", pytest.param("none_seen", marks=pytest.mark.slow)]
 
 
 @pytest.fixture
-def called(_called, tmp_path):
-    return lambda status: open_bank(shutil.copy(_called / f"{status}.slidebank", tmp_path))
+def called(mosaic, made_once, tmp_path):
+    """The shipped thresholds make the mosaic's tumor suspected."""
+
+    def build(status, folder):
+        shipped = HeadFile.read()
+        calibration = shipped.card.calibration.model_copy(update=CALIBRATIONS[status])
+        head = HeadFile.of(load(shipped.data), shipped.card.model_copy(update={"calibration": calibration}))
+        (folder / "head").write_bytes(head.data)
+        build_bank(mosaic, folder / "mixed.slidebank", head=folder / "head", max_anchors=8)
+
+    def called(status):
+        folder = mosaic.parent if status == "suspected" else made_once(f"tumor-{status}", partial(build, status))
+        return open_bank(shutil.copy(folder / "mixed.slidebank", tmp_path / f"{status}.slidebank"))
+
+    return called
 
 
 def exported(bank, name):
@@ -57,12 +58,13 @@ def features(bank):
     return [one["properties"] for one in json.loads(path.read_text())["features"]]
 
 
-def test_told_nothing_the_shipped_model_only_suspects(undecided_bank, called):
-    for bank, impression in ((open_bank(undecided_bank.path), "suspected"), (called("none_seen"), "none_seen")):
-        tumor = bank.signals()[0]
-        assert (tumor["status"], tumor["impression"], tumor["calibrated"]) == ("unknown", impression, False)
-        assert tumor["evidence"] and bank.summary()["composition"]["tumor"] == 0
-        assert {one["metadata"].get("signal:tumor", "unknown") for one in features(bank)} == {"unknown"}
+@pytest.mark.parametrize("impression", IMPRESSIONS)
+def test_told_nothing_the_shipped_model_only_suspects(called, impression):
+    bank = called(impression)
+    tumor = bank.signals()[0]
+    assert (tumor["status"], tumor["impression"], tumor["calibrated"]) == ("unknown", impression, False)
+    assert tumor["evidence"] and bank.summary()["composition"]["tumor"] == 0
+    assert {one["metadata"].get("signal:tumor", "unknown") for one in features(bank)} == {"unknown"}
 
 
 @pytest.mark.parametrize(
@@ -81,6 +83,7 @@ def test_a_call_is_earned_by_no_mistake_on_enough_cases(short):
     assert not shipped.model_copy(update=EARNED | short).is_earned
 
 
+@pytest.mark.slow
 def test_an_earned_call_stands_until_the_user_disputes_a_field(called):
     bank = called("earned")
     tumor = bank.signals()[0]
@@ -88,6 +91,7 @@ def test_an_earned_call_stands_until_the_user_disputes_a_field(called):
     assert bank.review("tumor", "absent", anchor=tumor["evidence"][0]["id"].split("/")[0])["status"] == "unknown"
 
 
+@pytest.mark.slow
 def test_a_call_in_a_bank_that_is_already_built_is_not_earned(called):
     bank = Bank(called("earned").path)
     arrays = unpack_arrays(bank.store.get("map"))
@@ -144,7 +148,7 @@ def test_unknown_tumor_is_suspicious_and_is_not_counted(mosaic, called):
     assert not bank.ask("Is there perineural invasion?")["settled_by_tumor_word"]
 
 
-@pytest.mark.parametrize("call", ["suspected", "none_seen"])
+@pytest.mark.parametrize("call", IMPRESSIONS)
 def test_the_users_word_redraws_the_map_until_it_is_taken_back(mosaic, called, call):
     bank, truth = called(call), Truth.of(mosaic)
     before = bank.signals(), bank.summary()
@@ -175,8 +179,8 @@ def test_tumor_that_the_user_finds_in_one_field_is_present(called):
 
 def test_the_flags_change_a_finished_bank_without_building_it_again(sample, sample_bank):
     def build(*flags):
-        command = [sys.executable, "-m", "napari_slidebank", "build", sample, "--bank", sample_bank.path, "--json"]
-        return subprocess.run([*command, *flags], capture_output=True, text=True)
+        command = ["build", str(sample), "--bank", str(sample_bank.path), "--json", *flags]
+        return CliRunner().invoke(app, command, catch_exceptions=False)
 
     for flags, word in (
         (["--has-tumor"], "present"),
@@ -186,7 +190,8 @@ def test_the_flags_change_a_finished_bank_without_building_it_again(sample, samp
     ):
         assert json.loads(build(*flags).stdout)["resumed"]
         assert sample_bank.view.tumor_word == word
-    assert "only one of" in build("--has-tumor", "--no-tumor").stderr
+    with pytest.raises(SlideBankError, match="only one of"):
+        build("--has-tumor", "--no-tumor")
 
 
 def test_a_changed_word_rules_neither_in_a_region_nor_from_one(mosaic, undecided_bank, tmp_path):
@@ -224,8 +229,7 @@ def test_a_study_has_no_figure_while_most_tumor_is_only_suspected(mosaic, undeci
     assert study(folder)[0]["tumor_area"] == pytest.approx(bank.summary()["drawn_mm2"])
 
 
-def test_a_report_quotes_no_provisional_figure(undecided_bank, tmp_path):
-    command = [sys.executable, "-m", "napari_slidebank", "report", undecided_bank.path, "--rounds", "1", "--json"]
-    fields = json.loads(subprocess.check_output(command))["fields"]
+def test_a_report_quotes_no_provisional_figure(undecided_bank):
+    fields = open_bank(undecided_bank.path).report(rounds=1)["fields"]
     assert any("provisional" in (field["reason"] or "") for field in fields)
     assert "If this is tumor" not in json.dumps(fields)

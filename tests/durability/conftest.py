@@ -1,18 +1,22 @@
-import json
 import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 import pytest
+import shapely
+from shapes import write_shapes
 from slides import write_strip
 
-from napari_slidebank import build_bank
+from napari_slidebank import build_bank, open_bank
+from napari_slidebank.evidence.bank import Bank
+from napari_slidebank.slide import open_slide
 
 
 @pytest.fixture(scope="session")
-def strip(sample, tmp_path_factory):
-    return write_strip(tmp_path_factory.mktemp("strip") / "skin.svs", sample)
+def strip(sample, made_once):
+    """Its bank is beside it."""
+    return made_once("strip", lambda folder: build_bank(write_strip(folder / "skin.svs", sample))) / "skin.svs"
 
 
 @pytest.fixture
@@ -21,27 +25,34 @@ def slide(strip, tmp_path):
     return Path(shutil.copy(strip, tmp_path))
 
 
+def copy_for(slide, bank):
+    with open_slide(slide) as opened:
+        Bank(path := shutil.copy(bank, slide.parent)).remember_slide(opened)
+    return open_bank(path)
+
+
 @pytest.fixture
 def bank(slide, strip):
     """That copy's finished bank."""
-    shutil.copy(build_bank(strip).path, slide.parent)
-    return build_bank(slide)
+    return copy_for(slide, strip.with_suffix(".slidebank"))
 
 
 @pytest.fixture
-def worked_on(bank, tmp_path):
+def worked_on(slide, strip, made_once):
     """The bank with a review of the slide, one of its last anchor, a taught signal and an answer."""
-    marks = [
-        {"geometry": {"type": "Point", "coordinates": point}, "properties": {"name": name}}
-        for name, point in {"positive": (150, 1900), "negative": (150, 1000)}.items()
-    ]
-    (tmp_path / "marks.geojson").write_text(json.dumps(marks))
-    last_anchor = [*bank._bank.view.anchors][-1]
-    bank.teach("my_tissue", tmp_path / "marks.geojson")
-    bank.review("calcification", "present", note="Seen at the edge.")
-    bank.review("necrosis", "present", anchor=last_anchor)
-    bank.ask("Is there stroma?")
-    return bank
+
+    def work(folder):
+        bank = open_bank(shutil.copy(strip.with_suffix(".slidebank"), folder))
+        last_anchor = [*Bank(bank.path).view.anchors][-1]
+        marks = {"positive": [shapely.Point(150, 1900)], "negative": [shapely.Point(150, 1000)]}
+        bank.teach("my_tissue", write_shapes(folder / "marks.geojson", **marks))
+        bank.review("calcification", "present", note="Seen at the edge.")
+        bank.review("necrosis", "present", anchor=last_anchor)
+        bank.ask("Is there stroma?")
+
+    folder = made_once("strip-worked-on", work)
+    shutil.copy(folder / "marks.geojson", slide.parent)
+    return copy_for(slide, folder / "skin.slidebank")
 
 
 @pytest.fixture

@@ -18,13 +18,14 @@ from napari_slidebank.evidence.bank import Bank
 
 @pytest.fixture(scope="module")
 def unbroken(strip):
-    return build_bank(strip).signals()
+    return open_bank(strip).signals()
 
 
 def files(folder):
     return sorted(path.name for path in folder.iterdir())
 
 
+@pytest.mark.slow
 def test_a_build_killed_in_every_transaction_ends_like_an_unbroken_one(slide, unbroken):
     path = slide.with_suffix(".slidebank")
     assert killed("build", slide, at_commit=1)  # while the file is made
@@ -75,6 +76,7 @@ def test_a_deleted_banks_journal_does_not_spoil_the_next(worked_on, slide, unbro
     assert contents(worked_on.path)["entries"] == []
 
 
+@pytest.mark.slow
 def test_a_rebuild_keeps_the_users_work_wherever_it_is_killed(worked_on, slide, contents):
     before = contents(worked_on.path)
     reviewed = Bank(worked_on.path).view.reviews[-1].anchor
@@ -134,6 +136,7 @@ def test_two_builds_of_one_bank_make_it_once(slide, unbroken):
     assert open_bank(slide.with_suffix(".slidebank")).signals() == unbroken
 
 
+@pytest.mark.slow
 def test_two_users_lose_nothing_while_a_third_rebuilds(bank, slide, contents):
     children = [Child(review_and_ask, bank.path, name, 25) for name in "ab"]
     children.append(Child(slidebank, "build", slide, "--mpp", 0.6))

@@ -37,7 +37,7 @@ def test_missed_tumor_is_added_and_nothing_else(sample_bank, editing, tmp_path):
 
 
 def test_the_smallest_mark_counts_and_keeps_its_picture(sample, editing, tmp_path):
-    built = build_bank(slide := shutil.copy(sample, tmp_path), shutil.copy(build_bank(sample).path, tmp_path))
+    built = build_bank(slide := shutil.copy(sample, tmp_path), shutil.copy(sample.with_suffix(".slidebank"), tmp_path))
     editing(bank := Bank(built.path), Necrosis=[middle_of(bank, "stroma").centroid.buffer(3)])
     (tmp_path / slide).unlink()
     found = Bank(built.path).view.findings["necrosis"]

@@ -46,6 +46,7 @@ def with_registers(folder):
     return model
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["facebook/dinov2-small", "timm/resnet18.a1_in1k"])
 def test_a_published_encoder_serves_learning_and_search(name, sample, sample_bank, tmp_path):
     if name.startswith("timm"):

@@ -31,10 +31,9 @@ def strokes(ends):
     return [shapely.LineString([one[:2], one[2:]]).buffer(6, cap_style="flat") for one in ends]
 
 
-def test_six_thin_strokes_part_glands_from_their_stroma(test_data, editing, tmp_path):
+def test_six_thin_strokes_part_glands_from_their_stroma(real_bank, editing, tmp_path):
     """The glands get a class of the user's, so that the network's map cannot know them."""
-    slide = test_data / "sections/pdac-adrenal-invasion-he.tif"
-    bank = Bank(build_bank(slide, tmp_path / "pdac.slidebank", max_anchors=1).path)
+    bank = real_bank("sections/pdac-adrenal-invasion-he.tif", tmp_path)
     editing(bank, learn=True, Wall=strokes(GLAND_STROKES), Stroma=strokes(STROMA_STROKES))
     grid, walls = bank.view.grid, bank.view.tissue_map.mask("wall")
     assert sum(walls[grid.square_at(point)] for point in IN_GLANDS) >= 6
@@ -78,17 +77,15 @@ def test_a_step_that_teaches_nothing_learns_nothing_again_and_frees_the_old_view
         gc.enable()
 
 
-@pytest.fixture(scope="module")
-def _released_bank(mosaic, tmp_path_factory):
-    path = tmp_path_factory.mktemp("released") / "released.slidebank"
-    return build_bank(mosaic, path, head=RELEASED_HEAD, max_anchors=2, has_tumor=True).path
-
-
 @pytest.fixture
-def released_bank(_released_bank, tmp_path):
-    return Bank(shutil.copy(_released_bank, tmp_path))
+def released_bank(mosaic, made_once, tmp_path):
+    def build(folder):
+        build_bank(mosaic, folder / "released.slidebank", head=RELEASED_HEAD, max_anchors=2, has_tumor=True)
+
+    return Bank(shutil.copy(made_once("mixed-released", build) / "released.slidebank", tmp_path))
 
 
+@pytest.mark.slow
 def test_a_head_of_format_2_maps_on_its_own_grid(mosaic, released_bank, mosaic_bank, tmp_path):
     assert HeadFile.read(RELEASED_HEAD).card.feature_space == RELEASED_SPACE
     assert [bank.view.grid.card.square_um for bank in (released_bank, mosaic_bank)] == [16, 8]
@@ -109,6 +106,7 @@ def finds_the_mucosa(public, slide, folder):
     return found.intersection(mucosa).area > max(0.8 * found.area, 0.4 * mucosa.area)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_pictures", [True, False])
 def test_a_lesson_of_the_released_network_applies_under_the_shipped_one(
     has_pictures, released_bank, crypts, benign_mosaic, benign_bank, sample, sample_bank, tmp_path
@@ -121,6 +119,7 @@ def test_a_lesson_of_the_released_network_applies_under_the_shipped_one(
     assert "unlike those taught on" in build_bank(sample, sample_bank.path, start_from=lesson).summary()["warnings"][0]
 
 
+@pytest.mark.slow
 def test_a_lesson_keeps_pictures_says_so_and_outlives_a_rebuild_with_another_network(
     mosaic_bank, crypts, benign_mosaic, benign_bank, tmp_path
 ):
@@ -140,7 +139,7 @@ def test_a_lesson_keeps_pictures_says_so_and_outlives_a_rebuild_with_another_net
 
 def test_a_lesson_saved_without_its_slide_says_that_it_has_no_pictures(sample, editing, tmp_path):
     slide = tmp_path / shutil.copy(sample, tmp_path)
-    bank = Bank(build_bank(slide, max_anchors=1).path)
+    bank = Bank(build_bank(slide, shutil.copy(sample.with_suffix(".slidebank"), tmp_path)).path)
     editing(bank, Muscle=[middle_of(bank, "stroma")])
     slide.unlink()
     saved = save_lesson([bank.path], lesson := tmp_path / "lesson.json")

@@ -1,6 +1,6 @@
 """Learning from edits, on a real case that the network has not seen, and carrying that to other slides."""
 
-import shutil
+from functools import cache
 
 import numpy as np
 import pytest
@@ -10,7 +10,6 @@ from mosaics import Truth
 from shapes import exported, middle_of, signal
 
 from napari_slidebank import SlideBankError, build_bank, open_bank, save_lesson
-from napari_slidebank.evidence.bank import Bank
 from napari_slidebank.evidence.edit.doubt import next_doubt
 from napari_slidebank.evidence.learner import fit_shifts
 
@@ -19,22 +18,14 @@ def fields(label):
     return lung_fields("he1", is_tumor if label == "tumor" else is_other)
 
 
-@pytest.fixture(scope="module")
-def _cores(test_data, tmp_path_factory):
-    slide = test_data / "slides/lung-carcinoma-cores.tif"
-    return build_bank(slide, tmp_path_factory.mktemp("cores") / "cores.slidebank", max_anchors=2).path
-
-
-@pytest.fixture
-def cores(_cores, tmp_path):
-    return Bank(shutil.copy(_cores, tmp_path))
-
-
-def test_six_marks_map_a_real_carcinoma(cores, editing, tmp_path):
+@pytest.mark.slow
+def test_six_marks_map_a_real_carcinoma(real_bank, editing, tmp_path):
     def called(boxes, least=0.1):  # much of a tumor's field is its stroma
-        tumor = exported(open_bank(cores.path), tmp_path, "Tumor")
+        tumor = mapped(cores.view)
         return np.mean([tumor.intersection(box).area >= least * box.area for box in boxes])
 
+    cores = real_bank("slides/lung-carcinoma-cores.tif", tmp_path)
+    mapped = cache(lambda _: exported(open_bank(cores.path), tmp_path, "Tumor"))
     tumor, other = fields("tumor"), fields("other")
     editing(cores, Tumor=tumor[:3], Other=other[:3])
     before = called(tumor[3:])
@@ -72,13 +63,13 @@ def test_an_edit_that_is_not_learnt_from_leaves_the_rest(mosaic_bank, editing):
     assert changed.any() and not (changed & ~mosaic_bank.view.grid.covered_by(square)).any()
 
 
-def test_each_doubt_is_new_unlabelled_tissue(cores, editing):
-    first = next_doubt(cores.view)
-    second = next_doubt(cores.view, [first])
-    editing(cores, Stroma=[shapely.box(*first.edges)])
-    for box in (second, next_doubt(cores.view)):
+def test_each_doubt_is_new_unlabelled_tissue(undecided_bank, editing):
+    first = next_doubt(undecided_bank.view)
+    second = next_doubt(undecided_bank.view, [first])
+    editing(undecided_bank, Stroma=[shapely.box(*first.edges)])
+    for box in (second, next_doubt(undecided_bank.view)):
         assert not first.contains(*box.center)
-        assert cores.view.tissue_map.tissue[cores.view.grid.squares(box)].mean() > 0.5
+        assert undecided_bank.view.tissue_map.tissue[undecided_bank.view.grid.squares(box)].mean() > 0.5
 
 
 def test_a_lesson_carries_to_a_like_slide_and_says_when_one_is_unlike(

@@ -58,6 +58,7 @@ def test_signals_answers_and_exports_keep_to_it(mosaic_bank, outlining, fat, tmp
         bank.region("glass", outlining(shapely.box(0, 0, 50, 50)))
 
 
+@pytest.mark.slow
 def test_a_review_of_a_region_build_stays_in_that_region(mosaic, outlining, fat, tmp_path):
     part = build_bank(mosaic, tmp_path / "a.slidebank", region=outlining(fat), max_anchors=2)
     part.review("tumor", "absent")

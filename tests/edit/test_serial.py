@@ -22,6 +22,7 @@ from napari_slidebank.cli import app
 from napari_slidebank.core.boxes import Box
 from napari_slidebank.core.progress import Monitor
 from napari_slidebank.evidence.bank import Bank
+from napari_slidebank.evidence.serial.aligning import align_banks
 from napari_slidebank.evidence.serial.pictures import OtherSection
 from napari_slidebank.studies.asking import ask_study
 from napari_slidebank.studies.blocks import carry_study
@@ -34,8 +35,25 @@ from napari_slidebank.tissue.registration.section import Section
 LEFT, FOLD, DRAWN = shapely.box(0, 0, 400, 800), shapely.box(480, 300, 600, 420), shapely.box(250, 450, 400, 560)
 
 
+@pytest.fixture(scope="module")
+def _alignments():
+    return {}
+
+
 @pytest.fixture
-def pair(serial_sections, tmp_path):
+def aligned_once(_alignments, monkeypatch):
+    """Two slides are really aligned only by the first test that asks for it."""
+
+    def remembered(source, target, monitor, points=()):
+        if (slides := (source.view.slide.fingerprint, target.view.slide.fingerprint, str(points))) not in _alignments:
+            _alignments[slides] = align_banks(source, target, monitor, points)
+        return _alignments[slides].model_copy(update={"bank": str(source.path)})
+
+    monkeypatch.setattr("napari_slidebank.evidence.serial.carrying.align_banks", remembered)
+
+
+@pytest.fixture
+def pair(serial_sections, aligned_once, tmp_path):
     he, ki67 = (open_bank(shutil.copy(path, tmp_path)) for path in serial_sections.banks)
     return SimpleNamespace(he=he, ki67=ki67, copy=serial_sections.copy, folder=tmp_path)
 
@@ -225,7 +243,7 @@ def test_blank_glass_fits_nothing(crop):
     assert align(blank, section(crop("celiac-disease-he")), Monitor()) == []
 
 
-def test_a_study_pairs_slides_by_case_and_block(serial_sections, tmp_path):
+def test_a_study_pairs_slides_by_case_and_block(serial_sections, aligned_once, tmp_path):
     he, ki67 = (path.with_suffix(".svs") for path in serial_sections.banks)
     for path in serial_sections.banks:
         shutil.copy(path, tmp_path)

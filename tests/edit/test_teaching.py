@@ -70,20 +70,17 @@ def test_teaching_again_replaces_the_heads_own_class(mosaic, mosaic_bank, tmp_pa
     assert "Taught" in tumor["caveat"]
 
 
-@pytest.mark.parametrize(
-    ("points", "cause"),
-    [
-        ({"positive": [[1100, 1500]]}, "no example of the class negative"),
-        ({"positive": [[1100, 1500]], "negative": [[99999, 5]]}, "No negative mark lies on"),
-        ({"positive": [[1100, 1500]], "Postive": [[1100, 1700]], "negative": [[1200, 2000]]}, "1 in .* have “Postive”"),
-        ({"positive": [[1100, 1500], [9000, 1]], "negative": [[1200, 2000]]}, "1 of 3 marks lies off the slide"),
-    ],
-)
-def test_bad_marks_change_nothing(sample_bank, tmp_path, points, cause):
-    bank = open_bank(sample_bank.path)
+def test_bad_marks_change_nothing(sample_bank, tmp_path):
+    bank, here, there = open_bank(sample_bank.path), [1100, 1500], [1200, 2000]
     before = bank.signals()
-    with pytest.raises(SlideBankError, match=cause):
-        bank.teach("keratin", write_marks(tmp_path / "marks.geojson", **points))
+    for cause, points in {
+        "no example of the class negative": {"positive": [here]},
+        "No negative mark lies on": {"positive": [here], "negative": [[99999, 5]]},
+        "1 in .* have “Postive”": {"positive": [here], "Postive": [[1100, 1700]], "negative": [there]},
+        "1 of 3 marks lies off the slide": {"positive": [here, [9000, 1]], "negative": [there]},
+    }.items():
+        with pytest.raises(SlideBankError, match=cause):
+            bank.teach("keratin", write_marks(tmp_path / "marks.geojson", **points))
     assert bank.signals() == before
 
 

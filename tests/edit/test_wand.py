@@ -38,16 +38,7 @@ def test_it_takes_what_the_eye_sees(test_data, file, click, seen):
 
 def test_its_stroke_is_learnt_from_and_undone(sample_bank, tmp_path):
     bank, point = open_bank(sample_bank.path), middle_of(sample_bank, "normal_epithelium", 60).centroid
-    arguments = [
-        "edit",
-        str(bank.path),
-        "--wand",
-        f"{point.x},{point.y}",
-        "--class",
-        "Nerve sheath",
-        "--learn",
-        "--json",
-    ]
+    arguments = ["edit", str(bank.path), f"--wand={point.x},{point.y}", "--class=Nerve sheath", "--learn", "--json"]
     assert json.loads(CliRunner().invoke(app, arguments).stdout)["learning"]
     assert exported(bank, tmp_path, "Nerve sheath", "user").contains(point)
     tissue_map = sample_bank.view.tissue_map
@@ -57,7 +48,7 @@ def test_its_stroke_is_learnt_from_and_undone(sample_bank, tmp_path):
 
 
 def test_a_bad_click_changes_nothing(sample, tmp_path):
-    bank = build_bank(slide := shutil.copy(sample, tmp_path), shutil.copy(build_bank(sample).path, tmp_path))
+    bank = build_bank(slide := shutil.copy(sample, tmp_path), shutil.copy(sample.with_suffix(".slidebank"), tmp_path))
     for point, cause in (((30, 30), "no tissue there"), ((-5, 30), "off the slide")):
         with pytest.raises(SlideBankError, match=cause):
             bank.edit(wand=[(1200, 2000), point], class_name="Tumor")

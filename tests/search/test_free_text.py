@@ -48,6 +48,7 @@ def embedded(monkeypatch):
     return shown
 
 
+@pytest.mark.slow
 def test_siglip_ranks_by_cosine_and_is_not_needed_twice(sample_bank, monkeypatch):
     result = search(sample_bank, "hair follicle", Monitor(), top_k=3)
     model = load_text_image("google/siglip-base-patch16-224")

@@ -39,8 +39,8 @@ def test_a_phrase_that_says_more_than_a_signal_is_free_text(sample_bank, phrase)
     assert mapped_signal(sample_bank.view, phrase) is None
 
 
-def test_what_is_not_there_is_said_to_be_unlikely(benign_bank):
-    assert "No patch is likely" in search(benign_bank, "necrosis", Monitor()).how
+def test_what_is_not_there_is_said_to_be_unlikely(sample_bank):
+    assert "No patch is likely" in search(sample_bank, "necrosis", Monitor()).how
 
 
 def test_a_taught_signal_is_searched_on_its_map(mosaic, mosaic_bank):
