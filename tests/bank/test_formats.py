@@ -8,7 +8,7 @@ from operator import getitem
 from pathlib import Path
 
 import pytest
-from fixtures.make_bank import bank_values, head_values, study_values
+from fixtures.make_bank import SKIN, bank_values, head_values, study_values
 from shapes import middle_of, write_shapes
 
 from napari_slidebank import open_bank, study
@@ -77,7 +77,9 @@ def test_it_is_asked_and_exported(bank, tmp_path):
     assert public.export(tmp_path / "out.geojson") > len(bank.view.patches)
 
 
-def test_a_saved_signal_and_a_checklist_still_apply(stem, sample_bank):
+@pytest.mark.parametrize("number", [pytest.param(1, marks=pytest.mark.slow), 2])  # format 1 needs its encoder
+def test_a_saved_signal_and_a_checklist_still_apply(number, sample_bank):
+    stem = FIXTURES / f"format-{number}"
     assert apply_saved(sample_bank, stem.with_suffix(".taught.json")).signal in sample_bank.view.work.taught
     assert load_checklist(stem.with_suffix(".checklist.yaml")).fields["tumor"].min_patches == 2
 
@@ -178,7 +180,9 @@ def test_every_step_is_undone_and_redone(folder):
 def test_a_lesson_and_a_saved_signal_apply_with_their_pictures(folder, sample_bank):
     lesson = read_lesson(folder / "lesson.json")
     assert lesson.has_all_pictures and read_lesson(folder / "signal.json").has_all_pictures
-    assert apply_saved(sample_bank, folder / "signal.json").status == "present"
+    assert apply_saved(sample_bank, folder / "signal.json").signal == "dark_dots"
+    marked = sample_bank.view.grid.square_at((SKIN.x + 570, SKIN.y + 430))
+    assert sample_bank.view.tissue_map.mask("dark_dots")[marked]
     start_from(sample_bank, lesson)
     assert sample_bank.view.tissue_map.mask("in_situ_carcinoma").any()
 
