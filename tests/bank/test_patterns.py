@@ -63,7 +63,7 @@ def test_each_call_needs_its_own_threshold(drawn):
     assert bank.view.within(Region(name="Right", geometry=RIGHT.wkt)).findings["glands"].status == "absent"
 
 
-def test_a_bank_that_a_vision_language_model_examined_has_them_too(drawn):
+def test_those_that_a_builds_vision_language_model_did_not_assess_are_left_to_the_network(drawn):
     bank = drawn({"glands": EARNED}, glands=LEFT, nerve=RIGHT)
     bank.store.put({"settings": bank.view.settings.model_copy(update={"vlm": "a-model"})})
     assert [bank.view.findings[name].shown_status for name in ("glands", "nerve")] == ["present", "Suspected"]

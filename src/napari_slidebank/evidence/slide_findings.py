@@ -102,10 +102,9 @@ def _only_if_earned(view: TissueView, found: SlideFinding) -> SlideFinding:
 def _with_suspected_rest(view: TissueView, found: SlideFinding) -> SlideFinding:
     """A Yes in a field, or a stroke, makes a signal present. It does not vouch for all that the model has mapped."""
     name, call = found.signal, view.calls[found.signal]
-    is_pattern = name in view.pattern_calls  # if the network has not called it, a vision-language model has
-    if found.status != "present" or call.is_present or call.confirmed or not (found.by_user or is_pattern):
+    if found.status != "present" or not found.by_user or call.is_present or call.confirmed:
         return found
-    mapped = view.patterns.mask(name) if is_pattern else view.tissue_map.mask(name)
+    mapped = view.patterns.mask(name) if name in view.pattern_calls else view.tissue_map.mask(name)
     rest = mapped & ~view.strokes.paint.showing(name)
     fields = [anchor for anchor in found.anchors if not view.is_drawn_in(anchor, name)]
     for anchor in fields:
@@ -113,7 +112,7 @@ def _with_suspected_rest(view: TissueView, found: SlideFinding) -> SlideFinding:
     if np.count_nonzero(rest) <= MOST_UNCONFIRMED * np.count_nonzero(mapped):
         return found
     suspected_mm2 = round(int(np.count_nonzero(rest)) * view.grid.square_mm2, 4)
-    seen = f"{'Confirmed' if found.by_user else 'Seen'} in {len(fields)} field{'s' if len(fields) > 1 else ''}."
+    seen = f"Confirmed in {len(fields)} field{'s' if len(fields) > 1 else ''}."
     return replace(found, reason=seen if fields else "Drawn by the user.", suspected_mm2=suspected_mm2)
 
 

@@ -229,11 +229,13 @@ class TissueView:
 
     @cached_property
     def pattern_calls(self) -> dict[str, PatternCall]:
-        """For each pattern that is left to the network: not one that is a class too, or that the user has taught."""
+        """For each pattern but those that are a class too, were taught, or were assessed by a vision-language model."""
+        described = (one for one in self.snapshot.anchors.values() if self.settings.vlm and one.origin != "map")
+        assessed = {name for anchor in described for name in anchor.findings}
         return {
             name: PatternCall(name, self.patterns, confirmed=name in self._said_present)
             for name in self.patterns.names
-            if name not in (*self.tissue_map.classes, *self.maps.patterns.taught)
+            if name not in (*self.tissue_map.classes, *self.maps.patterns.taught, *assessed)
         }
 
     @property

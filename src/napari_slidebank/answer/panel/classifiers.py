@@ -44,7 +44,8 @@ def make_classifiers(bank: Bank, zoo: Zoo, monitor: Monitor) -> list[Classifier]
     if _counts_lymphocytes(view):
         classifiers.append(Classifier(name="cell counter", kind="cells", calls={"lymphocytes": True}))
     if view.settings.vlm:
-        seen = {name: one for name, one in view.unreviewed.findings.items() if one.anchors and one.status != "unknown"}
+        described = {name: one for name, one in view.unreviewed.findings.items() if name not in view.pattern_calls}
+        seen = {name: one for name, one in described.items() if one.anchors and one.status != "unknown"}
         calls = {name: one.status == "present" for name, one in seen.items()}
         classifiers.append(Classifier(name=view.settings.vlm, kind="patches", calls=calls))
     patches = [patch.id for patch in view.patches.values() if patch.usable and patch.magnification == 20]
