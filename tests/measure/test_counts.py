@@ -15,7 +15,8 @@ from napari_slidebank.evidence.edit.editing import Annotation, edit
 from napari_slidebank.evidence.edit.regions import name_region
 from napari_slidebank.exchange.cells import cell_warnings, write_cells
 from napari_slidebank.language import parse_claims
-from napari_slidebank.measure import kept_dissection, macrodissect, measure
+from napari_slidebank.measure import kept_dissection, measure
+from napari_slidebank.measure.dissection import area_with
 from napari_slidebank.report import Checklist, write_report
 
 BLOCK, BED = shapely.box(384, 384, 5632, 3584), shapely.box(768, 768, 2816, 2816)
@@ -77,13 +78,13 @@ def test_the_hot_spot_is_on_the_cluster(counted):
 
 
 def test_the_area_to_dissect_has_the_share_that_was_asked_for(counted):
-    lenient, strict = (macrodissect(counted.view, share) for share in (30, 75))
+    lenient, strict = (area_with(counted.view, share) for share in (30, 75))
     assert lenient.evidence[0].shape.buffer(100).contains(BED) and not lenient.evidence[0].shape.intersects(GLANDS)
     assert strict.value < TUMOR.area / 1e6 < lenient.value
     assert not strict.evidence[0].shape.contains(GAP.centroid)
     assert (lenient.parts[0].value >= 30, strict.parts[0].value >= 75) == (True, True)
     assert lenient.parts[1].value == pytest.approx(value(counted, "tumor_cell_count"), rel=0.03)
-    assert "No area" in macrodissect(counted.view, 95).reason
+    assert "No area" in area_with(counted.view, 95).reason
 
 
 def test_the_bank_keeps_the_outline_to_dissect_and_it_follows_later_edits(counted):
@@ -162,7 +163,7 @@ def test_types_that_the_map_contradicts_reach_no_output(tmp_path, cells):
     bank = mixed(tmp_path, **cells)
     for name in ("tumor_cell_share", "tumor_cell_count", "lymphocyte_density"):
         assert "cannot be trusted" in measure(bank.view, name).reason
-    assert "cannot be trusted" in macrodissect(bank.view, 20).reason
+    assert "cannot be trusted" in area_with(bank.view, 20).reason
     assert "cannot be trusted" in cell_warnings(bank.view)[0]
     assert value(bank, "cell_density") == pytest.approx(sum(cells.values()), rel=0.01)
     for name in ("cells.csv", "cells.geojson"):

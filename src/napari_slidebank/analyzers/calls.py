@@ -15,12 +15,7 @@ from .objects import Objects, mapped
 from .positivity import DENSEST_DAB
 
 CLICK_UM = 8
-CLICKED_TYPES = {
-    "tumor": "epithelial",
-    "lymphocyte": "lymphocyte",
-    "other": "other",
-    "none": None,
-}  # as they are stored
+CLICKED_TYPES = {"tumor": "epithelial", "lymphocyte": "lymphocyte", "other": "other", "none": None}  # as stored
 
 
 def _stained_cells(bank: Bank) -> Objects:

@@ -4,28 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy
-import shapely
 from numpy.typing import NDArray
-from shapely import affinity
 
 from ..bank.grid import Mask, Values
 from ..bank.tables import Table
 from ..evidence.amounts import NotApplicable, Part, Shown, Unmeasurable, Value, quantity
 from ..evidence.scope import Scope
 from ..vocabulary import Definition
+from . import positivity
 from .analyzer import NO_TYPE, Method
-from .objects import NEARLY_ALL, Objects
-from .positivity import (
-    POSITIVE,
-    Score,
-    counted_tissue,
-    dab_of,
-    describe_counting,
-    doubt_of,
-    limits_of,
-    scored_tissue,
-    tumor_of,
-)
+from .objects import NEARLY_ALL, Objects, circle_on_slide
+from .positivity import POSITIVE, Score, counted_tissue, scored_tissue, tumor_of
 
 MODERATE, STRONG = 0.4, 0.6  # as in QuPath
 GRADES = ("Weak", "Moderate", "Strong")
@@ -51,7 +40,7 @@ class Counted(NamedTuple):
 
     @property
     def dab(self) -> Values:
-        return dab_of(self.table, limits_of(self.scope.view, self.table).above_surroundings)[self.rows]
+        return positivity.cell_scores(self.scope.view, self.table)["optical_density"][self.rows]
 
     @property
     def is_hidden(self) -> Mask:
@@ -69,7 +58,7 @@ class Counted(NamedTuple):
         """With what was counted, and where."""
         if self.scope.is_part:
             return value
-        notes = [value.note, describe_counting(self.scope.view, self.table, self.where)]
+        notes = [value.note, positivity.describe_counting(self.scope.view, self.table, self.where)]
         if (hidden := self.is_hidden.mean()) >= 0.05:
             notes.append(f"The stain hides the nuclei of {hidden:.0%}, so their number is an estimate.")
         if not self.is_whole:
@@ -96,7 +85,7 @@ def _counted(scope: Scope, tissue: Mask, where: str) -> Counted:
     objects = Objects.of(scope.view, "cells")
     held, is_whole = counted_squares(scope, objects.table, scope.cut(tissue))
     types = np.where(held[objects.table.squares], objects.types, NO_TYPE).astype(np.int8)
-    if doubt := objects.doubt or doubt_of(objects.table, types):  # one piece may be in doubt alone
+    if doubt := objects.doubt or positivity.doubt_of(objects.table, types):  # one piece may be in doubt alone
         raise Unmeasurable(doubt)
     if not len(rows := np.flatnonzero(types != NO_TYPE)):
         if not scope.cut(tissue).any():
@@ -109,7 +98,7 @@ def _with_hot_spot(cells: Counted) -> Value:
     value = cells.share
     if cells.is_whole and not cells.scope.is_part:
         try:
-            spot = hot_spot(cells.table.points[cells.rows], cells.is_positive, cells.scope.grid.mpp)
+            spot = _hot_spot(cells)
             value = value._replace(evidence=spot.evidence, parts=(Part.of("Hot spot", "%", spot, kind="hot spot"),))
         except Unmeasurable as reason:
             value = value._replace(note=f"{value.note} {reason}")
@@ -178,20 +167,18 @@ def h_score(dab: Values, is_positive: Mask, noun: str = "nuclei") -> Value:
     return Value(mean, (max(mean - error, 0), min(mean + error, 300)), note=f"{shares} of {len(grades):,} {noun}.")
 
 
-def hot_spot(points: Values, is_positive: Mask, mpp: tuple[float, float]) -> Value:
+def _hot_spot(cells: Counted) -> Value:
     """The circle of 500 nuclei with most positives."""
-    if len(points) < HOT_SPOT_CELLS:
+    if len(cells.rows) < HOT_SPOT_CELLS:
         raise Unmeasurable(f"A hot spot needs {HOT_SPOT_CELLS} nuclei.")
-    microns = points * mpp
-    centers = microns[:: max(len(points) // MOST_CENTERS, 1)]
+    microns = cells.table.points[cells.rows] * cells.scope.grid.mpp
+    centers = microns[:: max(len(microns) // MOST_CENTERS, 1)]
     distances, near = scipy.spatial.KDTree(microns).query(centers, HOT_SPOT_CELLS)
-    counts = np.where(2 * distances[:, -1] <= WIDEST_SPOT_UM, is_positive[near].sum(axis=1), -1)
+    counts = np.where(2 * distances[:, -1] <= WIDEST_SPOT_UM, cells.is_positive[near].sum(axis=1), -1)
     if counts[best := counts.argmax()] < 0:
         raise Unmeasurable(f"No {HOT_SPOT_CELLS} nuclei lie within {WIDEST_SPOT_UM / 1000:g} mm of each other.")
     value = index_of(int(counts[best]), HOT_SPOT_CELLS)
-    circle = affinity.scale(
-        shapely.Point(centers[best]).buffer(distances[best, -1]), 1 / mpp[0], 1 / mpp[1], origin=(0, 0)
-    )
+    circle = circle_on_slide(cells.scope.grid, centers[best], distances[best, -1])
     return value._replace(evidence=(Shown.of("hot spot", f"Hot spot: {quantity(value.value, '%')}", circle),))
 
 

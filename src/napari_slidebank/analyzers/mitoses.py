@@ -27,6 +27,7 @@ from .candidates import LIKELY, Candidate, candidates, scanned_table
 AROUND_UM = 256  # since the map can miss some of a tumor
 HOT_SPOT_MM2, MOST_TILES, MOST_CENTERS = 2.0, 600, 2000
 COARSE_FROM, SOFT_UNDER = 0.35, 0.3  # µm per pixel; and the sharpness of the bank's 20x patches
+NOT_SCANNED = "Mitoses have not been looked for here; find them first."
 
 
 def counted_in(view: EvidenceView) -> tuple[Mask, str]:
@@ -112,7 +113,7 @@ def mitotic_count(scope: Scope, _: Definition) -> Value:
     view = scope.view
     spot, found = _review(view)
     if not (mm2 := int(spot.sum()) * view.grid.square_mm2):
-        raise Unmeasurable("Mitoses have not been looked for here; find them first.")
+        raise Unmeasurable(NOT_SCANNED)
     own = [figure for figure in found if figure.in_hot_spot]
     confirmed, waiting = sum(one.status == "confirmed" for one in own), sum(one.awaits_review for one in own)
     is_denied = any(squares[spot].all() for squares in view.denied["mitoses"].values())

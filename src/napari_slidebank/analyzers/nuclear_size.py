@@ -23,8 +23,9 @@ def _mean(sums: Sums) -> Sums:
     return sums[..., 1] / sums[..., 0]
 
 
-def _spread(sums: Sums) -> Sums:
-    return np.sqrt(np.maximum(sums[..., 2] / sums[..., 0] - _mean(sums) ** 2, 0))
+def _variation(sums: Sums) -> Sums:
+    """The standard deviation, in percent of the mean."""
+    return 100 * np.sqrt(np.maximum(sums[..., 2] / sums[..., 0] - _mean(sums) ** 2, 0)) / _mean(sums)
 
 
 class TumorNuclei:
@@ -38,19 +39,13 @@ class TumorNuclei:
         # Only on the tumor itself, since the stroma of its bed holds plump fibroblasts that pass for tumor cells.
         own = np.flatnonzero(scope.on_slide(tumor)[table.squares])
         own = own[np.isin(objects.types[own], objects.index("tumor"))]
-        self.count, self._is_sample = (
-            len(own),
-            bool((tumor & scope.cut(objects.map.teachable) & ~scope.cut(table.counted_squares)).any()),
-        )
+        self.count = len(own)
+        self._is_sample = bool((tumor & scope.cut(objects.map.teachable & ~table.counted_squares)).any())
         if self.count < LEAST_NUCLEI:
             advice = "; count all its cells" if self._is_sample else ""
             raise Unmeasurable(f"It needs {LEAST_NUCLEI} tumor nuclei, and {self.count} are counted here{advice}.")
-        self._tiles, rows = np.unique(
-            table.tiling.of_squares[*(index[own] for index in table.squares)], return_inverse=True
-        )
-        self._sums: Sums = np.asarray(
-            np.column_stack([np.bincount(rows, table.areas[own] ** power) for power in range(3)]), float
-        )
+        self._tiles, rows = np.unique(table.tiling.of_squares[table.squares][own], return_inverse=True)
+        self._sums: Sums = np.column_stack([np.bincount(rows, table.areas[own] ** power) for power in range(3)])
         self.mean_um2 = float(_mean(self._sums.sum(axis=0)))
 
     @classmethod
@@ -90,17 +85,14 @@ def _references(objects: Objects) -> dict[str, float]:
 def nuclear_size(scope: Scope, _: Definition) -> Value:
     nuclei = TumorNuclei.of(scope)
     if not (references := cached(scope.view, "reference nuclei", lambda: _references(nuclei.objects))):
-        mean = quantity(nuclei.mean_um2, "µm²")
-        raise Unmeasurable(
-            f"Tumor nuclei average {mean}, but too few lymphocytes or benign nuclei are counted to compare."
-        )
+        said = f"Tumor nuclei average {quantity(nuclei.mean_um2, 'µm²')}"
+        raise Unmeasurable(f"{said}, but too few lymphocytes or benign nuclei are counted to compare.")
     lymphocyte = references.get("lymphocytes") or references["benign"] / BENIGN_IN_LYMPHOCYTES
     found = nuclei.value(lambda sums: _mean(sums) / lymphocyte, "×", "Among the largest nuclei")
     parts = [Part.of("Mean area", "µm²", Value(nuclei.mean_um2), kind="ratio")]
     if "benign" in references:
-        parts.append(
-            Part.of("Against benign epithelium", "×", Value(nuclei.mean_um2 / references["benign"]), kind="ratio")
-        )
+        ratio = Value(nuclei.mean_um2 / references["benign"])
+        parts.append(Part.of("Against benign epithelium", "×", ratio, kind="ratio"))
     against = f"A lymphocyte's nucleus is {quantity(lymphocyte, 'µm²')} here"
     if "lymphocytes" not in references:
         against += ", as estimated from the benign epithelium, since there are too few"
@@ -108,9 +100,7 @@ def nuclear_size(scope: Scope, _: Definition) -> Value:
 
 
 def nuclear_variation(scope: Scope, _: Definition) -> Value:
-    return TumorNuclei.of(scope).value(
-        lambda sums: 100 * _spread(sums) / _mean(sums), "%", "Among the most varied nuclei"
-    )
+    return TumorNuclei.of(scope).value(_variation, "%", "Among the most varied nuclei")
 
 
 METHODS: dict[str, Method] = {method.__name__: method for method in (nuclear_size, nuclear_variation)}

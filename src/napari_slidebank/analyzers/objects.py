@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import shapely
 from numpy.typing import NDArray
 
-from ..bank.grid import Mask
+from ..bank.grid import Grid, Mask
 from ..bank.tables import Table
 from ..bank.tissue_map import TissueMap
 from ..evidence.amounts import Unmeasurable
@@ -79,3 +80,9 @@ class Objects:
         if self.doubt:
             raise Unmeasurable(self.doubt)
         return [self.type_names.index(kind)]
+
+
+def circle_on_slide(grid: Grid, center_um: NDArray[np.floating], radius_um: float) -> shapely.Geometry:
+    """In level-0 pixels, cut off at the slide's edge."""
+    circle = shapely.transform(shapely.Point(center_um).buffer(radius_um), lambda points: points / grid.mpp)
+    return circle & shapely.box(*grid.bounds.edges)

@@ -26,10 +26,8 @@ IN_BROWN = (
     "Build it as a cytoplasmic or membrane stain; or, if only a part of the tissue is so, exclude it."
 )
 SAME_UM = 4
-CLEANEST, ABOVE_BACKGROUND = (
-    0.05,
-    2.5,
-)  # the share of cells that show a slide's background; how far real stain passes it
+CLEANEST = 0.05  # the share of cells that show a slide's background
+ABOVE_BACKGROUND = 2.5  # how far real stain passes it
 ALL_STAINED = "All of the tissue is stained, so check that this is no background."
 
 
@@ -54,7 +52,7 @@ def has_surroundings(table: Table) -> bool:
     return bool(table.probabilities.shape[1] > 1)
 
 
-def dab_of(table: Table, above_surroundings: bool) -> Values:
+def _dab_of(table: Table, above_surroundings: bool) -> Values:
     return _density(table, Score.ABOVE_SURROUNDINGS if above_surroundings else Score.AGAINST_WHITE)
 
 
@@ -62,7 +60,7 @@ def _density(table: Table, score: Score) -> Values:
     return np.asarray(table.probabilities[:, score] * np.float32(DENSEST_DAB / 255))
 
 
-def background_of(view: EvidenceView, table: Table) -> float:
+def _background_of(view: EvidenceView, table: Table) -> float:
     """The stain that lies on all of a slide's tissue. A nucleus is read above it in the first place."""
     if table.probabilities.shape[1] <= Score.BACKGROUND:
         return 0
@@ -76,13 +74,13 @@ def limits_of(view: EvidenceView, table: Table) -> Limits:
     least = given.least_area_um2 or 0
     if given.threshold is not None:
         return Limits(given.threshold, least, given.above_surroundings and above_surroundings)
-    dab = dab_of(table, above_surroundings)
+    dab = _dab_of(table, above_surroundings)
     if above_surroundings:
-        dab, background = dab[view.whole.tissue_map.tissue[table.squares]], background_of(view, table)
-        background *= background > LOWEST_THRESHOLD / 2 and np.quantile(dab, 0.99) > ABOVE_BACKGROUND * background
-        own = background + own_threshold(
-            dab - background, STRONG_NUCLEI if view.settings.stain.is_nuclear else STRONG_CELLS
-        )
+        dab, background = dab[view.whole.tissue_map.tissue[table.squares]], _background_of(view, table)
+        if background <= LOWEST_THRESHOLD / 2 or np.quantile(dab, 0.99) <= ABOVE_BACKGROUND * background:
+            background = 0
+        strong = STRONG_NUCLEI if view.settings.stain.is_nuclear else STRONG_CELLS
+        own = background + own_threshold(dab - background, strong)
     else:  # a count of format 2 keeps the result that it had
         own = np.clip(filters.threshold_otsu(np.sqrt(dab)) ** 2 if len(dab) else 0, 0.1, 0.4)
     return Limits(round(float(own), 2), least, above_surroundings)
@@ -119,7 +117,7 @@ def counted_tissue(view: EvidenceView) -> tuple[Mask, str]:
 
 
 def reaches_threshold(table: Table, limits: Limits) -> Mask:
-    return np.asarray(dab_of(table, limits.above_surroundings) >= limits.threshold)
+    return np.asarray(_dab_of(table, limits.above_surroundings) >= limits.threshold)
 
 
 def classify(view: EvidenceView, table: Table, limits: Limits | None = None) -> NDArray[np.int8]:
@@ -135,7 +133,7 @@ def classify(view: EvidenceView, table: Table, limits: Limits | None = None) -> 
 def cell_scores(view: EvidenceView, table: Table) -> dict[str, Values]:
     """What was measured on each cell of an immunostain, by its column in a file."""
     stain = view.settings.stain
-    scores = {} if stain.is_he else {"optical_density": dab_of(table, limits_of(view, table).above_surroundings)}
+    scores = {} if stain.is_he else {"optical_density": _dab_of(table, limits_of(view, table).above_surroundings)}
     if stain.compartment == "membrane":
         scores["membrane_completeness"] = table.probabilities[:, Score.COMPLETENESS] * np.float32(100 / 255)
     return scores
@@ -153,7 +151,7 @@ def describe_counting(view: EvidenceView, table: Table, where: str = "") -> str:
     said = [f"Counted: {counted} {where or counted_tissue(view)[1]}.", f"Positive: {positive}, {whose}."]
     if calls:
         said.append(f"You changed {calls} by hand.")
-    if (background := background_of(view, table)) > LOWEST_THRESHOLD / 2:
+    if (background := _background_of(view, table)) > LOWEST_THRESHOLD / 2:
         said.append(ALL_STAINED if background >= threshold else f"A background of {background:.2f} is in each density.")
     return " ".join(said)
 

@@ -2,7 +2,7 @@
 
 from ..evidence.amounts import Shown
 from .dissection import keep_dissection, kept_dissection
-from .measuring import extent, macrodissect, measure, measure_all
+from .measuring import extent, measure, measure_all
 from .records import Measurement
 from .signals import all_findings, finding_of
 
@@ -14,7 +14,6 @@ __all__ = [
     "finding_of",
     "keep_dissection",
     "kept_dissection",
-    "macrodissect",
     "measure",
     "measure_all",
 ]

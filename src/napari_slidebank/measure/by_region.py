@@ -7,11 +7,12 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from ..analyzers.mitoses import NOT_SCANNED
 from ..analyzers.objects import Objects
 from ..bank.records import Impression, Status
 from ..bank.work import INVASIVE, Region, name_key
 from ..core.progress import Monitor
-from ..evidence.amounts import Amount, NotApplicable, Unmeasurable, Value, number
+from ..evidence.amounts import NotApplicable, Unmeasurable, Value, number
 from ..evidence.scope import Scope, cached
 from ..evidence.tumor_status import RANKED
 from ..evidence.view import EvidenceView
@@ -19,13 +20,13 @@ from ..tissue.foci import find_foci
 from ..vocabulary import Definition, definitions
 from ..vocabulary.measurements import measurements_file
 from .measuring import UNDECIDED, check_stain, measure, value_of
-from .records import Measurement
+from .records import Measurement, attempt
 
 WHOLE_SLIDE = "Whole slide"
 
 
 class InRegion:
-    """Gives the values that the region's own view would, without their sentences, parts and places."""
+    """Gives the values that the region's own view would, without their sentences and places."""
 
     def __init__(self, view: EvidenceView, region: Region | None) -> None:
         self.view, self.region = view.whole, region
@@ -43,10 +44,8 @@ class InRegion:
     @cached_property
     def _mapped_as(self) -> Status:
         tumor, cut = self.view.snapshot.tumor, self.scope.cut
-        return next(
-            (one for one in RANKED if one in tumor.squares and (cut(tumor.squares[one]) & cut(tumor.tissue)).any()),
-            "unknown",
-        )
+        held = (one for one in RANKED if one in tumor.squares and cut(tumor.squares[one])[cut(tumor.tissue)].any())
+        return next(held, "unknown")
 
     @cached_property
     def tumor(self) -> tuple[Status, Impression | None]:
@@ -67,9 +66,8 @@ class InRegion:
 
     def measure(self, name: str) -> Measurement:
         definition = definitions()[name]
-        if definition.how == "along_cores" and self.region and self.region.is_core:
-            return self._record(name, definition, NotApplicable("This is no needle core."))
-        if definition.how == "along_cores" or (definition.how == "mitoses" and self._has_mitoses):
+        has_length = definition.how == "along_cores" and not (self.region and self.region.is_core)
+        if has_length or (definition.how == "mitoses" and self._has_mitoses):  # these need the region's own view
             return measure(self.view.within(self.region), name)
         return self._measured(name, definition)
 
@@ -89,17 +87,20 @@ class InRegion:
         return np.flatnonzero(inside & np.isin(objects.types, objects.index(definition.type)))
 
     def _measured(self, name: str, definition: Definition) -> Measurement:
-        try:
-            check_stain(self.view, definition)
-            if definition.how == "mitoses":
-                raise Unmeasurable("Mitoses have not been looked for here; find them first.")
-            if definition.needs_tumor:
-                self._check_tumor()
-                if self.tumor[0] == "absent" and definition.how == "area" and not definition.over:
-                    return self._record(name, definition, Value(0))
-            return self._record(name, definition, value_of(self.scope, definition))
-        except Unmeasurable as reason:
-            return self._record(name, definition, reason)
+        found = Measurement.plain(name, definition, attempt(lambda: self._value(definition)), self.region)
+        return found.model_copy(update={"provisional": definition.needs_tumor and self.tumor[1] == "suspected"})
+
+    def _value(self, definition: Definition) -> Value:
+        check_stain(self.view, definition)
+        if definition.how == "mitoses":
+            raise Unmeasurable(NOT_SCANNED)
+        if definition.how == "along_cores":
+            raise NotApplicable("This is no needle core.")
+        if definition.needs_tumor:
+            self._check_tumor()
+            if self.tumor[0] == "absent" and definition.how == "area" and not definition.over:
+                return Value(0)
+        return value_of(self.scope, definition)
 
     def _check_tumor(self) -> None:
         """On a slide with known tumor, a region without any on the map measures 0."""
@@ -107,17 +108,6 @@ class InRegion:
         is_known = self._mapped_as == "present" or (not impression and self.view.findings["tumor"].status == "present")
         if status == "unknown" and (impression == "suspected" or not is_known):
             raise (Unmeasurable if self.view.settings.stain.is_he else NotApplicable)(UNDECIDED)
-
-    def _record(self, name: str, definition: Definition, found: Value | Unmeasurable) -> Measurement:
-        return Measurement(
-            **dict(Amount.of(name, definition.unit, found)),
-            label=definition.label,
-            region=self.region and self.region.name,
-            method=f"{definition.definition} {found.note if isinstance(found, Value) else ''}".strip(),
-            weight=found.weight if isinstance(found, Value) else None,
-            applies=not isinstance(found, NotApplicable),
-            provisional=definition.needs_tumor and self.tumor[1] == "suspected",
-        )
 
 
 class RegionRow(NamedTuple):

@@ -21,51 +21,51 @@ WIDENING = 1.4  # the bootstrap alone held a real section's full counts only abo
 
 
 class Tally:
-    """Ratio estimates by stratum, with a bootstrap over the sampled tiles. Row 0 is the estimate itself."""
+    """The objects of each type in a mask. Row 0 of `totals` is the estimate itself, and the rest its bootstrap."""
 
     def __init__(self, objects: Objects, scope: Scope, mask: Mask) -> None:
         window, table = scope.window, objects.table
-        mask = mask & objects.tissue[window]
-        counted, strata, tiles = table.counted_squares[window], objects.strata[window], table.tiling.of_squares[window]
-        self.mm2, self.counted_share = (
-            int(mask.sum()) * scope.grid.square_mm2,
-            float(counted[mask].mean()) if mask.any() else 1,
-        )
+        mask, counted = mask & objects.tissue[window], table.counted_squares[window]
         self._objects, self._window, self._mask = objects, window, mask
-        in_sample = mask & (table.weights.ravel()[tiles] > 0)
-        # Other tiles were counted for being rich in something, so the sample says nothing of the rest without them.
-        counted = counted if self.counted_share >= NEARLY_ALL else in_sample
-        exact = np.array([plane[window][mask & counted].sum(dtype=np.int64) for plane in objects.planes], float)
+        self.mm2 = int(mask.sum()) * scope.grid.square_mm2
+        self.counted_share = float(counted[mask].mean()) if mask.any() else 1
+        # Tiles outside the sample were chosen for being rich in something, so they are left out of an estimate.
+        weights = (table.counted if self.counted_share >= NEARLY_ALL else table.weights).ravel().astype(np.float32)
+        known = mask & (weights[table.tiling.of_squares[window]] > 0)
+        exact = np.array([plane[window][known].sum(dtype=np.int64) for plane in objects.planes], float)
         self.totals, self.sampled = exact[None], 0
         self._densities = np.zeros((1, int(objects.strata.max()) + 1, len(exact)))
-        if self.counted_share == 1:
-            return
-        if self.counted_share >= NEARLY_ALL:
-            in_sample = mask & counted
-        sampled, rows = np.unique(tiles[in_sample], return_inverse=True)
-        self.sampled = len(sampled)
+        if self.counted_share < 1:
+            self._densities = self._bootstrap(known, weights)
+            rest = np.bincount(objects.strata[window][mask & ~known], minlength=self._densities.shape[1])
+            self.totals = exact + rest @ self._densities
+
+    def _bootstrap(self, known: Mask, weights: Values) -> NDArray[np.float64]:
+        """Ratio estimates of the objects in a square, over resampled tiles: draws x strata x types."""
+        objects, window, (_, strata, types) = self._objects, self._window, self._densities.shape
+        tiles, rows = np.unique(objects.table.tiling.of_squares[window][known], return_inverse=True)
+        self.sampled = len(tiles)
         if self.sampled < LEAST_SAMPLED:
             raise Unmeasurable(f"Only {self.sampled} sampled fields lie here; count all its cells.")
-        found = np.zeros((self.sampled, self._densities.shape[1], len(exact) + 1))
-        values = np.column_stack([*(plane[window][in_sample] for plane in objects.planes), np.ones(len(rows))])
-        np.add.at(found, (rows, strata[in_sample]), values)
+        by_tile = np.zeros((self.sampled, strata, types + 1))  # the last column counts the squares
+        by_square = np.column_stack([*(plane[window][known] for plane in objects.planes), np.ones(len(rows))])
+        np.add.at(by_tile, (rows, objects.strata[window][known]), by_square)
         draws = np.random.default_rng(0).exponential(size=(RESAMPLES + 1, self.sampled))
         draws[0] = 1
-        weights = np.ones(self.sampled) if self.counted_share >= NEARLY_ALL else table.weights.ravel()[sampled]
-        sums = np.tensordot(draws * weights / weights.mean(), found, axes=1)
+        sums = np.tensordot(draws * weights[tiles] / weights[tiles].mean(), by_tile, axes=1)
         # A stratum that the sample has missed takes its class's density, and that the whole's.
-        by_class = np.add.reduceat(sums, np.arange(0, sums.shape[1], 4), axis=1).repeat(4, axis=1)[:, : sums.shape[1]]
+        by_class = np.add.reduceat(sums, np.arange(0, strata, 4), axis=1).repeat(4, axis=1)[:, :strata]
         whole = sums.sum(axis=1, keepdims=True)
         by_class = by_class + whole / whole[..., -1:]
         sums = sums + 2 * by_class / by_class[..., -1:]
-        self._densities = sums[..., :-1] / sums[..., -1:]
+        densities = sums[..., :-1] / sums[..., -1:]
         if "tumor" in objects.type_names:  # but not its tumor cells, outside a bed
             own, other = map(objects.type_names.index, ("tumor", "other"))
-            kinds = np.arange(sums.shape[1])
+            kinds = np.arange(strata)
             barren = (kinds % 4 < 2) & (np.array(["", *objects.map.classes])[kinds // 4] != "tumor")
-            self._densities[:, barren, other] += self._densities[:, barren, own]
-            self._densities[:, barren, own] = 0
-        self.totals = exact + np.bincount(strata[mask & ~counted], minlength=sums.shape[1]) @ self._densities
+            densities[:, barren, other] += densities[:, barren, own]
+            densities[:, barren, own] = 0
+        return np.asarray(densities)
 
     def total(self, kind: str | None) -> NDArray[np.float64]:
         return np.asarray(self.totals[:, self._objects.index(kind)].sum(axis=1))

@@ -1,16 +1,68 @@
-"""The outline to macrodissect that a bank keeps. Only what was asked for is stored, so it follows every later edit."""
+"""The area to macrodissect. A bank keeps only what was asked for, so its outline follows every later edit."""
+
+from functools import partial
+
+import numpy as np
+from scipy import ndimage
 
 from ..bank.records import Dissection
 from ..bank.work import Region
+from ..core.errors import SlideBankError
+from ..evidence.amounts import Part, Unmeasurable, Value
 from ..evidence.bank import Bank
-from ..evidence.scope import cached
+from ..evidence.scope import Scope, cached
 from ..evidence.view import EvidenceView
-from .measuring import macrodissect
-from .records import Measurement
+from ..tissue.beds import closed
+from ..vocabulary import Definition
+from .counts import tally
+from .heat import in_circles
+from .measuring import check_tumor
+from .records import Measurement, attempt
+from .sentences import described
+
+NARROWEST_UM = 300  # that a blade can follow
+ESTIMATED = "Estimated from the map and a sample; count all cells to be sure."
 
 
 def area_with(view: EvidenceView, least_share: float) -> Measurement:
-    return cached(view, ("macrodissection", least_share), lambda: macrodissect(view, least_share))
+    """The area to macrodissect. `least_share` is of tumor cells, in percent."""
+    if not 1 <= least_share <= 99:
+        raise SlideBankError("Give the least tumor cell share in percent, from 1 to 99.")
+    definition = Definition(
+        label=f"Area with {least_share:g}% tumor cells or more",
+        unit="mm²",
+        how="area",
+        of="tumor",
+        lists_parts=True,
+        definition="The largest area, 0.3 mm wide or more, where each circle of 0.5 mm reaches that share.",
+    )
+    find, name = partial(_largest_area, view, least_share), "macrodissection"
+    return cached(view, (name, least_share), lambda: described(view, name, definition, attempt(find)))
+
+
+def _largest_area(view: EvidenceView, least: float) -> Value:
+    check_tumor(view)
+    scope, square_um = Scope(view), view.grid.card.square_um
+    counts, tissue, radius = tally(scope, "cells", "tissue"), scope.mask("tissue"), NARROWEST_UM / 2 / square_um
+    tumor, nuclei = counts.plane("tumor"), counts.plane(None)
+    local_share = 100 * in_circles(tumor, square_um) / np.maximum(in_circles(nuclei, square_um), 1)
+    solid = closed(tissue, radius / 2) & scope.inside
+    for threshold in np.arange(least, 100, 3):  # the rim of an area can hold less than its circles do
+        labels, count = ndimage.label(~closed(~((local_share >= threshold) & solid), radius))
+        if not count:
+            break
+        area = labels == np.bincount(labels[tissue], minlength=2)[1:].argmax() + 1
+        found, every = float(tumor[area].sum()), float(nuclei[area].sum())
+        if every and 100 * found / every >= least:
+            parts = (
+                Part.of("Tumor cell share", "%", Value(100 * found / every), kind="ratio"),
+                Part.of("Tumor cells", "", Value(round(found)), kind="count"),
+                Part.of("All cells", "", Value(round(every)), kind="count"),
+            )
+            mm2 = int((area & tissue).sum()) * view.grid.square_mm2
+            note = counts.note if counts.counted_share == 1 else ESTIMATED
+            return Value(mm2, None, scope.outline(area, "Macrodissect"), parts, note)
+    raise Unmeasurable(f"No area {NARROWEST_UM / 1000:g} mm wide has {least:g}% tumor cells.")
 
 
 def keep_dissection(bank: Bank, least_share: float) -> Measurement:

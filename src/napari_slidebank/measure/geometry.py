@@ -6,14 +6,12 @@ import shapely
 from scipy import ndimage
 
 from ..analyzers.analyzer import Method
-from ..bank.grid import Mask
 from ..evidence.amounts import NotApplicable, Part, Shown, Unmeasurable, Value
 from ..evidence.global_record import square_mm
 from ..evidence.scope import MOST_PIECES, Scope, cached
 from ..tissue.beds import by_size, find_pieces
 from ..tissue.foci import find_foci, longest_chord, tumor_beds
 from ..vocabulary import Definition
-from .cores import center_line
 
 STRICT, LOOSE = 0.65, 0.35  # probabilities of tumor
 NO_TUMOR = "There is no focus of tumor here."
@@ -32,9 +30,8 @@ def area(scope: Scope, definition: Definition) -> Value:
         return Value(0, gloss="tumor is absent", weight=weight)  # stray spots are no tumor
     if definition.of == "tumor" and mask.any():
         probability = scope.cut(cached(scope.view.whole, "probability", lambda: scope.map.probability("tumor")))
-        low, high = (
-            int(squares.sum()) * scale for squares in (mask & (probability >= STRICT), mask | (probability >= LOOSE))
-        )
+        low = int((mask & (probability >= STRICT)).sum()) * scale
+        high = int((mask | (probability >= LOOSE)).sum()) * scale
         interval = (low, high) if high > low else None
     shown = () if scope.is_part else scope.outline(mask, NAMES.get(definition.of, definition.of.capitalize()))
     return Value(int(mask.sum()) * scale, interval, shown, weight=weight)
@@ -117,43 +114,4 @@ def to_edge(scope: Scope, _: Definition) -> Value:
     return Value(float(distances.min() - 1) * scope.grid.card.square_um / 1000, None, (line,))
 
 
-def along_cores(scope: Scope, definition: Definition) -> Value:
-    total, shown, side_mm = 0.0, list[Shown](), scope.grid.card.square_um / 1000
-    cores = [(one, line) for one in scope.pieces() if (line := _line_of(one)) is not None]
-    if not cores:
-        raise NotApplicable(
-            "This is not long and thin like a core." if scope.piece else "No piece is long and thin like a core."
-        )
-    for core, line in cores:
-        step = float(np.linalg.norm(np.diff(line, axis=0), axis=1).mean())
-        middles = (line[1:] + line[:-1]) / 2
-        if definition.of != "tissue":
-            held = _beside(middles, core.mask("bed") & core.cut(tumor_beds(scope.map) > 0))
-        else:
-            held = _beside(middles, core.mask("tissue"))
-            if scope.view.inside is not None:  # so that two regions never both have the same stretch
-                held &= core.inside[tuple(middles.round().astype(int).clip(0, np.array(core.inside.shape) - 1).T)]
-        total += int(held.sum()) * step * side_mm
-        if runs := [
-            core.to_level0(line[span.start : span.stop + 1]) for (span,) in ndimage.find_objects(ndimage.label(held)[0])
-        ]:
-            shown.append(Shown.of("line", core.piece, shapely.MultiLineString(runs).simplify(1)))
-    return Value(total, None, tuple(shown))
-
-
-def _beside(steps: np.ndarray, mask: Mask) -> Mask:
-    """The steps of a center line that have some of a mask in their cross-section."""
-    found = np.bincount(scipy.spatial.KDTree(steps).query(np.argwhere(mask))[1], minlength=len(steps)) > 0
-    return np.asarray(ndimage.minimum_filter1d(ndimage.maximum_filter1d(found, 3), 3))
-
-
-def _line_of(piece: Scope) -> np.ndarray | None:
-    def find() -> np.ndarray | None:
-        return center_line(find_pieces(piece.map)[piece.window] == piece.piece, piece.grid.card.square_um)
-
-    return cached(piece.view.whole, ("core", piece.piece), find)
-
-
-METHODS: dict[str, Method] = {
-    method.__name__: method for method in (area, necrosis, pieces, foci, diameter, to_edge, along_cores)
-}
+METHODS: dict[str, Method] = {method.__name__: method for method in (area, necrosis, pieces, foci, diameter, to_edge)}

@@ -1,6 +1,21 @@
 """A measurement as it is returned, printed and drawn."""
 
-from ..evidence.amounts import Amount, Part
+from collections.abc import Callable
+from typing import Self
+
+from ..bank.work import Region
+from ..evidence.amounts import Amount, NotApplicable, Part, Unmeasurable, Value
+from ..vocabulary import Definition
+
+Outcome = Value | Unmeasurable
+
+
+def attempt(find: Callable[[], Value]) -> Outcome:
+    """The value, or the reason why there is none."""
+    try:
+        return find()
+    except Unmeasurable as reason:
+        return reason
 
 
 class Measurement(Amount):
@@ -13,3 +28,20 @@ class Measurement(Amount):
     applies: bool = True  # false where it has no value for want of anything of the kind
     parts: tuple[Part, ...] = ()
     sentence: str = ""
+
+    @classmethod
+    def plain(cls, name: str, definition: Definition, found: Outcome, region: Region | None) -> Self:
+        """Without its caveat and its sentence."""
+        value = found if isinstance(found, Value) else Value(0)
+        return cls.of(
+            name,
+            definition.unit,
+            found,
+            label=f"{definition.label} (candidates)" if value.provisional else definition.label,
+            region=region and region.name,
+            method=" ".join(filter(None, [definition.definition, definition.source, value.note])),
+            provisional=value.provisional,
+            weight=value.weight,
+            applies=not isinstance(found, NotApplicable),
+            parts=value.parts,
+        )

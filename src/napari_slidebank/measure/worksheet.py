@@ -108,14 +108,10 @@ def _proposal(view: EvidenceView, name: str, part: SchemePart) -> WorksheetPart:
     reason = None if score == SCORES[-1] else next((found.reason for _, found in every if found.reason), None)
     if view.findings["tumor"].status == "unknown" and view.findings["tumor"].impression != "suspected":
         known, reason = [], UNDECIDED  # a count in any tissue is no tumor's
-    score, basis = (
-        None if reason else score,
-        " and ".join(rule.says.format(value=one.value_text) for rule, one in known),
-    )
-    ends = zip(
-        *([_score(rule, one, end) for end in one.interval or (one.value or 0,) * 2] for rule, one in known), strict=True
-    )
-    others = sorted({max(scores) for scores in ends} - {score}) if score else []
+    score = None if reason else score
+    basis = " and ".join(rule.says.format(value=one.value_text) for rule, one in known)
+    ranges = [[_score(rule, one, end) for end in one.interval or (one.value or 0,) * 2] for rule, one in known]
+    others = sorted({max(ends) for ends in zip(*ranges, strict=True)} - {score}) if score else []
     warnings = [f"Its interval also allows a score of {' or '.join(map(str, others))}."] if others else []
     if any(found.provisional and found.name == "mitotic_count" for _, found in known):
         basis += " before review"
