@@ -15,6 +15,7 @@ HEMATOXYLIN, DAB = _PUBLISHED.astype(np.float32)
 RESIDUAL = np.cross(*_PUBLISHED)  # at right angles to both, toward green
 EOSIN, BLACK = np.array([[0.15, 0.93, 0.33], [1, 1, 1]], np.float32)
 RED = np.array([0.21, 0.85, 0.48], np.float32)  # Fast Red; AEC lies between it and DAB
+LN_10 = np.float32(np.log(10))
 PURPLE = 0.4  # the most red that a counterstain reads as, for its hematoxylin
 GLASS, MOST_TINTED = 245, 0.8  # the second is its darkest channel over its brightest
 DEEPEST, CYTOPLASM = 0.9, 0.16
@@ -46,13 +47,18 @@ def red_as_brown(light: NDArray[np.float32]) -> NDArray[np.float32]:
     """With a red chromogen, such as Fast Red or AEC, as DAB of the same density."""
     hematoxylin, _, red = separate(light, RED)
     red = np.maximum(red - PURPLE * np.maximum(hematoxylin, 0), 0)
-    return np.asarray(light * np.exp(red[..., None] * (np.float32(np.log(10)) * (RED - DAB))))
+    return np.asarray(light * np.exp(red[..., None] * (LN_10 * (RED - DAB))))
+
+
+def optical_density(light: NDArray[np.float32]) -> Densities:
+    """Of red, green and blue, along the first axis."""
+    return np.asarray(np.log(np.maximum(np.moveaxis(light, -1, 0), 1e-6, order="C")) / -LN_10)
 
 
 def separate(light: NDArray[np.float32], third: NDArray[np.floating] = RESIDUAL) -> Densities:
     """The optical densities of hematoxylin, of DAB and of a third color, along the first axis."""
-    stains = skimage.color.separate_stains(light, np.linalg.inv([HEMATOXYLIN, DAB, third]).astype(np.float32))
-    return np.asarray(np.moveaxis(6 * stains, -1, 0))  # scikit-image's unit is an optical density of 6
+    unmixing = np.linalg.inv([HEMATOXYLIN, DAB, third]).astype(np.float32)
+    return np.asarray(np.maximum(np.tensordot(unmixing.T, optical_density(light), axes=1), 0))
 
 
 def off_stains(light: NDArray[np.float32]) -> Densities:
@@ -67,9 +73,11 @@ def without_pigment(light: NDArray[np.float32], mpp: float) -> Densities:
     It cannot be taken out everywhere: weak DAB on some counterstains is gray too, and the densest DAB is black
     inside a brown rim.
     """
-    stains, (red, green, blue) = separate(light)[:2], np.moveaxis(-np.log10(light), -1, 0)
-    least, most = np.minimum.reduce([red, green, blue]), np.maximum.reduce([red, green, blue])
+    stains, density = separate(light)[:2], optical_density(light)
+    (red, _, blue), least, most = density, density.min(axis=0), density.max(axis=0)
     is_black = (least > PIGMENT_FROM) & (most - least < PIGMENT_SPREAD * most)
+    if not is_black.any():
+        return stains
     is_black &= ndimage.gaussian_filter(blue - red, PIGMENT_UM / mpp) < 0.03
     near = ndimage.maximum_filter(is_black, 2 * round(PIGMENT_UM / mpp) + 1)
     stains[:, near] = separate(light[near], BLACK)[:2]
@@ -83,8 +91,9 @@ def is_dirt(light: NDArray[np.float32], mpp: float) -> NDArray[np.bool_]:
     is as gray, so gray among stained cells is no dirt.
     """
     step = round(SAMPLED_UM / mpp)
-    density = ndimage.uniform_filter(-np.log10(light), (step, step, 1))[::step, ::step]
-    (red, green, blue), mean = np.moveaxis(density, -1, 0), density.mean(axis=-1)
+    density = ndimage.uniform_filter1d(optical_density(light), step, axis=2)[..., ::step]
+    density = ndimage.uniform_filter1d(density, step, axis=1)[:, ::step]
+    (red, green, blue), mean = density, density.mean(axis=0)
     color = green - np.minimum(red, blue)
     excess = (color - LEAST_COLOR * mean) * (mean > FAINTEST) * (mean < TOO_DARK)
     is_gray = ndimage.gaussian_filter(excess, COLOR_UM / SAMPLED_UM) < 0
@@ -129,4 +138,5 @@ def as_he(hematoxylin: Densities, dab: Densities, depth: float) -> Pixels:
     total = hematoxylin / depth + dab / USUAL
     nuclear = DEEPEST * np.tanh(np.maximum(total - 0.12, 0))
     pink = CYTOPLASM * np.clip(total * depth / 0.04 - 0.4, 0, 1)
-    return np.asarray(GLASS * 10 ** -(nuclear[..., None] * HEMATOXYLIN + pink[..., None] * EOSIN), np.uint8)
+    density = np.dstack([nuclear, pink]) @ np.array([HEMATOXYLIN, EOSIN])
+    return np.asarray(GLASS * np.exp(-LN_10 * density), np.uint8)
