@@ -133,8 +133,9 @@ def test_packed_lymphocytes_are_not_fluorescence():
     assert why_not_he(np.full((64, 64, 3), (70, 12, 95), np.uint8)) is None
 
 
-def test_real_he_is_taken_for_he_and_for_no_immunostain(test_data):
-    sections = sorted((test_data / "sections").glob("*.tif"))
+@pytest.mark.parametrize("names", ["bs3-he.tif", pytest.param("*.tif", marks=pytest.mark.slow)])
+def test_real_he_is_taken_for_he_and_for_no_immunostain(test_data, names):
+    sections = sorted((test_data / "sections").glob(names))
     assert sections
     for path in sections:
         with open_slide(path) as slide:

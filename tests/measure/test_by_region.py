@@ -60,6 +60,15 @@ def test_the_table_the_cells_and_the_plot_agree(bank, tmp_path):
         bank.cells(plot=tmp_path / "plot.png")
 
 
+@pytest.mark.parametrize("rim", [40, 150])
+def test_no_margin_creeps_along_a_thin_rim_at_a_cut_edge(tmp_path, rim):
+    tumor = shapely.box(200, 200 + rim, 1600, 1800)
+    bank = drawn_bank(tmp_path / "a.slidebank", (3000, 2000), stroma=TISSUE, tumor=tumor)
+    open_bank(bank.path).margins(400)
+    left, _, right, _ = shapely.from_wkt(bank.view.region_called("outer margin").geometry).bounds
+    assert 1600 - 0.9 * rim - 16 <= left <= 1600 and right == pytest.approx(2000, abs=16)
+
+
 def test_compartments_are_compared(bank):
     for question, lead in {
         "Is the lymphocyte density higher in the invasive margin than in the centre?": "Invasive margin has the most",
@@ -95,19 +104,10 @@ def test_the_cores_of_a_large_array_add_up_by_case(tmp_path):
 
 @pytest.mark.parametrize("word", [True, None])
 def test_a_core_measures_as_in_its_own_view(tmp_path, word):
-    bank, random = (
-        with_patterns(array_bank(tmp_path / "a.slidebank", 2, 2), glands=shapely.box(0, 0, 3000, 1000)),
-        np.random.default_rng(0),
-    )
-    bank = with_cells(
-        bank,
-        np.concatenate(
-            [
-                scatter(shapely.box(0, 0, 3000, 3000), 4000, "epithelial", random),
-                scatter(TISSUE, 300, "lymphocyte", random),
-            ]
-        ),
-    )
+    bank = with_patterns(array_bank(tmp_path / "a.slidebank", 2, 2), glands=shapely.box(0, 0, 3000, 1000))
+    kinds = (shapely.box(0, 0, 3000, 3000), 4000, "epithelial"), (TISSUE, 300, "lymphocyte")
+    random = np.random.default_rng(0)
+    bank = with_cells(bank, np.concatenate([scatter(*kind, random) for kind in kinds]))
     bank.set_has_tumor(word)
     open_bank(bank.path).cores()
     edit(bank, [Annotation(shapely.box(1500, 500, 2500, 1500), "stroma")])

@@ -13,6 +13,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 from shapes import middle_of, write_shapes
+from slides import write_strip
 
 from napari_slidebank import SlideBankError, build_bank, open_bank
 from napari_slidebank.analyzers.analyzer import analyzers
@@ -51,9 +52,9 @@ def test_the_cells_of_an_unseen_patient_are_found_and_typed(test_data, tmp_path)
 
 
 @pytest.mark.parametrize("name", ["lung-squamous-cell-carcinoma-he3", "bs3-he", "glycogenstorage-he"])
-def test_unseen_squamous_cells_and_hepatocytes_at_one_micron_are_no_lymphocytes(test_data, tmp_path, name):
-    has_tumor = "carcinoma" in name
-    bank = build_bank(test_data / f"sections/{name}.tif", tmp_path / "a.slidebank", has_tumor=has_tumor, max_anchors=1)
+def test_unseen_squamous_cells_and_hepatocytes_at_one_micron_are_no_lymphocytes(real_bank, tmp_path, name):
+    bank = open_bank(real_bank(f"sections/{name}.tif", tmp_path).path)
+    bank.set_has_tumor(has_tumor := "carcinoma" in name)
     counted = bank.cells()
     assert counted["types"]["lymphocyte"] < 0.3 * counted["cells"]
     assert (counted["types"]["tumor"] > 0.5 * counted["cells"]) == has_tumor
@@ -78,12 +79,9 @@ def test_a_count_is_stopped_resumed_and_kept_through_a_rebuild(sample, sample_ba
 
     before = sample_bank.view.table("cells").counted.sum()
     sample_bank.store.remove("tables/cells/found/")
+    stopping = Monitor(lambda event: isinstance(event, Progress) and event.done > 1 and stop.set(), stop)
     with pytest.raises(Cancelled):
-        analyze(
-            sample_bank,
-            "cells",
-            Monitor(lambda event: isinstance(event, Progress) and event.done > 1 and stop.set(), stop),
-        )
+        analyze(sample_bank, "cells", stopping)
     assert 0 < sample_bank.view.table("cells").counted.sum() < before
     assert open_bank(sample_bank.path).cells()["cells"] == pytest.approx(total, rel=0.02)
     stages = set()
@@ -91,15 +89,17 @@ def test_a_count_is_stopped_resumed_and_kept_through_a_rebuild(sample, sample_ba
     assert not stages
 
 
-def test_another_version_or_pixel_size_counts_again(sample, sample_bank, monkeypatch):
-    analyze(sample_bank, "cells", Monitor())
-    monkeypatch.setattr(analyzers(sample_bank.view.settings.stain)["cells"], "version", "next")
+def test_another_version_or_pixel_size_counts_again(sample, tmp_path, monkeypatch):
+    strip = write_strip(tmp_path / "strip.svs", sample)
+    bank = Bank(build_bank(strip, max_anchors=1).path)
+    analyze(bank, "cells", Monitor())
+    monkeypatch.setattr(analyzers(bank.view.settings.stain)["cells"], "version", "next")
     events = []
-    analyze(sample_bank, "cells", Monitor(events.append))
-    assert events and sample_bank.view.table("cells").card.version == "next"
-    before = sample_bank.view.table("cells").points
-    build_bank(sample, sample_bank.path, mpp=0.3, max_anchors=1)
-    assert len(sample_bank.view.table("cells").points) not in (0, len(before))
+    analyze(bank, "cells", Monitor(events.append))
+    assert events and bank.view.table("cells").card.version == "next"
+    before = bank.view.table("cells").points
+    build_bank(strip, bank.path, mpp=0.44, max_anchors=1)
+    assert len(bank.view.table("cells").points) not in (0, len(before))
 
 
 def test_a_regions_cells_are_detections_for_qupath(sample_bank, tmp_path):

@@ -1,16 +1,18 @@
 """Counts, intervals, hot spots and the area to dissect, of drawn cells."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
 import shapely
 from measure.drawn import drawn_bank, scatter, value, with_cells
 
-from napari_slidebank import open_bank
+from napari_slidebank import SlideBank, open_bank
 from napari_slidebank.answer.check import check
 from napari_slidebank.core.boxes import Box
 from napari_slidebank.core.progress import Monitor
+from napari_slidebank.evidence.bank import Bank
 from napari_slidebank.evidence.edit.editing import Annotation, edit
 from napari_slidebank.evidence.edit.regions import name_region
 from napari_slidebank.exchange.cells import cell_warnings, write_cells
@@ -22,10 +24,10 @@ from napari_slidebank.report import Checklist, write_report
 BLOCK, BED = shapely.box(384, 384, 5632, 3584), shapely.box(768, 768, 2816, 2816)
 GAP, GLANDS = shapely.box(1664, 1024, 1984, 2560), shapely.box(4096, 768, 5120, 1792)
 TUMOR, CLUSTER = BED.difference(GAP), shapely.Point(4500, 2900).buffer(250)
+SMALL = 3072, 3072  # a slide that just holds the bed
 
 
-def section(folder, seed=0):
-    random = np.random.default_rng(seed)
+def drawn_cells(random):
     layout = (
         (TUMOR, 4000, "epithelial"),
         (GLANDS, 4000, "epithelial"),
@@ -33,18 +35,38 @@ def section(folder, seed=0):
         (GAP, 2000, "lymphocyte"),
         (CLUSTER, 8000, "lymphocyte"),
     )
-    cells = np.concatenate([scatter(*one, random) for one in layout])
-    return drawn_bank(folder / "drawn.slidebank", stroma=BLOCK, tumor=TUMOR, normal_epithelium=GLANDS), cells, random
+    return np.concatenate([scatter(*one, random) for one in layout])
+
+
+CELLS = drawn_cells(np.random.default_rng(0))
+
+
+@pytest.fixture(scope="module")
+def section(tmp_path_factory):
+    """A bank's file, without cells."""
+    path = tmp_path_factory.mktemp("section") / "drawn.slidebank"
+    return drawn_bank(path, stroma=BLOCK, tumor=TUMOR, normal_epithelium=GLANDS).path
+
+
+@pytest.fixture(scope="module")
+def unedited(section):
+    """For the tests that change no evidence, and so can share what is measured."""
+    return with_cells(Bank(shutil.copy(section, section.with_stem("counted"))), CELLS)
+
+
+@pytest.fixture(scope="module")
+def public(unedited):
+    return SlideBank(unedited)
 
 
 @pytest.fixture
-def counted(tmp_path):
-    return with_cells(*section(tmp_path)[:2])
+def counted(unedited, tmp_path):
+    return Bank(shutil.copy(unedited.path, tmp_path))
 
 
-def test_counts_are_exact_and_benign_glands_hold_no_tumor_cell(tmp_path):
-    bank, cells, _ = section(tmp_path)
-    bank, tumor = with_cells(bank, cells), shapely.contains_xy(TUMOR, *cells[cells[:, 3] == 1, :2].T).sum()
+def test_counts_are_exact_and_benign_glands_hold_no_tumor_cell(counted):
+    bank, cells = counted, CELLS
+    tumor = shapely.contains_xy(TUMOR, *cells[cells[:, 3] == 1, :2].T).sum()
     assert value(bank, "tumor_cell_count") == tumor
     assert value(bank, "tumor_cell_share") == pytest.approx(100 * tumor / len(cells), abs=1e-3)
     assert value(bank, "cell_density") == pytest.approx(len(cells) / BLOCK.area * 1e6, abs=1e-3)
@@ -57,12 +79,12 @@ def test_counts_are_exact_and_benign_glands_hold_no_tumor_cell(tmp_path):
     assert value(bank, "tumor_cell_count") == 0
 
 
-def test_the_intervals_of_samples_mostly_hold_the_truth(tmp_path):
+def test_the_intervals_of_samples_mostly_hold_the_truth(section, tmp_path):
     held = []
     for seed in range(12):
-        bank, cells, random = section(tmp_path, seed)
+        cells = drawn_cells(random := np.random.default_rng(seed))
         tumor = shapely.contains_xy(TUMOR, *cells[cells[:, 3] == 1, :2].T).sum()
-        sampled = with_cells(bank, cells, 96, random)
+        sampled = with_cells(Bank(shutil.copy(section, tmp_path)), cells, 96, random)
         for name, truth in (("tumor_cell_count", tumor), ("tumor_cell_share", 100 * tumor / len(cells))):
             low, high = measure(sampled.view, name).interval
             assert high - low < 0.3 * truth
@@ -71,10 +93,18 @@ def test_the_intervals_of_samples_mostly_hold_the_truth(tmp_path):
     assert "count all its cells" in measure(name_region(sampled, "small", CLUSTER).view, "cell_density").reason
 
 
-def test_the_hot_spot_is_on_the_cluster(counted):
-    found = measure(counted.view, "lymphocyte_density")
+def test_the_hot_spot_is_on_the_cluster(unedited):
+    found = measure(unedited.view, "lymphocyte_density")
     assert found.evidence[0].shape.centroid.distance(CLUSTER.centroid) < 40
     assert (found.parts[0].name, found.parts[0].value) == ("Hot spot", pytest.approx(8000, rel=0.06))
+
+
+def test_a_hot_spot_ends_at_the_slides_edge(tmp_path):
+    slide, random = shapely.box(0, 0, 1280, 1280), np.random.default_rng(0)
+    cells = scatter(shapely.box(0, 500, 150, 800), 9000, "other", random)
+    bank = with_cells(drawn_bank(tmp_path / "a.slidebank", (1280, 1280), stroma=slide), cells)
+    (spot,) = measure(bank.view, "cell_density").evidence
+    assert slide.covers(spot.shape) and spot.box.x == 0
 
 
 def test_the_area_to_dissect_has_the_share_that_was_asked_for(counted):
@@ -118,10 +148,10 @@ def test_the_bank_keeps_the_outline_to_dissect_and_it_follows_later_edits(counte
         ("How large is the tumor?", "tumor_diameter"),
     ],
 )
-def test_a_question_gets_the_same_record(counted, question, name):
-    answer = open_bank(counted.path).ask(question)
-    assert answer["measurements"] == [name] and measure(counted.view, name).sentence.startswith(answer["answer"])
-    assert measure(counted.view, name).method in answer["details"]
+def test_a_question_gets_the_same_record(unedited, public, question, name):
+    answer, found = public.ask(question), measure(unedited.view, name)
+    assert answer["measurements"] == [name] and found.sentence.startswith(answer["answer"])
+    assert found.method in answer["details"]
 
 
 def test_options_statements_and_reports_read_it_too(counted):
@@ -129,10 +159,8 @@ def test_options_statements_and_reports_read_it_too(counted):
     assert share.value == pytest.approx(39, abs=2)
     assert bank.ask("What is the tumor purity?", ["under 20%", "20-50%", "over 50%"])["option"] == "20-50%"
     assert bank.ask("How many tumor foci are there?", ["2", "3"])["declined"]
-    assert [bank.ask(f"Is the tumor cell content over {n}%?", ["yes", "no"])["option"] for n in (20, 60)] == [
-        "yes",
-        "no",
-    ]
+    for least, option in ((20, "yes"), (60, "no")):
+        assert bank.ask(f"Is the tumor cell content over {least}%?", ["yes", "no"])["option"] == option
     assert bank.ask("What percentage of tumor cells are positive for PD-L1?")["declined"]
     for text, verdict in (("Tumor cellularity is about 40%.", "supported"), ("Stromal TILs: 60%.", "contradicted")):
         (claim,) = parse_claims(counted.view.ontology, text)
@@ -142,12 +170,12 @@ def test_options_statements_and_reports_read_it_too(counted):
     assert "long and thin" in report.field("core_length").reason
 
 
-def mixed(folder, **per_mm2):
+def mixed(folder, bed=BED, **per_mm2):
     """Tumor throughout, with these cells in it. The network is only fairly sure of each."""
     random = np.random.default_rng(0)
-    cells = np.concatenate([scatter(BED, count, kind, random) for kind, count in per_mm2.items()])
+    cells = np.concatenate([scatter(bed, count, kind, random) for kind, count in per_mm2.items()])
     cells[:, 3:] = 0.2 + 0.4 * cells[:, 3:]
-    return with_cells(drawn_bank(folder / "drawn.slidebank", tumor=BED), cells)
+    return with_cells(drawn_bank(folder / "drawn.slidebank", SMALL, tumor=bed), cells)
 
 
 @pytest.mark.parametrize("share", [10, 30, 50, 90])
@@ -160,7 +188,7 @@ def test_the_tumor_cell_share_is_what_was_counted_however_low(tmp_path, share):
 
 @pytest.mark.parametrize("cells", [{"epithelial": 2000, "lymphocyte": 3000}, {"epithelial": 20, "other": 5000}])
 def test_types_that_the_map_contradicts_reach_no_output(tmp_path, cells):
-    bank = mixed(tmp_path, **cells)
+    bank = mixed(tmp_path, shapely.box(768, 768, 1536, 1536), **cells)
     for name in ("tumor_cell_share", "tumor_cell_count", "lymphocyte_density"):
         assert "cannot be trusted" in measure(bank.view, name).reason
     assert "cannot be trusted" in area_with(bank.view, 20).reason
@@ -184,14 +212,14 @@ def test_tils_are_the_share_of_the_stroma_that_a_dense_infiltrate_fills(tmp_path
     """Such lymphocytes are most of the nuclei here, and are trusted since the map shows them."""
     random, dense = np.random.default_rng(0), shapely.box(1664, 1024, 1984, 1024 + filled * 1536)
     cells = np.concatenate([scatter(TUMOR, 800, "epithelial", random), scatter(dense, 16_700, "lymphocyte", random)])
-    bank = with_cells(drawn_bank(tmp_path / "a.slidebank", stroma=BED, tumor=TUMOR, lymphocytes=dense), cells)
+    bank = with_cells(drawn_bank(tmp_path / "a.slidebank", SMALL, stroma=BED, tumor=TUMOR, lymphocytes=dense), cells)
     assert value(bank, "stromal_tils") == pytest.approx(100 * filled, abs=1)
 
 
 def test_tils_are_not_given_from_a_speck_of_stroma(tmp_path):
     speck, random = shapely.box(1600, 1600, 1664, 1664), np.random.default_rng(0)
     cells = np.concatenate([scatter(BED, 4000, "epithelial", random), scatter(speck, 5000, "lymphocyte", random)])
-    bank = with_cells(drawn_bank(tmp_path / "a.slidebank", stroma=BED, tumor=BED.difference(speck)), cells)
+    bank = with_cells(drawn_bank(tmp_path / "a.slidebank", SMALL, stroma=BED, tumor=BED.difference(speck)), cells)
     assert "needs 0.05 mm²" in measure(bank.view, "stromal_tils").reason
     parts = {part.name: part.value for part in measure(bank.view, "lymphocyte_density").parts}
     assert (parts["In tumor"], parts["In the bed's stroma"]) == (0, None)

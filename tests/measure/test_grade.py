@@ -1,12 +1,14 @@
 """The grading worksheet: on drawn banks whose nuclei and patterns are known, and on a real section."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
 import shapely
 from measure.drawn import drawn_bank, scatter, value, with_cells
 from shapes import write_shapes
+from slides import write_strip
 from typer.testing import CliRunner
 
 from napari_slidebank import build_bank, open_bank
@@ -44,9 +46,20 @@ def graded_bank(path, status="present", lymphocytes=2000, patterns=True):
     return with_cells(Bank(path), np.concatenate([tumor, small]))
 
 
+@pytest.fixture(scope="module")
+def ungraded(tmp_path_factory):
+    return graded_bank(tmp_path_factory.mktemp("grade") / "a.slidebank").path
+
+
 @pytest.fixture
-def bank(tmp_path):
-    return graded_bank(tmp_path / "a.slidebank")
+def bank(ungraded, tmp_path):
+    return Bank(shutil.copy(ungraded, tmp_path))
+
+
+@pytest.fixture
+def strip(sample, tmp_path):
+    """A real slide that is quick to build and to scan."""
+    return write_strip(tmp_path / "strip.svs", sample)
 
 
 @pytest.fixture
@@ -181,25 +194,25 @@ def test_a_confirmed_grade_answers_questions_statements_and_its_checklist(bank, 
     assert bank.view.findings["intermediate_grade"].status == "absent"
 
 
-def test_a_squamous_carcinoma_forms_few_glands_and_has_larger_nuclei_than_its_lymphocytes(test_data, tmp_path):
-    section = test_data / "sections/lung-squamous-cell-carcinoma-he1.tif"
-    public = build_bank(section, tmp_path / "a.slidebank", has_tumor=True, max_anchors=1)
+def test_a_squamous_carcinoma_forms_few_glands_and_has_larger_nuclei_than_its_lymphocytes(real_bank, tmp_path):
+    public = open_bank(real_bank("sections/lung-squamous-cell-carcinoma-he1.tif", tmp_path).path)
+    public.set_has_tumor(True)
     size = measure(Bank(public.path).view, "nuclear_size")
     assert public.grade("colorectal")["grade"] == 3 and 1.3 < size.value < 3 and len(size.evidence) == 6
 
 
-def test_a_question_finds_the_mitoses_unless_that_would_end_a_sign_off(sample_bank):
-    public, question = open_bank(sample_bank.path), "How many mitoses per 2 mm2?"
+def test_a_question_finds_the_mitoses_unless_that_would_end_a_sign_off(strip):
+    public, question = build_bank(strip, max_anchors=1), "How many mitoses per 2 mm2?"
     public.sign_off("A")
-    assert "sign-off" in public.ask(question)["answer"] and not sample_bank.view.table("mitoses")
+    assert "sign-off" in public.ask(question)["answer"] and not Bank(public.path).view.table("mitoses")
     public.sign_off(withdraw=True)
     answer = public.ask(question)
     assert answer["provisional"] and "Per 2 mm²" in answer["answer"]
 
 
-def test_a_confirmed_grade_outlasts_a_rebuild(sample, sample_bank):
-    open_bank(sample_bank.path).grade("nottingham", confirm=GRADE_2)
-    rebuilt = build_bank(sample, sample_bank.path, max_anchors=1, organ="skin")
+def test_a_confirmed_grade_outlasts_a_rebuild(strip):
+    build_bank(strip, max_anchors=1).grade("nottingham", confirm=GRADE_2)
+    rebuilt = build_bank(strip, max_anchors=1, organ="skin")
     assert [rebuilt.grade("nottingham")[key] for key in ("grade", "provisional")] == [2, False]
 
 

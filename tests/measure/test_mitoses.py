@@ -1,5 +1,7 @@
 """Candidates, the user's calls and the count: on drawn candidates, and with the real detector."""
 
+import shutil
+
 import numpy as np
 import pytest
 import shapely
@@ -11,6 +13,7 @@ from napari_slidebank.analyzers.candidates import call_candidates
 from napari_slidebank.analyzers.mitoses import figures
 from napari_slidebank.answer.check import check
 from napari_slidebank.bank.tables import TableCard, Tiling, inputs_of, pack_part
+from napari_slidebank.evidence.bank import Bank
 from napari_slidebank.evidence.edit.editing import Annotation, edit
 from napari_slidebank.evidence.edit.regions import name_region
 from napari_slidebank.language import parse_claims
@@ -28,9 +31,15 @@ def scan(bank):
     return bank
 
 
+@pytest.fixture(scope="module")
+def unreviewed(tmp_path_factory):
+    path = tmp_path_factory.mktemp("mitoses") / "drawn.slidebank"
+    return scan(drawn_bank(path, tumor=shapely.box(384, 384, 5632, 3584))).path
+
+
 @pytest.fixture
-def scanned(tmp_path):
-    return scan(drawn_bank(tmp_path / "drawn.slidebank", tumor=shapely.box(384, 384, 5632, 3584)))
+def scanned(unreviewed, tmp_path):
+    return Bank(shutil.copy(unreviewed, tmp_path))
 
 
 def verdict(bank, text):

@@ -55,8 +55,9 @@ def built(pixels, folder, stain):
 
 
 def values(bank):
-    found = {one["name"]: one["value"] for one in bank.measure()}
-    return found | {(one["name"], part["name"]): part["value"] for one in bank.measure() for part in one["parts"]}
+    measured = bank.measure()
+    found = {one["name"]: one["value"] for one in measured}
+    return found | {(one["name"], part["name"]): part["value"] for one in measured for part in one["parts"]}
 
 
 CASES = [
@@ -82,20 +83,37 @@ def test_the_cells_and_their_positive_share_are_those_drawn(stain, levels, drawn
     assert found["positive_share", "Counted cells"] == pytest.approx(drawn.get("across", 12) ** 2, rel=0.06)
 
 
+def ink(width, under=0):
+    """Grains of a warm gray, as on a real scan, over tissue of that density."""
+    grains = ndimage.gaussian_filter(np.random.default_rng(2).normal(size=(SIDE, width)), 3)
+    return (0.35 * grains / grains.std()).clip(0, 1)[..., None] * [0.93, 1, 1.08] + under
+
+
+def scanned(density):
+    return (242 * 10 ** -ndimage.gaussian_filter(density, (0.6, 0.6, 0))).astype(np.uint8)
+
+
 @pytest.mark.parametrize("stain", ["cytoplasmic", "membrane", "nuclear"])
 def test_ink_and_red_cells_are_not_positive(stain, tmp_path):
-    """Grains of a warm gray ink, and olive discs, colored as on a real scan. Negative cells lie 50 µm away."""
-    random, density = np.random.default_rng(2), np.zeros((SIDE, SIDE, 3))
-    grains = ndimage.gaussian_filter(random.normal(size=(SIDE, SIDE // 2)), 3)
-    density[:, : SIDE // 2] = (0.35 * grains / grains.std()).clip(0, 1)[..., None] * [0.93, 1, 1.08]
+    """Unstained red cells are olive discs. Negative cells lie 50 µm away."""
     discs = np.hypot(*(np.indices((SIDE, SIDE // 2)) % 18 - 9)) < 6
-    density[:, SIDE // 2 :] = discs[..., None] * [0.16, 0.17, 0.23]
-    dirt = (242 * 10 ** -ndimage.gaussian_filter(density, (0.6, 0.6, 0))).astype(np.uint8)
+    dirt = scanned(np.hstack([ink(SIDE // 2), discs[..., None] * [0.16, 0.17, 0.23]]))
     bank = built(np.hstack([cells([0])[0], np.full((SIDE, 100, 3), 242, np.uint8), dirt]), tmp_path, stain)
     assert bank.cells()["types"].get("positive", 0) <= 1  # of some hundred grains and discs
     if stain != "nuclear":
         assert values(bank)["positive_area"] < 0.2
         assert bank.cells()["types"]["negative"] == pytest.approx(144, rel=0.1)
+
+
+def test_brown_in_an_inked_margin_is_not_positive_but_the_cells_beside_it_are(tmp_path):
+    y, x = np.indices((SIDE, 300))
+    clots = (np.hypot(y % 128 - 64, x - 200) < 14)[..., None] * 0.6 * DAB
+    bank = built(np.hstack([cells([0.7])[0], scanned(ink(300, clots))]), tmp_path, "cytoplasmic")
+    bank.cells(tmp_path / "cells.csv")
+    rows = csv.DictReader((tmp_path / "cells.csv").read_text().splitlines())
+    places = np.array([float(row["x"]) for row in rows if row["type"] == "positive"])
+    assert (places < SIDE).sum() == pytest.approx(144, rel=0.03)
+    assert not (places > SIDE + 100).any()
 
 
 @pytest.fixture(scope="module")

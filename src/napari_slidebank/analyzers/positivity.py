@@ -36,10 +36,10 @@ class Score(IntEnum):
 
     AGAINST_WHITE = 0
     ABOVE_SURROUNDINGS = 1
-    SPILL = 2
-    BACKGROUND = 3
-    COMPLETENESS = 4
-    HIDDEN = 5
+    SPILL = 2  # the share of a nucleus's DAB that is also just outside it
+    BACKGROUND = 3  # the stain that is both on the nucleus and beside it
+    COMPLETENESS = 4  # the share of the way around the cell that has half of its density or more
+    HIDDEN = 5  # the cell was placed by its stain alone
 
 
 class Limits(NamedTuple):

@@ -21,7 +21,7 @@ from .immunostain import ImmunostainCounter
 from .indices import counted_squares
 from .objects import Objects
 from .positivity import DENSEST_DAB, limits_of
-from .stained_cells import unmixed
+from .unmixing import unmixed
 
 LEVELS = np.array([0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.8, 1, DENSEST_DAB], np.float32)
 SQUARE_PX = 12  # 8 µm
@@ -50,7 +50,7 @@ def positive_area(scope: Scope, definition: Definition) -> Value:
 
 
 class StainedArea(Analyzer):
-    gives, scored, version = "stain", True, "2"
+    gives, scored, version = "stain", True, "3"
     types = ("stained",)
     tile_px, margin_px = ImmunostainCounter.tile_px, SQUARE_PX
     sampled_tiles = ImmunostainCounter.sampled_tiles
