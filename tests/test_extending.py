@@ -76,6 +76,7 @@ def package(tmp_path, sample):
     return Package(tmp_path)
 
 
+@pytest.mark.slow
 def test_a_mapped_signal_is_a_class_of_the_network_and_an_entry_of_signals_yaml(package, tmp_path):
     head = HeadFile.read()
     classes = ["dermis" if name == "stroma" else name for name in head.card.classes]
@@ -116,6 +117,7 @@ def test_a_stain_is_an_entry_of_stains_yaml(package, tmp_path):
     assert "this slide's stain is PHH3" in measured["ki67_index"]["reason"]
 
 
+@pytest.mark.slow
 def test_an_analyzer_is_one_file_that_brings_its_signal_and_measurements(package):
     (package.folder / "analyzers/middles.py").write_text(MIDDLES, "utf-8")
     common = {"table": "middles", "definition": "Of the tiles' middles."}

@@ -1,6 +1,7 @@
 """Banks whose maps and cells are drawn, so that every measurement has a known answer. One pixel is one micron."""
 
 import numpy as np
+import pytest
 import shapely
 
 from napari_slidebank.bank.arrays import pack_arrays, pack_image
@@ -94,3 +95,8 @@ def with_cells(bank, cells, sampled=None, random=None):
 
 def value(bank, name):
     return measure(bank.view, name).value
+
+
+def slow_but(quick, cases):
+    """Parameters, of which only those at the places `quick` are in the quick run."""
+    return [pytest.param(*case, marks=() if place in quick else pytest.mark.slow) for place, case in enumerate(cases)]

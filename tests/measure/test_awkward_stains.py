@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import shapely
+from measure.drawn import slow_but
 from PIL import Image
 from scipy import ndimage
 from skimage import draw
@@ -44,23 +45,22 @@ def value(bank, name="positive_share"):
     return next(one["value"] for one in bank.measure() if one["name"] == name)
 
 
-@pytest.mark.parametrize(
-    ("levels", "flaw", "share"),
-    [
-        ([0], {}, 0),
-        ([0], {"carbon": True}, 0),
-        ([0], {"cytoplasm": 0.3}, 0),
-        ([0], {"counterstain": 0.9, "hue": np.array([0.6, 0.7, 0.39])}, 0),
-        ([0, 0, 0.2], {}, 33),
-        (THIRD, {"carbon": True}, 33),
-        (THIRD, {"cytoplasm": 0.25}, 33),
-        (THIRD, {"background": 0.3}, 33),
-        (THIRD, {"counterstain": 0.1}, 33),
-        (THIRD, {"white": (150, 145, 130)}, 33),
-        ([0.2, 1.3], {}, 100),
-    ],
-    ids=str,
-)
+FLAWS = [
+    ([0], {}, 0),
+    ([0], {"carbon": True}, 0),
+    ([0], {"cytoplasm": 0.3}, 0),
+    ([0], {"counterstain": 0.9, "hue": np.array([0.6, 0.7, 0.39])}, 0),
+    ([0, 0, 0.2], {}, 33),
+    (THIRD, {"carbon": True}, 33),
+    (THIRD, {"cytoplasm": 0.25}, 33),
+    (THIRD, {"background": 0.3}, 33),
+    (THIRD, {"counterstain": 0.1}, 33),
+    (THIRD, {"white": (150, 145, 130)}, 33),
+    ([0.2, 1.3], {}, 100),
+]
+
+
+@pytest.mark.parametrize(("levels", "flaw", "share"), slow_but({5, 6}, FLAWS), ids=str)
 def test_the_share_is_that_of_the_drawn_nuclei(levels, flaw, share, tmp_path):
     bank = built(section(levels, **flaw), tmp_path)
     assert value(bank) == pytest.approx(share, abs=2.5)
@@ -90,6 +90,7 @@ def test_nuclei_that_cannot_be_told_from_the_brown_around_them_give_no_index(pix
     assert "positive" not in (tmp_path / "cells.csv").read_text()
 
 
+@pytest.mark.slow
 def test_each_region_is_judged_by_its_own_brown(tmp_path):
     bank = built(np.hstack([section(THIRD), np.full((SIDE, 256, 3), 242, np.uint8), keratin()]), tmp_path)
     for name, left in (("nuclear", 0), ("keratin", SIDE + 256)):
@@ -102,6 +103,7 @@ def test_each_region_is_judged_by_its_own_brown(tmp_path):
     assert value(bank) == pytest.approx(33, abs=2.5)
 
 
+@pytest.mark.slow
 def test_an_excluded_control_does_not_set_the_threshold(tmp_path):
     glass = np.full((SIDE, 600, 3), 242, np.uint8)
     bank = built(np.hstack([section([0, 0, 0.18]), glass, section([0, 1.4])]), tmp_path)

@@ -60,13 +60,12 @@ def test_the_table_the_cells_and_the_plot_agree(bank, tmp_path):
         bank.cells(plot=tmp_path / "plot.png")
 
 
-@pytest.mark.parametrize("rim", [40, 150])
-def test_no_margin_creeps_along_a_thin_rim_at_a_cut_edge(tmp_path, rim):
-    tumor = shapely.box(200, 200 + rim, 1600, 1800)
+def test_no_margin_creeps_along_a_thin_rim_at_a_cut_edge(tmp_path):
+    tumor = shapely.box(200, 248, 1600, 1800)
     bank = drawn_bank(tmp_path / "a.slidebank", (3000, 2000), stroma=TISSUE, tumor=tumor)
     open_bank(bank.path).margins(400)
     left, _, right, _ = shapely.from_wkt(bank.view.region_called("outer margin").geometry).bounds
-    assert 1600 - 0.9 * rim - 16 <= left <= 1600 and right == pytest.approx(2000, abs=16)
+    assert (left, right) == pytest.approx((1600, 2000), abs=16)
 
 
 def test_compartments_are_compared(bank):
@@ -83,6 +82,7 @@ def test_compartments_are_compared(bank):
     assert bank.ask("Is the lymphocyte density higher in the invasive margin than in the center?")["declined"]
 
 
+@pytest.mark.slow
 def test_a_study_opens_an_array_once_for_all_its_cores(tmp_path, monkeypatch):
     open_bank(array_bank(tmp_path / "a.slidebank", 2, 2).path).cores()
     opened = []
@@ -102,7 +102,7 @@ def test_the_cores_of_a_large_array_add_up_by_case(tmp_path):
     assert (rows["case 0"]["tumor_status"], rows["case 0"]["tumor_share"]) == ("present", pytest.approx(50, abs=1))
 
 
-@pytest.mark.parametrize("word", [True, None])
+@pytest.mark.parametrize("word", [True, pytest.param(None, marks=pytest.mark.slow)])
 def test_a_core_measures_as_in_its_own_view(tmp_path, word):
     bank = with_patterns(array_bank(tmp_path / "a.slidebank", 2, 2), glands=shapely.box(0, 0, 3000, 1000))
     kinds = (shapely.box(0, 0, 3000, 3000), 4000, "epithelial"), (TISSUE, 300, "lymphocyte")

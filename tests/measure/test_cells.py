@@ -51,6 +51,7 @@ def test_the_cells_of_an_unseen_patient_are_found_and_typed(test_data, tmp_path)
     assert bank.cells()["types"]["tumor"] == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["lung-squamous-cell-carcinoma-he3", "bs3-he", "glycogenstorage-he"])
 def test_unseen_squamous_cells_and_hepatocytes_at_one_micron_are_no_lymphocytes(real_bank, tmp_path, name):
     bank = open_bank(real_bank(f"sections/{name}.tif", tmp_path).path)
@@ -60,6 +61,7 @@ def test_unseen_squamous_cells_and_hepatocytes_at_one_micron_are_no_lymphocytes(
     assert (counted["types"]["tumor"] > 0.5 * counted["cells"]) == has_tumor
 
 
+@pytest.mark.slow
 def test_wall_to_wall_lymphocytes_are_trusted_and_are_as_dense_as_tils_of_100(test_data, tmp_path):
     tiles = [np.asarray(Image.open(file)) for file in sorted(test_data.glob("tiles/kather2016/lymphocytes/slide01*"))]
     Image.fromarray(np.vstack([np.hstack(tiles[row : row + 5]) for row in range(0, 200, 40)])).save(tmp_path / "a.png")
@@ -68,6 +70,7 @@ def test_wall_to_wall_lymphocytes_are_trusted_and_are_as_dense_as_tils_of_100(te
     assert density * definitions()["stromal_tils"].object_um2 / 1e6 == pytest.approx(1, abs=0.1)
 
 
+@pytest.mark.slow
 def test_a_count_is_stopped_resumed_and_kept_through_a_rebuild(sample, sample_bank, tmp_path):
     unbroken, stop = open_bank(shutil.copy(sample_bank.path, tmp_path / "other.slidebank")), threading.Event()
     estimate = next(one for one in unbroken.measure() if one["name"] == "cell_density")

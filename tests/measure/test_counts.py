@@ -79,6 +79,7 @@ def test_counts_are_exact_and_benign_glands_hold_no_tumor_cell(counted):
     assert value(bank, "tumor_cell_count") == 0
 
 
+@pytest.mark.slow
 def test_the_intervals_of_samples_mostly_hold_the_truth(section, tmp_path):
     held = []
     for seed in range(12):

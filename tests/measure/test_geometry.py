@@ -92,6 +92,7 @@ def test_a_hole_and_the_end_of_the_scan_are_no_edge(file):
     assert "no edge" in measure(full.view, "tumor_to_edge").reason
 
 
+@pytest.mark.slow
 @some
 @given(st.floats(3000, 6500), st.floats(400, 900), st.floats(0, 180), st.floats(0.2, 0.8))
 def test_a_core_has_its_length_at_any_angle(file, length, width, angle, share):
@@ -132,6 +133,7 @@ def test_a_bent_core_is_measured_along_its_bend_and_a_gap_is_left_out(file):
     assert tumor == pytest.approx([2 * math.pi * 30 / 59, 0], rel=0.04)
 
 
+@pytest.mark.slow
 @some
 @given(
     st.lists(st.tuples(st.integers(900, 5000), st.integers(900, 3000), st.integers(100, 480)), min_size=1, max_size=6),

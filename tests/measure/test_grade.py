@@ -194,6 +194,7 @@ def test_a_confirmed_grade_answers_questions_statements_and_its_checklist(bank, 
     assert bank.view.findings["intermediate_grade"].status == "absent"
 
 
+@pytest.mark.slow
 def test_a_squamous_carcinoma_forms_few_glands_and_has_larger_nuclei_than_its_lymphocytes(real_bank, tmp_path):
     public = open_bank(real_bank("sections/lung-squamous-cell-carcinoma-he1.tif", tmp_path).path)
     public.set_has_tumor(True)
@@ -201,6 +202,7 @@ def test_a_squamous_carcinoma_forms_few_glands_and_has_larger_nuclei_than_its_ly
     assert public.grade("colorectal")["grade"] == 3 and 1.3 < size.value < 3 and len(size.evidence) == 6
 
 
+@pytest.mark.slow
 def test_a_question_finds_the_mitoses_unless_that_would_end_a_sign_off(strip):
     public, question = build_bank(strip, max_anchors=1), "How many mitoses per 2 mm2?"
     public.sign_off("A")
@@ -210,6 +212,7 @@ def test_a_question_finds_the_mitoses_unless_that_would_end_a_sign_off(strip):
     assert answer["provisional"] and "Per 2 mm²" in answer["answer"]
 
 
+@pytest.mark.slow
 def test_a_confirmed_grade_outlasts_a_rebuild(strip):
     build_bank(strip, max_anchors=1).grade("nottingham", confirm=GRADE_2)
     rebuilt = build_bank(strip, max_anchors=1, organ="skin")

@@ -68,6 +68,7 @@ def test_the_index_follows_the_users_limits_calls_and_edits(stained, tmp_path):
     assert build_bank(stained[0], bank.path).summary()["stain"] == "ki67"
 
 
+@pytest.mark.slow
 def test_another_marker_has_its_name_and_an_h_score(stained, tmp_path):
     bank = build_bank(stained[0], tmp_path / "er.slidebank", mpp=0.5, stain="nuclear", marker="ER")
     assert measured(bank, "h_score")["value"] == pytest.approx(3 * stained[1], abs=8)
@@ -91,6 +92,7 @@ def test_on_he_the_stain_that_would_answer_is_named(sample_bank):
     assert "Ki-67 immunostain" in answer["reason"]
 
 
+@pytest.mark.slow
 def test_a_real_immunostain_is_refused_until_its_stain_is_given(test_data, tmp_path):
     slide, path = test_data / "slides/OS-2-ndpi.ome.tif", tmp_path / "real.slidebank"
     with pytest.raises(SlideBankError, match="give its stain"):

@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 import pytest
 import shapely
+from measure.drawn import slow_but
 from PIL import Image
 from scipy import ndimage
 from scipy.spatial import KDTree
@@ -76,7 +77,7 @@ CASES = [
 ]
 
 
-@pytest.mark.parametrize(("stain", "levels", "drawn", "share"), CASES, ids=str)
+@pytest.mark.parametrize(("stain", "levels", "drawn", "share"), slow_but({2, 4}, CASES), ids=str)
 def test_the_cells_and_their_positive_share_are_those_drawn(stain, levels, drawn, share, tmp_path):
     found = values(built(cells(levels, **drawn)[0], tmp_path, stain))
     assert found["positive_share"] == pytest.approx(share, abs=4)
@@ -93,7 +94,7 @@ def scanned(density):
     return (242 * 10 ** -ndimage.gaussian_filter(density, (0.6, 0.6, 0))).astype(np.uint8)
 
 
-@pytest.mark.parametrize("stain", ["cytoplasmic", "membrane", "nuclear"])
+@pytest.mark.parametrize("stain", slow_but({2}, [["cytoplasmic"], ["membrane"], ["nuclear"]]))
 def test_ink_and_red_cells_are_not_positive(stain, tmp_path):
     """Unstained red cells are olive discs. Negative cells lie 50 µm away."""
     discs = np.hypot(*(np.indices((SIDE, SIDE // 2)) % 18 - 9)) < 6
@@ -137,7 +138,7 @@ def test_density_area_and_h_score_follow_the_threshold_and_calls(graded, tmp_pat
     assert bank.cells()["types"]["positive"] == counts["positive"] + 1
 
 
-@pytest.mark.parametrize(("ring", "complete"), [(1, 25), (0.5, 0)])
+@pytest.mark.parametrize(("ring", "complete"), slow_but({1}, [(1, 25), (0.5, 0)]))
 def test_a_membranes_intensity_and_completeness(ring, complete, tmp_path):
     found = values(built(cells(GRADED, ring)[0], tmp_path, "HER2"))
     assert found["positive_share"] == pytest.approx(75, abs=4)
@@ -185,6 +186,7 @@ def test_nothing_is_found_on_glass(analyzer):
     assert not len(analyzer.load()(np.full((216, 216, 3), 245, np.uint8)))
 
 
+@pytest.mark.slow
 def test_he_is_not_taken_for_a_red_chromogen(tmp_path):
     with pytest.raises(SlideBankError, match="like H&E"):
         built((cells([0])[0] * np.array([0.96, 0.7, 0.87])).astype(np.uint8), tmp_path, "cytoplasmic")

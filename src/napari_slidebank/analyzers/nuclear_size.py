@@ -25,7 +25,8 @@ def _mean(sums: Sums) -> Sums:
 
 def _variation(sums: Sums) -> Sums:
     """The standard deviation, in percent of the mean."""
-    return 100 * np.sqrt(np.maximum(sums[..., 2] / sums[..., 0] - _mean(sums) ** 2, 0)) / _mean(sums)
+    variance: Sums = np.maximum(sums[..., 2] / sums[..., 0] - _mean(sums) ** 2, 0)
+    return 100 * np.sqrt(variance) / _mean(sums)
 
 
 class TumorNuclei:

@@ -10,6 +10,7 @@ from .beds import CLOSING_UM, carried_necrosis, find_pieces
 from .foci import find_foci, tumor_beds
 
 THINNEST_HOST_UM = 200  # a thinner rim between the bed and the glass is what the knife left of the tumor's stroma
+SLIVER_UM = 100  # a rim this thin stays out even where it joins thicker tissue
 
 
 def front_distances(tissue_map: TissueMap) -> Values:
@@ -35,17 +36,20 @@ def front_distances(tissue_map: TissueMap) -> Values:
         bed = beds[window] & piece
         # Where the other section says nothing, the tumor may go on, unless it has been outlined here.
         known = piece if (own_tumor[window] & piece).any() else piece & ~unseen[window]
-        host = _host(tissue_map, living[window] & known, piece & ~bed)
+        to_bed = ndimage.distance_transform_edt(~bed)
+        host = _host(tissue_map, living[window] & known, piece, to_bed)
         distances[window][bed] = -np.inf
         if host.any():  # the front runs between the squares' centers
             distances[window][bed] = (0.5 - ndimage.distance_transform_edt(~host)[bed]) * side_um
-            distances[window][host] = (ndimage.distance_transform_edt(~bed)[host] - 0.5) * side_um
+            distances[window][host] = (to_bed[host] - 0.5) * side_um
     return distances
 
 
-def _host(tissue_map: TissueMap, living: Mask, beside: Mask) -> Mask:
+def _host(tissue_map: TissueMap, living: Mask, piece: Mask, to_bed: Values) -> Mask:
     """The tissue beside a bed, with its air spaces and lumina but without thin rims."""
-    grid = tissue_map.grid
-    solid, width = close(living, grid.count(CLOSING_UM) | 1) & beside, grid.count(THINNEST_HOST_UM) | 1
-    broad = ~grown(np.pad(~solid, 1, constant_values=True), width)[1:-1, 1:-1]
-    return np.asarray(ndimage.binary_propagation(broad, mask=solid & grown(broad, 2 * width + 1)))
+    grid, bed = tissue_map.grid, to_bed == 0
+    solid, width = close(living, grid.count(CLOSING_UM) | 1) & piece & ~bed, grid.count(THINNEST_HOST_UM) | 1
+    deep = ~grown(np.pad(~solid, 1, constant_values=True), width)[1:-1, 1:-1]
+    thickness = to_bed + ndimage.distance_transform_edt(np.pad(solid | bed, 1))[1:-1, 1:-1]
+    fringe = grown(deep, 2 * width + 1) & (thickness > grid.count(SLIVER_UM))
+    return np.asarray(ndimage.binary_propagation(deep, mask=solid & (grown(deep, width) | fringe)))
