@@ -53,7 +53,8 @@ def install_torch(folder: Path, for_gpu: bool) -> None:
     if not for_gpu and pip_install(folder, "--no-deps", "--no-index", "torch", silent=True):
         return  # it is installed, perhaps for a GPU, or pip has its file on disk
     index = os.environ.get("TORCH_INDEX") or (GPU_INDEX if for_gpu else CPU_INDEX)
-    if not pip_install(folder, "--no-deps", "--force-reinstall", "--index-url", index, "torch"):
+    # The extras `qwen` and `timm` need torchvision, which loads only beside the build of torch that it was made for.
+    if not pip_install(folder, "--no-deps", "--force-reinstall", "--index-url", index, "torch", "torchvision"):
         sys.exit(f"torch could not be installed from {index}; set TORCH_INDEX to an index that has it.")
 
 

@@ -12,7 +12,7 @@ from .opening import open_file
 
 def launch(path: Path, mpp: float | None = None, *, deciding: bool = False) -> None:
     if not any(map(find_spec, ("PySide6", "PyQt6", "PyQt5"))):
-        raise SlideBankError("napari needs Qt for its window; install napari-slidebank with its `qt` extra.")
+        raise SlideBankError("napari needs Qt for its window; run `make setup`, or install the `qt` extra.")
     is_study = path.is_dir() and not is_slide_path(path)
     if is_study:
         check_study(path)
