@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..bank.work import Grading
 from ..vocabulary.grades import SCORES, schemes
 from .findings import SlideFinding
-from .tissue_view import TissueView
+from .map_view import MapView
 
 ON_WORKSHEET = "Confirmed by the user on the worksheet."
 
@@ -17,12 +17,12 @@ class Confirmed(NamedTuple):
     step: int  # its place in the log
 
 
-def graded_tissue(view: TissueView) -> str | None:
+def graded_tissue(view: MapView) -> str | None:
     """The WKT of the region in view, or else of the one that the build examined. None is the whole slide."""
     return view.region_wkt or view.settings.region
 
 
-def confirmed_parts(view: TissueView, scheme: str) -> dict[str, Confirmed]:
+def confirmed_parts(view: MapView, scheme: str) -> dict[str, Confirmed]:
     """A tumor's grade is not that of each of its regions, so a score holds only for the tissue that it was given to."""
     within, parts = graded_tissue(view), dict[str, Confirmed | None]()
     for index, step in view.work.of_kind(Grading).items():
@@ -32,11 +32,11 @@ def confirmed_parts(view: TissueView, scheme: str) -> dict[str, Confirmed]:
     return {name: found for name in schemes()[scheme].parts if (found := parts.get(name))}
 
 
-def confirmed_scores(view: TissueView, scheme: str) -> dict[str, int]:
+def confirmed_scores(view: MapView, scheme: str) -> dict[str, int]:
     return {name: one.score for name, one in confirmed_parts(view, scheme).items()}
 
 
-def confirmed_scheme(view: TissueView) -> str | None:
+def confirmed_scheme(view: MapView) -> str | None:
     """The one in which a score of this tissue was last confirmed. A finished worksheet comes first."""
     ranks = {
         name: (len(parts) == len(scheme.parts), max(one.step for one in parts.values()))
@@ -46,7 +46,7 @@ def confirmed_scheme(view: TissueView) -> str | None:
     return max(ranks, key=ranks.__getitem__, default=None)
 
 
-def graded_findings(view: TissueView, findings: Mapping[str, SlideFinding]) -> dict[str, SlideFinding]:
+def graded_findings(view: MapView, findings: Mapping[str, SlideFinding]) -> dict[str, SlideFinding]:
     """A later review overrules the worksheet, but a No in one field does not. Without tumor, nothing is graded."""
     if not (name := confirmed_scheme(view)) or findings["tumor"].status == "absent":
         return {}
