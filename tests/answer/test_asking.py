@@ -1,6 +1,7 @@
 """Questions to a measured bank."""
 
 import json
+import shutil
 from itertools import permutations
 
 import pytest
@@ -8,11 +9,14 @@ from mosaics import Truth
 from statuses import reviewed
 
 from napari_slidebank import SlideBankError, open_bank
+from napari_slidebank.evidence.bank import Bank
 
 
-@pytest.fixture
-def mixed(mosaic_bank):
-    return open_bank(reviewed(mosaic_bank, present=["adipose"], absent=["necrosis"]).path)
+@pytest.fixture(scope="module")
+def mixed(mosaic, tmp_path_factory):
+    bank = Bank(shutil.copy(mosaic.with_suffix(".slidebank"), tmp_path_factory.mktemp("mixed")))
+    bank.set_has_tumor(True)
+    return open_bank(reviewed(bank, present=["adipose"], absent=["necrosis"]).path)
 
 
 def test_a_yes_cites_true_tumor(mixed, mosaic):
@@ -96,6 +100,6 @@ def test_one_answers_evidence_is_exported(mixed, tmp_path):
 
 
 @pytest.mark.parametrize(("question", "options"), [("  ", []), ("Is there tumor?", ["yes"]), ("x" * 3000, [])])
-def test_bad_questions_are_refused(sample_bank, question, options):
+def test_bad_questions_are_refused(mixed, question, options):
     with pytest.raises(SlideBankError):
-        open_bank(sample_bank.path).ask(question, options)
+        mixed.ask(question, options)

@@ -30,7 +30,7 @@ def drawn(tmp_path_factory):
     return bank
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def ask(drawn):
     return open_bank(drawn.path).ask
 
@@ -94,9 +94,17 @@ texts = st.lists(st.sampled_from(WORDS.split(" ")) | st.text(max_size=3), max_si
 )
 
 
-@settings(max_examples=400, deadline=None, derandomize=True)
-@given(texts, st.lists(texts, max_size=3))
-def test_no_text_gives_a_traceback(drawn, text, options):
+@pytest.mark.parametrize("examples", [50, pytest.param(400, marks=pytest.mark.slow)])
+def test_no_text_gives_a_traceback(drawn, examples):
+    @settings(max_examples=examples, deadline=None, derandomize=True)
+    @given(texts, st.lists(texts, max_size=3))
+    def run(text, options):
+        check_and_ask(drawn, text, options)
+
+    run()
+
+
+def check_and_ask(drawn, text, options):
     for claim in parse_statement(drawn.view.ontology, text):
         assert check(drawn.view, claim).verdict in ("supported", "contradicted", "unverifiable")
     for question in (text, "Is there tumor?", "What is the TSR?"):

@@ -142,6 +142,7 @@ def test_a_bad_call_is_refused_and_none_is_kept(bank, calls):
     assert not any(one["call"] for one in bank.look("tumor budding")["fields"])
 
 
+@pytest.mark.slow
 def test_a_call_from_the_command_line_fills_a_report_and_outlives_a_rebuild(sample, sample_bank, tmp_path):
     arguments = ["look", str(sample_bank.path), "H. pylori", "--no", "1,3-4", "--yes", "2", "--json"]
     found = json.loads(CliRunner().invoke(app, [*arguments, "--sheet", str(tmp_path / "sheet.png")]).stdout)

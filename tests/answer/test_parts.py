@@ -9,12 +9,15 @@ from measure.drawn import drawn_bank, scatter, with_cells, with_patterns
 from statuses import with_points
 
 from napari_slidebank import open_bank
+from napari_slidebank.analyzers.candidates import call_candidates
 from napari_slidebank.answer import counting
 from napari_slidebank.answer.asking import answer_question
 from napari_slidebank.answer.check import check, overall
 from napari_slidebank.answer.measured_judge import MeasuredJudge
+from napari_slidebank.bank.tables import TableCard, inputs_of, pack_part
 from napari_slidebank.evidence.edit.editing import Annotation, edit
 from napari_slidebank.language import parse_statement
+from napari_slidebank.measure import measure
 
 # The largest core has little tumor, the second has most, and the smallest is the only one with necrosis.
 CORES = shapely.box(320, 320, 4320, 1280), shapely.box(320, 1760, 5440, 2400), shapely.box(320, 2880, 2880, 3520)
@@ -178,6 +181,17 @@ def test_suspected_tumor_may_be_the_most_abundant_tissue(tmp_path):
     bank = drawn_bank(tmp_path / "mostly.slidebank", status="unknown", **shapes)
     assert verdict(bank, "Stroma is the most abundant tissue.") == "unverifiable"
     assert "most abundant" not in ask(bank, "What is the most abundant tissue?").answer
+
+
+def test_a_mitotic_count_in_a_part_of_the_tumor_settles_no_statement(tmp_path):
+    bank = drawn_bank(tmp_path / "a.slidebank", tumor=shapely.box(640, 640, 3840, 2560))
+    tiles, settings = np.argwhere(np.ones((12, 12))) + 5, bank.view.settings
+    card = TableCard(analyzer="", version="", inputs=inputs_of(settings), types=("candidate",), scored=True)
+    found = pack_part(tiles, np.array([[1000, 1000, 0, 0.9]]))
+    bank.store.put({"tables/mitoses/card": card, "tables/mitoses/found/all": found})
+    call_candidates(bank, "mitoses", [(1000, 1000)])
+    assert not measure(bank.view, "mitotic_count").provisional
+    assert verdict(bank, "There are 20 mitoses per mm2.") == "unverifiable"
 
 
 def test_specks_of_suspected_tumor_are_not_graded(tmp_path):

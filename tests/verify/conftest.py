@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pytest
@@ -11,8 +12,10 @@ MIXED = {"tumor": 0.16, "stroma": 0.13, "adipose": 0.2, "lymphocytes": 0.21, "no
 BENIGN = {"adipose": 0.4, "lymphocytes": 0.24, "stroma": 0.23, "normal_epithelium": 0.13}
 
 
-def with_known_numbers(bank, shares, mm2):
+def with_known_numbers(slide, folder, shares, mm2):
     """The bank with its anchors as built and its measurements set, so that no test hangs on the head's decimals."""
+    bank = Bank(shutil.copy(slide.with_suffix(".slidebank"), folder))
+    bank.set_has_tumor("tumor" in shares)
     others = [name for name in bank.view.class_calls if name not in shares]
     view = reviewed(bank, [name for name in shares if name != "tumor"], others).view
     extents = {
@@ -28,14 +31,15 @@ def with_known_numbers(bank, shares, mm2):
     return bank
 
 
-@pytest.fixture
-def mixed(mosaic_bank):
-    return with_known_numbers(mosaic_bank, MIXED, 4)
+@pytest.fixture(scope="session")
+def mixed(mosaic, tmp_path_factory):
+    """It is shared: ask and verify, but change nothing."""
+    return with_known_numbers(mosaic, tmp_path_factory.mktemp("mixed"), MIXED, 4)
 
 
-@pytest.fixture
-def benign(benign_bank):
-    return with_known_numbers(benign_bank, BENIGN, 3)
+@pytest.fixture(scope="session")
+def benign(benign_mosaic, tmp_path_factory):
+    return with_known_numbers(benign_mosaic, tmp_path_factory.mktemp("benign"), BENIGN, 3)
 
 
 @pytest.fixture

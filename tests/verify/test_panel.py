@@ -32,7 +32,7 @@ def test_the_true_candidate_wins_in_any_order(mixed):
     assert answer.answer.startswith("Yes")
     assert scored[TRUE].scores["total"] > max(scored[text].scores["total"] for text in (BOTH, FALSE))
     assert scored[BOTH].scores["phi_g"] == 0
-    assert conversation(Bank(mixed.path))[0] == answer
+    assert conversation(Bank(mixed.path))[-len(answers)] == answer
     assert "Logic agent" in "\n".join(line for node in log_tree(answer) for line in node.lines())
 
 
@@ -59,8 +59,8 @@ def test_a_false_generality_loses_to_the_knowledge_base(mixed):
 
 
 @pytest.mark.parametrize("question", ["What is the capital of France?", "Write me a poem about the sea."])
-def test_other_questions_are_turned_away(sample_bank, question):
-    answer = panel(sample_bank, question)
+def test_other_questions_are_turned_away(mixed, question):
+    answer = panel(mixed, question)
     assert (answer.declined, answer.expert) == (True, None)
 
 

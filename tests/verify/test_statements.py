@@ -12,13 +12,14 @@ def verdicts(bank, text):
 
 
 def test_each_claim_gets_its_verdict_and_its_patches(mixed, mosaic):
+    earlier = verifications(mixed)
     result = verify(mixed, "Tumour is present. There is no fat. The margins are clear.", Monitor())
     assert [claim.verdict for claim in result.claims] == ["supported", "contradicted", "unverifiable"]
     assert result.verdict == "contradicted"
     for claim, tissue in zip(result.claims, ("tumor", "adipose"), strict=False):
         assert Truth.of(mosaic).share_on(tissue, [item.box for item in claim.evidence]) >= 0.8
     assert all(item.note == "A place to look, not a finding." for item in result.claims[2].evidence)
-    assert verifications(Bank(mixed.path)) == [result]
+    assert verifications(Bank(mixed.path)) == [*earlier, result]
 
 
 def test_what_was_not_assessed_is_never_supported(sample_bank):

@@ -148,9 +148,8 @@ def answer_posed(
         is_settled = question.is_measured or _is_for_the_user(view, question, force)
         judge = MeasuredJudge(view) if is_settled else get_judge(view)
         blank = blank.updated(examiner=judge.name, reason=refused and refused.reason)
-        graded = (
-            answer_on_grade(view, question, force, blank) if judge.name == MeasuredJudge.name and not refused else None
-        )
+        may_grade = judge.name == MeasuredJudge.name and not refused
+        graded = answer_on_grade(view, question, force, blank) if may_grade else None
         answer = graded or _examine(view, judge, question, blank, force, method)
     return shortened(answer)
 
@@ -177,9 +176,8 @@ def _refuse(view: EvidenceView, question: Question, blank: Answer) -> Answer | N
         return blank.as_declined(reason, "Ask for its positive share or its H-score.")
     known = state(view, Claim(signal="tumor")).reason if own == ["tumor"] else ""
     if refused.needs_tumor and status == "unknown":
-        return _decline(
-            view, blank.updated(settled_by_tumor_word=True), refused.reason, f"{known} {TUMOR_WORD}", ["tumor"]
-        )
+        answer = blank.updated(settled_by_tumor_word=True)
+        return _decline(view, answer, refused.reason, f"{known} {TUMOR_WORD}", ["tumor"])
     return _decline(view, blank, refused.reason, f"{known} {refused.help}".strip(), own)
 
 

@@ -14,6 +14,7 @@ from ..core.progress import Monitor
 from ..evidence.bank import Bank
 from ..evidence.view import EvidenceView
 from ..vocabulary.measurements import confirmable, definitions
+from .check.amounts import is_searched_in_part
 from .records import Answer
 
 IN_PART = "(Only a part was searched, so the true hot spot may have more. Find Mitoses searches all.)"
@@ -25,16 +26,15 @@ def with_candidates_found(bank: Bank, answer_now: Callable[[], Answer], monitor:
     if not (counted := [one for name in answer.measurements if (one := definitions()[name]).table in confirmable()]):
         return answer
     place = bank.within(answer.asked_of)
-    part = _part_to_search(place.view)
+    compares_places = any(claim.part for claim in answer.claims)
+    part = None if compares_places else _part_to_search(place.view)
     obstacle = analyze_unasked(bank.within(part) if part else place, counted, monitor)
     if obstacle and answer.declined and len(answer.measurements) == 1:
         return answer.as_declined(obstacle)
     if obstacle:
         return answer.updated(details=f"{obstacle} {answer.details}".strip())
     answer = answer if bank.view is view else answer_now()
-    table = place.view.table("mitoses")
-    is_in_part = table and (counted_in(place.view)[0] & ~table.counted_squares).any()
-    return answer.updated(answer=f"{answer.answer} {IN_PART}") if part and is_in_part else answer
+    return answer.updated(answer=f"{answer.answer} {IN_PART}") if part and is_searched_in_part(place.view) else answer
 
 
 def _part_to_search(view: EvidenceView) -> Region | None:

@@ -53,9 +53,8 @@ def with_patterns(view: EvidenceView, question: Question, given: Answer) -> Answ
         return given
     text = f"Cannot tell. Nothing here has assessed that. {_shares(clauses, clauses.tumor, _asked_for(question))}"
     said = as_answer(clauses, question, text, f"{METHOD} {given.reason} {given.details}")
-    return given.updated(
-        answer=text, details=said.details, clauses=said.clauses, evidence=said.evidence + given.evidence
-    )
+    evidence = said.evidence + given.evidence
+    return given.updated(answer=text, details=said.details, clauses=said.clauses, evidence=evidence)
 
 
 def as_answer(clauses: Clauses, question: Question, text: str, method: str) -> Answer:

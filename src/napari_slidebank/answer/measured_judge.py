@@ -124,10 +124,8 @@ class MeasuredJudge:
         return [self._weigh(self._options(question), item) for item in items]
 
     def _weigh(self, options: OptionClaims, item: Item) -> Weighing:
-        view, bearing = (
-            self._view,
-            [signal for signal in item.signals if signal in map(options.local_signal, options.checked)],
-        )
+        view, claimed = self._view, set(map(options.local_signal, options.checked))
+        bearing = [signal for signal in item.signals if signal in claimed]
         if item.level != "global" and not bearing:
             return ABSTAINS
         own = [signal for signal in bearing if is_left_to_the_network(view, signal)]

@@ -151,8 +151,9 @@ def _by_region(view: EvidenceView, question: Question) -> OpenAnswer:
         return OpenAnswer(False, [], f"There is nothing to compare {known[0]} with. {gap}")
     whole = measure(view.whole, name)
     said = listed([f"{region}: {found[region].text}" for region in known], "; ")
+    verdict: Verdict = "unverifiable" if any(found[region].provisional for region in known) else "supported"
     claims = [
-        _claim(subjects[0], regions[region], "supported", f"{whole.label}: {found[region].text}.", name)
+        _claim(subjects[0], regions[region], verdict, f"{whole.label}: {found[region].text}.", name)
         for region in known[:MOST_CITED]
         if not regions[region].shape.is_empty
     ]

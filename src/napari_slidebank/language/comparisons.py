@@ -142,9 +142,8 @@ def _subject(text: str, terms: Sequence[Term], column: str) -> str:
     """What is left without the groups and the comparing, but with the small words inside it."""
     runs, is_joined = list[list[int]](), False
     for before, term, after in zip(terms, terms[1:], terms[2:], strict=False):
-        is_heading = term.columns & {*before.groups, *after.groups} or (
-            column in term.columns and (before.words == ("by",) or not term.is_subject)
-        )
+        is_compared = column in term.columns and (before.words == ("by",) or not term.is_subject)
+        is_heading = is_compared or term.columns & {*before.groups, *after.groups}
         is_noun = "noun" in term.kinds and before.groups and after.kinds & {"after", "than"}  # "in treated tumors"
         if term.groups or is_heading or is_noun or term.kinds - {"noun"}:
             is_joined = is_joined and "inner" in term.kinds and not term.groups

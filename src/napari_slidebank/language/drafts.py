@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ..vocabulary.ontology import TUMOR, Ontology
+from ..vocabulary.words import word_lists
 from .claim import OPPOSITE, Claim
 from .scope import NEGATIONS, Group, Phrase, stance_of
 from .units import HEADS, MENTIONS, Unit
@@ -55,6 +56,8 @@ def read_phrase(ontology: Ontology, text: str, phrase: Phrase, clause: str) -> l
         is_plain_tumor &= not phrase.of("reaches")
         draft.backdrop |= bool(topics and draft.group.place) or (is_plain_tumor and len(topics) > 1)
     _relate_pairs(ontology, text, topics)
+    for draft in topics:
+        draft.qualify("in a part" if _denies_in_part(phrase, draft) else _predicate(phrase, draft))
     if any(draft.unit.kind == "opposite" and draft.claim.signal == TUMOR for draft in topics[1:]):
         # "The tumor is benign" takes back its subject.
         return [one for one in drafts if not (one.backdrop and (one.claim.signal, one.unit.kind) == (TUMOR, "signal"))]
@@ -90,6 +93,34 @@ def _read_group(ontology: Ontology, text: str, group: Group, clause: str) -> lis
         head.qualify(text_of(text, [one for one in mentions if one.name not in ontology.implied_by(head.unit.name)]))
         return [head]
     return drafts
+
+
+def _denies_in_part(phrase: Phrase, draft: Draft) -> bool:
+    """'Some areas are free of tumor' and 'there is benign tissue' do not say that the slide has no tumor."""
+    if not draft.claim.signal or draft.claim.stance != "absent" or phrase.of("dominant"):
+        return False
+    units, denial = phrase.units, min(unit.start for unit in (draft.unit, *phrase.of(*NEGATIONS)))
+    exists = bool(phrase.of("present")) or any(unit.words == "there" for unit in units)
+    for before, unit in zip([None, *units], units, strict=False):
+        is_portion = unit.words in word_lists().questions["portions"] and unit not in draft.group.units
+        is_whole = before and (before.kind == "the" or before.words == "all") and unit.words != "background"
+        if is_portion and not is_whole and (unit.start < denial or unit.words == "some"):
+            return True
+        is_called_free = before and (before.words == "free" or (before.kind, before.name) == ("opposite", TUMOR))
+        if exists and is_called_free and unit.kind == "filler":
+            return True
+    return False
+
+
+def _predicate(phrase: Phrase, draft: Draft) -> str:
+    """What 'the tumor forms sheets' and 'replaced by tumor' say beyond that it is there."""
+    if not draft.claim.signal or phrase.of("quantity") or len(phrase.of(*HEADS)) > 1:
+        return ""
+    last = phrase.units[-1]
+    is_definite = any(one.words == "the" and after is draft.group.units[0] for one, after in pairwise(phrase.units))
+    if is_definite and phrase.of("is", "shows", "dominant") and last.words in word_lists().questions["predicates"]:
+        return last.words
+    return next((unit.words for unit in phrase.of("reaches") if unit.words.startswith("replaced")), "")
 
 
 def _is_implied_setting(ontology: Ontology, draft: Draft, setting: Group) -> bool:

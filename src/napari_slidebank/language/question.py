@@ -15,12 +15,12 @@ from .places import Place, read_each_region, read_here, read_regions
 from .requests import ParsedRequest
 from .router import route
 from .spelling import correct_spelling
-from .subjects import is_tumor_type, refusal_of, requested, unused_words
+from .subjects import COMPLEMENT, amounts_asked, refusal_of, requested, unused_words
 from .units import all_units, named_signals, ranks
 
 ASKS_WHERE = re.compile(r"\b(where|locat\w+|coordinates)\b", re.IGNORECASE)
 INVASION = re.compile(r"\b(invade[ds]?|invading|invasion|infiltrated)\b", re.IGNORECASE)
-COMPLEMENT = re.compile(r"\b(not|non|free (of|from)|other than|without)\b|n['’]t\b|[- ]free\b", re.IGNORECASE)
+# The forms of a question that leans on the one before.
 AGAIN = r"\W*(?:and|what about|how about|same|now)?\W*"
 ANOTHER = r"\W*(?:and|what about|how about)\s+(?:the\s+)?(\w[\w ]*?)\W*"
 WHERE = "Where is the {}?"
@@ -103,7 +103,7 @@ def parse_question(
         concept=concept,
         signals=tuple(signals),
         request=request,
-        amounts=tuple(request.claims if request else _amounts(ontology, asked, concepts, signals)),
+        amounts=tuple(request.claims if request else amounts_asked(ontology, asked, concepts, signals)),
         rank=ranks(ontology, asked),
         is_complement=bool(COMPLEMENT.search(asked)),
         asks_where=bool(ASKS_WHERE.search(asked)),
@@ -132,19 +132,6 @@ def _resolve_context(ontology: Ontology, text: str, context: Context) -> tuple[s
             whole = f"{whole.rstrip('?')} in each piece?"
         text, (of_piece, place) = whole, read_each_region(whole, place, context.regions)
     return of_piece, text if place.across or place.obstacle else of_piece, place, bool(whole)
-
-
-def _amounts(ontology: Ontology, text: str, concepts: Sequence[str], signals: Sequence[str]) -> list[Claim]:
-    kind = ontology.concepts[concepts[0]].measurement if concepts else None
-    if kind == "tissue_area":
-        return [Claim(measurement=kind)]
-    if kind == "tumor_diameter":
-        types = [Claim(signal=name) for name in signals if is_tumor_type(ontology, name)]
-        return [Claim(signal=TUMOR, measurement=kind), *types]
-    if kind or concepts[:1] == ("tissue_types",):
-        amount = "area" if "area" in text.lower() and not COMPLEMENT.search(text) else "share"
-        return [Claim(signal=name, measurement=amount) for name in signals]
-    return []
 
 
 def complete_follow_up(ontology: Ontology, text: str, before: str, has_place: bool) -> str | None:

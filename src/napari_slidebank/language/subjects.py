@@ -1,6 +1,7 @@
 """What a question asks about."""
 
 import re
+from collections.abc import Sequence
 
 from ..vocabulary.lexicon import lexicon_of
 from ..vocabulary.looks import look_endings, look_words
@@ -14,6 +15,8 @@ from .parser import read
 from .requests import ParsedRequest, find_request
 from .router import route, unrouted_words, without_asking
 from .units import all_units
+
+COMPLEMENT = re.compile(r"\b(not|non|free (of|from)|other than|without)\b|n['’]t\b|[- ]free\b", re.IGNORECASE)
 
 
 def requested(question: str) -> ParsedRequest | None:
@@ -47,6 +50,8 @@ def asked_claims(ontology: Ontology, question: str) -> list[Claim]:
     asked_about = [one for one in drafts if not one.backdrop or one.claim.qualifier]
     # "Is there tumor without necrosis?" is not settled by the lack of necrosis alone.
     is_enough = any(one.claim.stance != "absent" for one in asked_about) or (asked_about and not is_yes_no(question))
+    if {"unlikely", "doubtful"} & set(words_of(last)):  # unlike "possible", these do not ask whether it is there
+        return [draft.claim for draft in drafts]
     return [_as_asked(draft) for draft in (asked_about if is_enough else drafts)]
 
 
@@ -61,6 +66,20 @@ def _as_asked(draft: Draft) -> Claim:
 def is_tumor_type(ontology: Ontology, signal: str) -> bool:
     """'The adenocarcinoma' is the tumor by another name, whereas 'the DCIS' may be a part of it."""
     return TUMOR in ontology.lineage(signal)[1:] and signal in ontology.concepts["tumor_type"].signals
+
+
+def amounts_asked(ontology: Ontology, text: str, concepts: Sequence[str], signals: Sequence[str]) -> list[Claim]:
+    """Where no listed measurement is `requested`, the concept's own: the share of any signal, or a user's wording."""
+    kind = ontology.concepts[concepts[0]].measurement if concepts else None
+    if kind == "tissue_area":
+        return [Claim(measurement=kind)]
+    if kind == "tumor_diameter":
+        types = [Claim(signal=name) for name in signals if is_tumor_type(ontology, name)]
+        return [Claim(signal=TUMOR, measurement=kind), *types]
+    if kind or concepts[:1] == ("tissue_types",):
+        amount = "area" if "area" in text.lower() and not COMPLEMENT.search(text) else "share"
+        return [Claim(signal=name, measurement=amount) for name in signals]
+    return []
 
 
 def unused_words(ontology: Ontology, question: str) -> str:

@@ -15,6 +15,7 @@ _ACTS_AS = {
     **dict.fromkeys(("aside", "than", "normal", "other"), "unknown"),
     **dict.fromkeys(("thing", "it"), "filler"),
     "composed": "shows",
+    "except": "but",
     **dict.fromkeys(("more", "less", "exceeds", "slight"), "degree"),
     **dict.fromkeys(("dominant", "mostly", "majority", "rarest", "whole"), "dominant"),
 }
@@ -57,10 +58,9 @@ def _settle_sites(ontology: Ontology, sentence: list[Unit]) -> None:
     if not (either := [unit for unit in sentence if unit.site]):
         return
     named = (unit.name for unit in sentence if unit.kind in ("signal", "opposite"))
-    is_about_spread = any(ontology.needs_tumor(name) for name in named) or any(
-        unit.kind in ("reaches", "site", "near", "from") or unit.words in word_lists().questions["spreading"]
-        for unit in sentence
-    )
+    spreading, links = word_lists().questions["spreading"], ("reaches", "site", "near", "from")
+    is_about_spread = any(map(ontology.needs_tumor, named))
+    is_about_spread |= any(unit.kind in links or unit.words in spreading for unit in sentence)
     for unit in either if is_about_spread else ():
         unit.kind, unit.name = "site", unit.site
 

@@ -3,21 +3,17 @@
 from collections.abc import Mapping
 from functools import cache
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from ..core.documents import read_yaml
 from ..core.errors import SlideBankError
 from .lexicon import lexicon_of
-from .words import DATA, words_of
+from .words import DATA, Entry, words_of
 
 SCORES = (1, 2, 3)
 
 
-class _Entry(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class Level(_Entry):
+class Level(Entry):
     """A score of a part, or a grade. They are numbered from 1."""
 
     label: str
@@ -29,7 +25,7 @@ class Grade(Level):
     signal: str
 
 
-class Rule(_Entry):
+class Rule(Entry):
     measurement: str
     cutoffs: tuple[float, float]  # between scores 1 and 2, and 2 and 3; both belong to score 2
     says: str
@@ -40,7 +36,7 @@ class Rule(_Entry):
         return 1 + (sign * value >= sign * first) + (sign * value > sign * second)
 
 
-class SchemePart(_Entry):
+class SchemePart(Entry):
     label: str
     names: list[str]
     short_names: list[str] = []  # enough to confirm it, but not to ask for it
@@ -50,7 +46,7 @@ class SchemePart(_Entry):
     caveat: str = ""
 
 
-class Scheme(_Entry):
+class Scheme(Entry):
     label: str
     example: str  # of a question
     meant_for: str

@@ -12,7 +12,7 @@ from .looks import LANDMARKS
 from .ontology import Concept, Ontology, Signal
 from .words import DATA, canonical_name
 
-Entry = TypeVar("Entry", Signal, Concept)
+E = TypeVar("E", Signal, Concept)
 
 
 class _File(BaseModel):
@@ -57,8 +57,8 @@ def _extended(base: Ontology, path: Path) -> Ontology:
     return ontology
 
 
-def _by_name(entries: dict[str, Entry | None]) -> dict[str, Entry | None]:
-    named: dict[str, Entry | None] = {}
+def _by_name(entries: dict[str, E | None]) -> dict[str, E | None]:
+    named: dict[str, E | None] = {}
     for typed, entry in entries.items():
         if canonical_name(typed) in named:
             raise SlideBankError(f"{typed!r} appears twice, in different spellings.")
@@ -66,7 +66,7 @@ def _by_name(entries: dict[str, Entry | None]) -> dict[str, Entry | None]:
     return named
 
 
-def _merged(known: dict[str, Entry], added: dict[str, Entry]) -> dict[str, Entry]:
+def _merged(known: dict[str, E], added: dict[str, E]) -> dict[str, E]:
     merged = dict(known)
     for name, entry in added.items():
         plain = name.replace("_", " ")
@@ -81,7 +81,7 @@ def _merged(known: dict[str, Entry], added: dict[str, Entry]) -> dict[str, Entry
     return merged
 
 
-def _linked(ontology: Ontology, owner: str, entry: Entry) -> Entry:
+def _linked(ontology: Ontology, owner: str, entry: E) -> E:
     """The entry with each reference to a signal, however it is spelled, replaced by that signal's name."""
 
     def name_of(typed: str) -> str:

@@ -4,11 +4,11 @@ import re
 from functools import cache
 from typing import Annotated, Literal, NamedTuple
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, Field
 
 from ..core.documents import read_yaml
 from .lexicon import Lexicon, lexicon_of
-from .words import DATA, words_of
+from .words import DATA, Entry, words_of
 
 SURVEY = "survey"
 FIELD_UM_AT_1X = 5120  # so that a field is 512 px across at its power
@@ -46,9 +46,7 @@ def _checked(text: str) -> str:
     return text
 
 
-class Look(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class Look(Entry):
     power: int = Field(default=20, ge=5, le=40)
     varied: bool = False  # fields that look like an earlier one come later
     at: dict[str, Annotated[list[Annotated[str, AfterValidator(_checked)]], Field(min_length=1)]] = Field(min_length=1)

@@ -3,19 +3,17 @@
 from functools import cache
 from typing import Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from ..core.documents import read_yaml
 from .stains import Stain, StoredStain, default_stain
-from .words import DATA
+from .words import DATA, Entry
 
 Area = Literal["tissue", "tumor", "not_tumor", "bed", "living_bed", "bed_stroma", "bed_necrosis"]
 Unit = Literal["mm", "mm²", "%", "per mm²", "×", "OD", ""]
 
 
-class Definition(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class Definition(Entry):
     label: str
     unit: Unit
     how: str  # a method of the `measure` package, or of the analyzer that gives its table
@@ -47,10 +45,8 @@ class Definition(BaseModel):
         return self.type == "tumor" or bool({self.of, self.over} - {"tissue", None})
 
 
-class Request(BaseModel):
+class Request(Entry):
     """A question that takes more than one measurement, or a part of one."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     words: list[str]
     measurements: list[str]
@@ -63,19 +59,15 @@ class Request(BaseModel):
     example: str = ""
 
 
-class MeasuredSignal(BaseModel):
+class MeasuredSignal(Entry):
     """The measurement that bears on a signal."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     measurement: str
     present_from: float | None = None  # in its unit; None where no value settles the signal
 
 
-class Confirmable(BaseModel):
+class Confirmable(Entry):
     """A table of candidates. One that the user confirms makes a signal present."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     signal: str
     type: str  # that a confirmed one is stored with

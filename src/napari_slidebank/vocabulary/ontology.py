@@ -4,25 +4,19 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from .lexicon import Entries, Lexicon, Meaning, Term, compiled, entries_of
 from .looks import Look
 from .migrations import CurrentName
-from .words import Refusal, signal_key, word_lists, words_of
+from .words import Entry, Refusal, signal_key, word_lists, words_of
 
 TUMOR, NORMAL = "tumor", "normal_tissue"
 FINDING_PRIORITY = 5
 _NO_BRACKETS = str.maketrans("()[]|", "     ")  # a label is matched as plain words
 
 
-class _Stored(BaseModel):
-    """Banks keep these as JSON, so every field has a default and unknown fields are ignored."""
-
-    model_config = ConfigDict(frozen=True)
-
-
-class Signal(_Stored):
+class Signal(Entry):
     """A local finding. docs/ontology.md explains each field."""
 
     label: str = ""
@@ -37,7 +31,7 @@ class Signal(_Stored):
     look: Look | None = None
 
 
-class Concept(_Stored):
+class Concept(Entry):
     """What a question is about. docs/ontology.md explains each field."""
 
     label: str = ""
@@ -50,7 +44,9 @@ class Concept(_Stored):
     decline: Refusal | None = None
 
 
-class Ontology(_Stored):
+class Ontology(Entry):
+    """Banks keep it as JSON, so every field in it has a default and unknown fields are ignored."""
+
     signals: dict[str, Signal] = {}
     concepts: dict[str, Concept] = {}
 
@@ -128,11 +124,7 @@ class Ontology(_Stored):
     def _signal_entries(self) -> Entries:
         """Names come first, then the terms of the latest signals, so that a user's wording wins."""
         signals = list(reversed(self.signals.items()))
-        return (
-            *((Meaning("signal", name), (name,)) for name, _ in signals),
-            *(
-                (Meaning("signal", name), (signal.label.translate(_NO_BRACKETS), *signal.terms))
-                for name, signal in signals
-            ),
-            *((Meaning("opposite", name), tuple(signal.opposites)) for name, signal in signals),
-        )
+        names = ((Meaning("signal", name), (name,)) for name, _ in signals)
+        terms = ((Meaning("signal", name), (one.label.translate(_NO_BRACKETS), *one.terms)) for name, one in signals)
+        opposites = ((Meaning("opposite", name), tuple(one.opposites)) for name, one in signals)
+        return (*names, *terms, *opposites)

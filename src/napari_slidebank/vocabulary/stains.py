@@ -4,19 +4,17 @@ import re
 from functools import cache
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer
+from pydantic import BaseModel, BeforeValidator, PlainSerializer
 
 from ..core.documents import read_yaml
 from ..core.errors import SlideBankError
-from .words import DATA
+from .words import DATA, Entry
 
 UNLABELED = "unlabeled_tissue"  # the one class of an immunostain's map
 
 
-class Stain(BaseModel):
+class Stain(Entry):
     """An entry of stains.yaml. docs/measurements.md explains each field."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     name: str
     label: str

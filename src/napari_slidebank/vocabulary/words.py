@@ -38,9 +38,13 @@ _SIGN = re.compile(
 _PLAIN = str.maketrans("\u00a0\u2009\u202f\u2010\u2011\r\u2028", "   -- \n")
 
 
-class Refusal(BaseModel):
+class Entry(BaseModel):
+    """Of a vocabulary file. `read_yaml` refuses any key that is no field."""
+
     model_config = ConfigDict(frozen=True)
 
+
+class Refusal(Entry):
     reason: str
     help: str = ""
     is_elsewhere: bool = False  # the answer is in other tissue or another tool, so no field or measurement is offered

@@ -4,6 +4,7 @@ import math
 
 from scipy.special import expit
 
+from ...analyzers.mitoses import counted_in
 from ...evidence.amounts import Amount
 from ...evidence.view import EvidenceView
 from ...language import RANKS, Claim
@@ -65,6 +66,8 @@ def holds(view: EvidenceView, claim: Claim, measured: list[Measurement]) -> tupl
     fits_a_part = any(at(one.value) >= 0.5 for one in first.parts if one.value)
     if likely < 0.5 and (is_summed or claim.part == "any") and fits_a_part:
         return None, "It may be said of another of them."
+    if first.name == "mitotic_count" and is_searched_in_part(view):
+        return None, "The true hot spot may lie in what was not searched."
     unjudged = 1 - view.record.judged_fraction
     if unjudged > MOST_UNJUDGED and claim.measurement in ("share", *RANKS):
         most = sum(values) + unjudged
@@ -72,6 +75,12 @@ def holds(view: EvidenceView, claim: Claim, measured: list[Measurement]) -> tupl
         if values[0] < 0.5 if claim.measurement in RANKS else could_turn:
             return None, f"But {unjudged:.0%} of the tissue could not be judged."
     return min(max(likely, 1e-6), 0.99), remark
+
+
+def is_searched_in_part(view: EvidenceView) -> bool:
+    """For mitoses."""
+    table = view.table("mitoses")
+    return bool(table and (counted_in(view)[0] & ~table.counted_squares).any())
 
 
 def as_stated(claim: Claim, found: Amount, added: float = 0) -> float:

@@ -23,14 +23,7 @@ from .records import Candidate, Classifier, PanelAnswer, Sentence
 from .scores import score
 from .statement import check_length, check_size
 from .summary import ReviewContext, deliberate, quoted, rank
-from .verifiers import (
-    check_facts,
-    check_logic,
-    check_with_notes,
-    compatibility_matrix,
-    describe_polls,
-    poll,
-)
+from .verifiers import check_facts, check_logic, check_with_notes, compatibility_matrix, describe_polls, poll
 from .zoo import DEFAULT_ZOO, Zoo
 
 MOST_CANDIDATES = 10
@@ -145,9 +138,8 @@ def _verified(
     logic = check_logic(view, candidate.claims, relate)
     facts = tuple(check_facts(view.ontology, sentences, knowledge, relate))
     polls = tuple(poll(view, candidate.claims, [one for one in classifiers if one.name != draft.source]))
-    return candidate.model_copy(
-        update={"logic": logic, "facts": facts, "polls": polls, "scores": score(logic, facts, polls)}
-    )
+    scores = score(logic, facts, polls)
+    return candidate.model_copy(update={"logic": logic, "facts": facts, "polls": polls, "scores": scores})
 
 
 def review_context(
@@ -171,10 +163,8 @@ def _without_treatment_model(view: EvidenceView, answer: PanelAnswer) -> PanelAn
     stated = [claim.reason for claim in checked]
     if unknown := [view.label(name).lower() for name in FOR_TREATMENT if view.findings[name].status == "unknown"]:
         stated.append(f"Not known: {', '.join(unknown)}.")
-    answer = answer.updated(claims=checked, evidence=_evidence(checked))
-    return answer.as_declined(
-        "No model in the zoo gives treatment advice.", f"These findings bear on it. {' '.join(stated)}"
-    )
+    reason, findings = "No model in the zoo gives treatment advice.", f"These findings bear on it. {' '.join(stated)}"
+    return answer.updated(claims=checked, evidence=_evidence(checked)).as_declined(reason, findings)
 
 
 def _summarized(

@@ -83,12 +83,8 @@ def deliberate(ranked: Sequence[Candidate], context: ReviewContext) -> Outcome:
     rounds: list[Round] = []
     outcome = _summarize(ranked, struck, context)
     while outcome.lead and len(rounds) < MOST_ROUNDS:
-        text = " ".join(sentence.text for sentence in outcome.summary)
-        opinions = (
-            _evidence(outcome.summary),
-            _consistency(outcome.summary, context),
-            _relevance(outcome.summary, context),
-        )
+        said, text = outcome.summary, " ".join(sentence.text for sentence in outcome.summary)
+        opinions = _evidence(said), _consistency(said, context), _relevance(said, context)
         rounds.append(Round(lead=outcome.lead.source, summary=text, opinions=opinions))
         strikes = {sentence for opinion in rounds[-1].opinions for sentence in opinion.strike}
         struck |= strikes

@@ -79,8 +79,9 @@ cues:
   and: [and, as well as, plus]
   or: [or, nor, and or, versus, vs]
   with: [with, accompanied by, "(along|together|associated) with", including, alongside]
-  but: [but, however, although, though, whereas, while, yet, except, "(apart|aside) from", other than, which, where,
-    instead, otherwise, despite, therefore, thus, hence, so]
+  but: [but, however, although, though, whereas, while, yet, which, where, instead, otherwise, despite, therefore, thus, hence, so]
+  # As but; and a denial before one of these is no longer complete.
+  except: [except, "(apart|aside) from", other than, "(anything|something) besides"]
   because: [because, "because of", since, "given [that]", "based on", "due to", "on the basis of", "in view of", "owing to",
     "[as] (supported|evidenced|indicated|shown|suggested|demonstrated|confirmed) by"]
 
@@ -114,7 +115,7 @@ cues:
   mostly: [predominantly, mostly, mainly, largely, primarily, chiefly]
   majority: [most of, "majority [of]", bulk of]
   whole: [only, just, entirely, completely, exclusively, solely, purely, pure, wholly, nothing but,
-    "[nearly|almost|virtually] (all|all of|whole|entire) [the|this] (tissue|slide|section|specimen|sample|biopsy)", "is all"]
+    "[nearly|almost|virtually] (all|all of|whole|entire) [the|this] (tissue|slide|section|specimen|sample|biopsy)", "is all", "(it|this|that) all", "all of (it|this)"]
   rarest: ["[the] least [abundant|common|prevalent|frequent|extensive]", rarest, scarcest, smallest,
     "lowest (share|proportion|fraction|percentage)"]
   # Comparing two tissues.
@@ -127,7 +128,7 @@ cues:
     numerous, diffuse, diffusely, prominent, widespread, brisk, heavy, significant, substantial, large, multiple,
     multifocal, frequent, central, peripheral, high, widely, confluent, geographic, dirty, coagulative, big, much,
     throughout, everywhere, elsewhere, "in (all|both|each|every)", rest, remainder, remaining,
-    "(adjacent|background|surrounding|intervening) tissue"]
+    "(adjacent|background|surrounding|intervening) tissue", "(all|every) [of] [the] (cell|nucleus)"]
   slight: [focal, focally, mild, mildly, scant, scanty, sparse, rare, few, scattered, minimal, patchy, small, occasional,
     low, little, slight, isolated, single, individual, tiny, minute, punctate]
   # A phrase with one of these is not about this slide as it is.
@@ -301,6 +302,10 @@ questions:
     report, ratio, predominant, dominant, most, main, impression]
   # A length beside one of these is not the whole tumor's.
   parts: [nest, sheet, island, cluster, component, element]
+  # A denial that is said of one of these leaves the rest of the tissue open.
+  portions: [some, part, portion, area, region, background]
+  # These are fillers in "nests of viable tumor", but say something at the end of "the tumor is viable".
+  predicates: [viable, wide, long, microscopic, nest, sheet, island, cluster]
   # A slip of one letter is corrected to these, and to the longer words of the vocabulary, unless it is one of `real`.
   spelled: [there, what, where, much, many, large, area, tumor, tissue, percentage, stroma, length, number, volume, count, piece, foci, focus]
   real: [niece, mount, court, locus, loci, stoma, humor, tumid, three, these, where, were, here, other, their, larger, areas, issue, chat, that, such, mach,

@@ -428,7 +428,7 @@ terms:
   hot: [hot spot, hotspot, densest, "most (dense|densely|concentrated|crowded|abundant|numerous)", richest, hottest, heaviest, busiest, "busiest (2|two) mm 2", "worst [spot|area]", "most (severe|intense|marked)", "most (infiltrated|inflamed)", most active]
   hot cell: [most cellular]
   where: [where, "which (area|region|part|field)", locate, location, "(take|point) me to", go to]
-  where largest: ["(find|show) [me] [the] (largest|biggest)"]
+  where largest focus: ["(find|show) [me] [the] (largest|biggest) [tumor] (focus|deposit)"]
   which: ["which"]
   each: [each, every, any, either, "(per|by) each", individual, individually, separately, breakdown]
   each core: [per core, core by core, by core]
