@@ -57,10 +57,11 @@ def with_patterns(bank, points=None, **shapes):
     spots = np.argwhere(np.ones(grid.spots, bool))
     rows, cols = (spots.T + 0.5) * grid.card.spot_um
     inside = [shapely.contains_xy(shapes.get(name, shapely.Point()), cols, rows) for name in names]
+    logits = np.where(inside, 2, -6).T.astype(np.float16)
     bank.store.put(
         {
             "plan": Plan(anchors=()),
-            "spots/all": pack_arrays(spots=spots, patterns=np.where(inside, 2, -6).T.astype(np.float16)),
+            "spots/all": pack_arrays(spots=spots, patterns=logits, features=np.zeros_like(logits)),
             "provenance": bank.view.provenance.model_copy(update={"patterns": tuple(names)}),
             "card": grid.card.model_copy(update={"pattern_points": points or {}}),
         }
