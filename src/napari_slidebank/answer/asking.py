@@ -46,7 +46,13 @@ class Method:
 
 
 def ask(
-    bank: Bank, question: str, options: Sequence[str], monitor: Monitor, force: bool = False, here: Region | None = None
+    bank: Bank,
+    question: str,
+    options: Sequence[str],
+    monitor: Monitor,
+    *,
+    force: bool = False,
+    here: Region | None = None,
 ) -> Answer:
     """Answer, and keep the exchange in the bank if that can be written to. `here` is what is on the screen."""
     get_judge, previous = partial(make_judge, monitor=monitor), last_answer(bank)
