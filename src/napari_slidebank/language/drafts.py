@@ -101,8 +101,9 @@ def _denies_in_part(phrase: Phrase, draft: Draft) -> bool:
         return False
     units, denial = phrase.units, min(unit.start for unit in (draft.unit, *phrase.of(*NEGATIONS)))
     exists = bool(phrase.of("present")) or any(unit.words == "there" for unit in units)
-    for before, unit in zip([None, *units], units, strict=False):
+    for before, unit, after in zip([None, *units], units, [*units[1:], None], strict=False):
         is_portion = unit.words in word_lists().questions["portions"] and unit not in draft.group.units
+        is_portion |= unit.words in ("some", "any") and bool(after and after.kind == "of")
         is_whole = before and (before.kind == "the" or before.words == "all") and unit.words != "background"
         if is_portion and not is_whole and (unit.start < denial or unit.words == "some"):
             return True
@@ -116,7 +117,9 @@ def _predicate(phrase: Phrase, draft: Draft) -> str:
     """What 'the tumor forms sheets' and 'replaced by tumor' say beyond that it is there."""
     if not draft.claim.signal or phrase.of("quantity") or len(phrase.of(*HEADS)) > 1:
         return ""
-    last = phrase.units[-1]
+    last, head = phrase.units[-1], draft.group.units[-1]
+    if draft.claim.stance == "absent" and head.words in ("type", "size"):  # "The tumor type is not identified"
+        return head.words
     is_definite = any(one.words == "the" and after is draft.group.units[0] for one, after in pairwise(phrase.units))
     if is_definite and phrase.of("is", "shows", "dominant") and last.words in word_lists().questions["predicates"]:
         return last.words

@@ -305,7 +305,7 @@ questions:
   # A denial that is said of one of these leaves the rest of the tissue open.
   portions: [some, part, portion, area, region, background]
   # These are fillers in "nests of viable tumor", but say something at the end of "the tumor is viable".
-  predicates: [viable, wide, long, microscopic, nest, sheet, island, cluster]
+  predicates: [viable, wide, long, microscopic, nest, sheet, island, cluster, positive, negative, clear, change]
   # A slip of one letter is corrected to these, and to the longer words of the vocabulary, unless it is one of `real`.
   spelled: [there, what, where, much, many, large, area, tumor, tissue, percentage, stroma, length, number, volume, count, piece, foci, focus]
   real: [niece, mount, court, locus, loci, stoma, humor, tumid, three, these, where, were, here, other, their, larger, areas, issue, chat, that, such, mach,
