@@ -39,7 +39,7 @@ def signal(public, name):
 
 
 def exported(public, folder, name, source=None):
-    public.export(folder / "out.geojson")
+    public.export(folder / "out.geojson", detailed=source is not None)  # which keeps the user's apart
     features = json.loads((folder / "out.geojson").read_text())["features"]
     chosen = [
         one

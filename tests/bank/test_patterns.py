@@ -109,7 +109,7 @@ def test_the_brush_adds_and_takes_away_without_changing_the_class_below(drawn):
 
 def test_the_export_outlines_it_once_it_is_present(drawn):
     def exported():
-        found = [one["properties"] for one in bank_features(bank.view)]
+        found = [one["properties"] for one in bank_features(bank.view, detailed=True)]
         own = [one for one in found if one["classification"]["name"] == "Glands"]
         return {one["metadata"]["source"]: one["measurements"]["Area mm^2"] for one in own}
 

@@ -49,7 +49,7 @@ def aperio(*regions):
     ids=["collection", "list", "feature", "geometry collection", "open ring with z", "gzip", "byte-order mark"],
 )
 def test_every_form_of_geojson_gives_the_same_outline(save, content):
-    [(geometry, label)] = read_annotations(save(content))
+    [(geometry, label, _)] = read_annotations(save(content))
     assert geometry.equals(shapely.box(10, 20, 110, 70))
     assert label == "Tumor"
 
@@ -127,7 +127,7 @@ def test_what_qupath_ignores_is_cut_out(save):
     ],
 )
 def test_aperio_shapes(save, kind, points, area):
-    [(geometry, label)] = read_annotations(save(aperio((kind, 0, points)), "marks.xml"))
+    [(geometry, label, _)] = read_annotations(save(aperio((kind, 0, points)), "marks.xml"))
     assert (geometry.area, *geometry.bounds) == pytest.approx((area, 10, 20, 110, 70), rel=1e-3)
     assert label == "Tumor"
 
@@ -172,9 +172,9 @@ def test_bad_files_name_the_cause(save, monkeypatch, name, content, cause):
 
 def test_real_files(test_data):
     found = {path.name: read_annotations(path) for path in (test_data / "annotations").iterdir()}
-    assert all(geometry.is_valid for outlines in found.values() for geometry, _ in outlines)
+    assert all(geometry.is_valid for outlines in found.values() for geometry, *_ in outlines)
     assert all(read_region(test_data / "annotations" / name).area > 0 for name in found)
-    assert [label for _, label in found["camelyon16-tumor_076.xml"]] == ["metastasis"] * 39
+    assert [one.label for one in found["camelyon16-tumor_076.xml"]] == ["metastasis"] * 39
     assert len(found["TCGA-EJ-5518-01Z-00-DX1.xml"]) == 4
     assert len(found["histoqc-holed.geojson"][0].geometry.interiors) > 0
 
@@ -219,7 +219,7 @@ def halo(*regions):
     ],
 )
 def test_halo_shapes(save, kind, points, area):
-    [(geometry, label)] = read_annotations(save(halo((kind, 0, points)), "slide.annotations"))
+    [(geometry, label, _)] = read_annotations(save(halo((kind, 0, points)), "slide.annotations"))
     assert (geometry.area, *geometry.bounds) == pytest.approx((area, 10, 20, 110, 70), rel=1e-3)
     assert label == "Tumor"
 

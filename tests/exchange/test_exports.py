@@ -24,7 +24,7 @@ FOCUS = shapely.union_all([shapely.box(x, y, x + 32, y + 32) for x in range(2400
 @pytest.fixture
 def cores(tmp_path):
     tumor = shapely.union_all([NEST, *SPECKS, FOCUS])
-    return drawn_bank(tmp_path / "cores.slidebank", stroma=shapely.union_all(CORES), tumor=tumor)
+    return drawn_bank(tmp_path / "cores.slidebank", (5600, 3000), stroma=shapely.union_all(CORES), tumor=tumor)
 
 
 def export(bank, *words):
@@ -55,6 +55,8 @@ def test_labels_keep_their_areas_without_their_specks(seed):
 def test_a_class_is_one_annotation_of_its_measured_area_without_specks_but_with_every_focus(cores):
     features = export(cores)
     (tumor,) = of_class(features, "Tumor")
+    assert {one["objectType"] for one in features if one["metadata"]["kind"] in ("anchor", "patch")} == {"detection"}
+    assert {one["objectType"] for one in export(cores, "--only", "anchors")} == {"annotation"}
     measured = cores.view.record.extents["tumor"].area_mm2
     assert tumor["shape"].is_valid and tumor["shape"].area / 1e6 == pytest.approx(measured, rel=0.005)
     assert tumor["measurements"]["Area mm^2"] == pytest.approx(measured, abs=1e-4)
@@ -72,6 +74,7 @@ def test_each_cores_line_has_its_own_length(cores):
     assert [one["measurements"]["Core length, mm"] for one in lines] == pytest.approx([5, 3], abs=0.05)
 
 
+@pytest.mark.slow
 def test_the_user_chooses_what_goes_in(cores):
     random = np.random.default_rng(0)
     cells = np.concatenate([scatter(NEST, 4000, "epithelial", random), scatter(CORES[0], 500, "other", random)])
@@ -99,10 +102,26 @@ def test_the_classes_come_back_as_edits_and_the_evidence_is_refused(cores):
     public.edit(file)
     assert public.summary()["composition"]["tumor"] == pytest.approx(before, rel=0.01) and len(sent) > 2
     public.undo()
-    sent = of_class(export(cores, "--only", "classes"), "Tumor")
-    assert [(one["name"], one["metadata"]["source"]) for one in sent] == [("Tumor", "model"), ("Tumor (drawn)", "user")]
+    (sent,) = of_class(export(cores, "--only", "tumor"), "Tumor")
+    mapped = cores.view.tissue_map.mask("tumor")
     public.edit(file)
-    back = of_class(export(cores), "Tumor")[-1]["shape"]
-    assert back.symmetric_difference(shapely.union_all([one["shape"] for one in sent])).area < 0.01 * back.area
+    now = cores.view.tissue_map
+    assert (now.mask("tumor") == mapped).all()  # though the outline was widened by as much as its specks
+    assert (now.drawn("tumor") == mapped & cores.view.grid.covered_by(sent["shape"])).all()
+    (back,) = of_class(export(cores, "--without", "measurements"), "Tumor")
+    assert back["shape"].area == pytest.approx(sent["shape"].area, rel=0.01)
     with pytest.raises(SlideBankError, match="--only classes"):
         public.edit(file)
+
+
+def test_a_class_that_was_drawn_on_is_one_annotation_that_says_so(cores):
+    stroke = shapely.Point(1850, 800).buffer(150)  # across the nest's edge
+    edit(cores, [Annotation(stroke, "Tumor")])
+    (tumor,) = export(cores, "--only", "tumor")
+    (nest,) = (part for part in tumor["shape"].geoms if part.intersects(stroke))
+    assert not nest.interiors and nest.contains(stroke.buffer(-1)) and nest.contains(NEST.centroid)
+    assert tumor["metadata"]["source"] == "model and user"
+    measured = cores.view.record.extents["tumor"].area_mm2, stroke.area / 1e6
+    areas = [tumor["measurements"][name] for name in ("Area mm^2", "Drawn area mm^2")]
+    assert areas == pytest.approx(measured, rel=0.02)
+    assert {one["metadata"]["source"] for one in export(cores, "--only", "tumor", "--detailed")} == {"model", "user"}

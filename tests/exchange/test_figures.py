@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 import pytest
 import shapely
+from measure.drawn import drawn_bank
 from PIL import Image
 from pypdf import PdfReader
 from scipy import ndimage
@@ -74,6 +75,7 @@ def test_an_outline_lies_where_it_was_drawn_and_the_legend_is_of_what_is_in_sigh
     assert bank.figure(out, box=(0, 0, 200, 200), width=300)["legend"] == []
 
 
+@pytest.mark.slow
 def test_suspected_tumor_is_not_drawn_or_named_as_tumor(undecided_bank, tmp_path):
     bank, out = open_bank(undecided_bank.path), tmp_path / "a.png"
     for only in (None, "map", "tumor"):
@@ -95,8 +97,8 @@ def test_the_commands_give_a_pdf_with_insets_notes_and_captions_as_text(sample_b
     run("note", "A vessel", "--at", "1100,1100")
     run("note", "long " * 20 + "words", "--at", "1300,600")
     assert len(run("star")) == 2
-    drawn = run("figure", out := tmp_path / "a.pdf")
-    assert drawn["file"] == str(out) and drawn["width"] >= 2000
+    drawn = run("figure", out := tmp_path / "a.pdf", "--width", "600")
+    assert drawn["file"] == str(out)
     assert [(one["letter"], one["number"]) for one in drawn["insets"]] == [("A", 1), ("B", 2)]
     assert text_of(out).count("A vessel") == 1 and "Costs $5 and $6 <b>" in text_of(out) and "words" in text_of(out)
     assert len(PdfReader(out).pages[0].images) == 3
@@ -104,6 +106,13 @@ def test_the_commands_give_a_pdf_with_insets_notes_and_captions_as_text(sample_b
     assert [(one["letter"], one["number"]) for one in drawn["insets"]] == [("A", 2)] and "vessel" not in text_of(out)
 
 
+def test_the_overview_is_wide_enough_to_print(tmp_path):
+    bank = drawn_bank(tmp_path / "core.slidebank", (4000, 500), stroma=shapely.box(100, 100, 3900, 400))
+    drawn = open_bank(bank.path).figure(tmp_path / "a.png")
+    assert drawn["width"] == Image.open(tmp_path / "a.png").width >= 2000
+
+
+@pytest.mark.slow
 def test_a_region_frames_the_figure_and_limits_its_insets(sample_bank, tmp_path):
     bank = open_bank(sample_bank.path)
     bank.star(FIELD), bank.star(OTHER)
@@ -113,6 +122,7 @@ def test_a_region_frames_the_figure_and_limits_its_insets(sample_bank, tmp_path)
     assert [one["number"] for one in drawn["insets"]] == [1]
 
 
+@pytest.mark.slow
 def test_without_its_slide_a_rebuilt_bank_still_shows_its_stars(sample, tmp_path):
     slide = shutil.copy(sample, tmp_path / "skin.svs")
     bank = build_bank(slide, shutil.copy(build_bank(sample).path, tmp_path / "own.slidebank"))
@@ -128,8 +138,9 @@ def test_without_its_slide_a_rebuilt_bank_still_shows_its_stars(sample, tmp_path
         bank.figure(tmp_path / "view.png", box=FIELD)
 
 
-def test_an_immunostain_shows_its_cells(test_data, tmp_path):
-    bank = build_bank(test_data / "slides/OS-2-ndpi.ome.tif", tmp_path / "a.slidebank", stain="ki67")
+def test_an_immunostain_shows_its_cells_and_exports_no_class(real_bank, tmp_path):
+    bank = open_bank(real_bank("slides/OS-2-ndpi.ome.tif", tmp_path, stain="ki67").path)
+    assert bank.export(tmp_path / "a.geojson", only="classes,unconfirmed") == 0
     assert {"Ki-67: positive cell", "Ki-67: negative cell"} <= set(bank.figure(tmp_path / "a.png", width=900)["legend"])
     assert in_color(tmp_path / "a.png", (0, 90, 255)).sum() > 500
 

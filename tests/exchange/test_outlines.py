@@ -44,6 +44,7 @@ def test_a_disc_has_no_staircase():
     assert polygon.hausdorff_distance(shapely.Point(25, 25).buffer(20)) < 0.4
 
 
+@pytest.mark.slow
 def test_exported_classes_have_their_measured_areas(mosaic_bank, tmp_path):
     mosaic_bank.review("stroma", "present")
     for signal in ("tumor", "stroma"):
@@ -91,6 +92,7 @@ def test_glass_in_a_stroke_is_in_its_outline_but_not_its_area(sample_bank, tmp_p
     assert drawn["measurements"]["Area mm^2"] == pytest.approx(summary["tissue_mm2"], rel=0.01)
 
 
+@pytest.mark.slow
 def test_a_rejected_anchor_and_a_region_cut_a_stroke_along_their_edges(sample_bank, tmp_path):
     bank, drawn = open_bank(sample_bank.path), middle_of(sample_bank, "stroma").centroid.buffer(800)
     drawn = drawn.intersection(shapely.box(*sample_bank.view.slide.box.edges))

@@ -182,7 +182,7 @@ def test_a_plot_is_saved(tmp_path):
     found = ask(entries, "Compare tumor cell share by arm").comparison
     write_plot(entries, found, tmp_path / "plot.png")
     assert Image.open(tmp_path / "plot.png").width > 1000
-    with pytest.raises(SlideBankError, match="none of them"):
+    with pytest.raises(SlideBankError, match=r"must end in \.png, \.pdf or \.svg"):
         write_plot(entries, found, tmp_path / "plot.xlsx")
 
 

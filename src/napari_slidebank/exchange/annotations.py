@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, ParseError
 
 import numpy as np
@@ -23,7 +23,6 @@ from shapely.geometry.base import BaseGeometry
 
 from ..core.errors import SlideBankError
 from ..core.files import MEGABYTE, read_bytes
-from ..evidence.edit.editing import Annotation
 
 LIMIT_MB = 200
 NESTING_LIMIT = 20
@@ -43,9 +42,15 @@ UNSUPPORTED = {
 WKT = re.compile(rb"\b(MULTI)?(POLYGON|LINESTRING|POINT)[ ZM]*\([ (]*-?\d")
 
 
+class Outline(NamedTuple):
+    geometry: BaseGeometry
+    label: str
+    smoothed: str = ""  # the class that it was, if an export of ours left out its specks
+
+
 def read_annotations(
     path: str | Path, offset: tuple[float, float] = (0, 0), holes: Collection[str] = EXCLUSIONS
-) -> list[Annotation]:
+) -> list[Outline]:
     """`offset` is added to every point, for files whose origin is the corner of the scanned area.
 
     Shapes with a label among `holes` are cut out of the others.
@@ -77,7 +82,7 @@ def read_annotations(
         [one for one in found if one.label.casefold() not in holes],
         [one.geometry for one in found if one.label.casefold() in holes],
     )
-    return [Annotation(affinity.translate(geometry, *offset), label) for geometry, label in outlines if geometry]
+    return [one._replace(geometry=affinity.translate(one.geometry, *offset)) for one in outlines if one.geometry]
 
 
 def read_region(path: str | Path, offset: tuple[float, float] = (0, 0)) -> BaseGeometry:
@@ -88,12 +93,12 @@ def read_region(path: str | Path, offset: tuple[float, float] = (0, 0)) -> BaseG
     return shapely.union_all(areas)
 
 
-def _cut_out(annotations: Iterable[Annotation], exclusions: list[BaseGeometry]) -> Iterator[Annotation]:
+def _cut_out(annotations: Iterable[Outline], exclusions: list[BaseGeometry]) -> Iterator[Outline]:
     holes = shapely.STRtree([hole for hole in exclusions if hole.area])
-    for geometry, label in annotations:
+    for one in annotations:
         # An outline drawn inside an exclusion is an island, and stays.
-        cuts = [hole for hole in holes.geometries[holes.query(geometry)] if not hole.covers(geometry)]
-        yield Annotation(geometry.difference(shapely.union_all(cuts)) if cuts else geometry, label)
+        cuts = [hole for hole in holes.geometries[holes.query(one.geometry)] if not hole.covers(one.geometry)]
+        yield one._replace(geometry=one.geometry.difference(shapely.union_all(cuts))) if cuts else one
 
 
 def _unpacked(path: Path) -> tuple[str, bytes]:
@@ -106,9 +111,7 @@ def _unpacked(path: Path) -> tuple[str, bytes]:
             archive = zipfile.ZipFile(io.BytesIO(content))
             files = [one for one in archive.namelist() if not (one.endswith("/") or Path(one).name.startswith("."))]
             if len(files) != 1:
-                raise SlideBankError(
-                    f"{path.name} holds {len(files)} files; unzip it and choose the one with the outlines."
-                )
+                raise SlideBankError(f"{path.name} holds {len(files)} files; unzip it and choose the outlines.")
             name, content = files[0], archive.open(files[0]).read(most + 1)
     except (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile) as error:
         raise SlideBankError(f"{path.name} is a damaged, cut-off or encrypted gzip or zip file.") from error
@@ -117,16 +120,16 @@ def _unpacked(path: Path) -> tuple[str, bytes]:
     return name.lower().removesuffix(".gz"), content
 
 
-def _from_geojson(node: Any, label: str = "", depth: int = 0) -> Iterator[Annotation]:
+def _from_geojson(node: Any, properties: Any = None, depth: int = 0) -> Iterator[Outline]:
     if depth > NESTING_LIMIT:
         raise RecursionError
     match node:
         case [*children] | {"features": [*children]} | {"geometries": [*children]}:
             for child in children:
-                yield from _from_geojson(child, label, depth + 1)
+                yield from _from_geojson(child, properties, depth + 1)
         case {"geometry": geometry}:
             if geometry is not None:
-                yield from _from_geojson(geometry, _geojson_label(node.get("properties")), depth + 1)
+                yield from _from_geojson(geometry, node.get("properties"), depth + 1)
             for holder in (node, node.get("properties")):  # QuPath nests objects as its hierarchy does
                 if isinstance(holder, dict) and (nested := holder.get("childObjects")):
                     yield from _from_geojson(nested, depth=depth + 1)
@@ -136,7 +139,7 @@ def _from_geojson(node: Any, label: str = "", depth: int = 0) -> Iterator[Annota
                     geometry = shape(node)
             except (ValueError, TypeError, LookupError, OverflowError, shapely.errors.ShapelyError) as error:
                 raise ValueError(f"a shape of type '{kind[:40]}' is malformed") from error
-            yield Annotation(_repaired(geometry), label)
+            yield Outline(_repaired(geometry), _geojson_label(properties), _smoothed_class(properties))
         case _ if WKT.search(str(node)[:4096].upper().encode()):
             raise ValueError("it holds its outlines as WKT; save them as GeoJSON")
         case _:
@@ -156,6 +159,13 @@ def _geojson_label(properties: Any) -> str:
     return ""
 
 
+def _smoothed_class(properties: Any) -> str:
+    match properties:
+        case {"metadata": {"smoothed": str(signal)}}:
+            return signal
+    return ""
+
+
 @lru_cache(256)
 def _classification_in(text: str) -> Any:
     """GeoPandas and GIS programs save QuPath's class as text: JSON, or Python's spelling of it. YAML reads both."""
@@ -165,13 +175,13 @@ def _classification_in(text: str) -> Any:
         raise ValueError(f"the class {text[:40]!r} is neither a name nor JSON") from error
 
 
-def _from_xml(root: Element) -> Iterator[Annotation]:
+def _from_xml(root: Element) -> Iterator[Outline]:
     if root.tag == "ASAP_Annotations":
         for outline in root.iterfind("Annotations/Annotation"):
             vertices = sorted(outline.iter("Coordinate"), key=lambda vertex: int(vertex.get("Order", 0)))
             group = outline.get("PartOfGroup", "")
             label = _first("" if group == "None" else group, outline.get("Name"))
-            yield Annotation(_geometry(ASAP_KINDS.get(outline.get("Type", ""), "polygon"), vertices), label)
+            yield Outline(_geometry(ASAP_KINDS.get(outline.get("Type", ""), "polygon"), vertices), label)
     elif root.tag == "Annotations":
         for layer in root.iterfind("Annotation"):
             yield from _from_aperio_layer(layer)
@@ -179,7 +189,7 @@ def _from_xml(root: Element) -> Iterator[Annotation]:
         raise ValueError("it is not the XML of ASAP, Aperio or HALO")
 
 
-def _from_aperio_layer(layer: Element) -> Iterator[Annotation]:
+def _from_aperio_layer(layer: Element) -> Iterator[Outline]:
     """HALO's layers differ only in the names of their shapes and vertices."""
     tags = [tag.get("Value") or tag.get("Name") for tag in layer.iterfind("Attributes/Attribute")]
     drawn, negative = [], []
@@ -191,7 +201,7 @@ def _from_aperio_layer(layer: Element) -> Iterator[Annotation]:
             negative.append(geometry)
         else:
             label = _first(layer.get("Name"), region.get("Text"), *(tag for tag in tags if tag != "Description"))
-            drawn.append(Annotation(geometry, label))
+            drawn.append(Outline(geometry, label))
     return _cut_out(drawn, negative)
 
 

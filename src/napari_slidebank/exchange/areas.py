@@ -1,6 +1,6 @@
 """The areas of the map under the names that they have earned, for exports and figures."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -11,12 +11,14 @@ from ..bank.grid import Mask
 from ..bank.tissue_map import EXCLUDED, State
 from ..core.boxes import Box
 from ..evidence.colors import RGB, STATE_COLORS, signal_color
-from ..evidence.outlines import Labels, Tracer
+from ..evidence.outlines import PRECISION_PX, Labels, Tracer
 from ..evidence.specks import without_specks
 from ..evidence.view import EvidenceView
 from ..tissue.foci import find_foci
+from ..vocabulary.stains import UNLABELED
 
 UNJUDGED = EXCLUDED | {State.REJECTED: "rejected by the user"}
+SPECK_UM = 50  # the side of the largest speck in an export
 # The share of a class that may go as specks. One that is finely scattered keeps the rest of them.
 TUMOR_LOSS, OTHER_LOSS = 0.1, 0.25
 
@@ -62,9 +64,8 @@ def map_areas(
             own = [one.shape for one in tracer.drawn if one.kind == area.kind]
             shapes[area] = own if own and area.squares(view).any() else []
         elif area.is_pattern:
-            labels = _tidied(
-                view, tracer, area.squares(view)[tracer.window].astype(np.int16), [area], tracer.inside, speck_um
-            )
+            labels = area.squares(view)[tracer.window].astype(np.int16)
+            labels = _tidied(view, tracer, labels, [area], tracer.inside, speck_um)
             shapes[area] = view.grid.outline(labels > 0, tracer.corner)
         else:
             planes.setdefault(str(area.kind) if area.kind in view.tissue_map.overlapping else "", []).append(area)
@@ -78,9 +79,25 @@ def map_areas(
     return [area._replace(shapes=tuple(sorted(own, key=lambda one: -one.area))) for area, own in shapes.items() if own]
 
 
+def by_class(areas: Iterable[Area]) -> list[list[Area]]:
+    """The model's area of each class together with the user's."""
+    found: dict[str | State, list[Area]] = {}
+    for area in areas:
+        found.setdefault(area.kind, []).append(area)
+    return list(found.values())
+
+
+def joined(parts: Sequence[Area]) -> shapely.Geometry:
+    """Without the edges that strokes share with each other and with the model's outlines."""
+    shapes = [shape for area in parts for shape in area.shapes]
+    if any(area.drawn for area in parts):
+        shapes = [one for one in shapely.get_parts(shapely.union_all(shapes, grid_size=PRECISION_PX)) if one.area]
+    return shapely.MultiPolygon(shapes)
+
+
 def _areas(view: EvidenceView) -> Iterator[Area]:
     patterns = [name for name in view.pattern_calls if view.findings[name].status == "present"]
-    for signal in view.tissue_map.signals:
+    for signal in (name for name in view.tissue_map.signals if name != UNLABELED):
         area = Area(signal, view.label(signal), "classes")
         if view.findings[signal].status != "present":
             area = Area(signal, f"Unconfirmed {area.name.lower()}", "unconfirmed")
@@ -100,10 +117,8 @@ def _tidied(
     sizes, kept = np.bincount(labels[free], minlength=len(areas) + 1), np.zeros_like(free)
     order = sorted(enumerate(areas, 1), key=lambda one: (one[1].signal != "tumor", sizes[one[0]]))
     losses = {label: TUMOR_LOSS if area.signal == "tumor" else OTHER_LOSS for label, area in order if sizes[label]}
-    if (
-        any(area.kind == "tumor" for area in areas)
-        and (foci := find_foci(view.tissue_map, "tumor")[tracer.window]).any()
-    ):
+    if any(area.kind == "tumor" for area in areas):
+        foci = find_foci(view.tissue_map, "tumor")[tracer.window]
         pieces, _ = ndimage.label(foci > 0)
         kept = (foci > 0) & ~np.isin(foci, foci[(np.bincount(pieces.ravel()) >= least)[pieces]])
     room = view.tissue_map.judged[tracer.window] | (labels > 0)

@@ -11,32 +11,11 @@ from ..evidence.edit.joining import ReadMap
 from .tables import column_key, read_sheets
 
 Lines = Mapping[int, Sequence[str]]  # the cells of each line that is not empty
-CASES = (
-    "case",
-    "patient",
-    "accession",
-    "donor",
-    "subject",
-    "sample",
-    "specimen",
-    "tissue_id",
-    "block",
-    "study_id",
-    "id",
-)
-CORES = (
-    "core",
-    "position",
-    "core_position",
-    "tma_core",
-    "tma_position",
-    "pos",
-    "spot",
-    "coordinate",
-    "coordinates",
-    "well",
-    "name",
-)
+# Headings, the likeliest first.
+PERSONS = ("case", "patient", "accession", "donor", "subject")
+CASES = (*PERSONS, "sample", "specimen", "tissue_id", "block", "study_id", "id")
+POSITIONS = ("core", "position", "core_position", "tma_core", "tma_position", "pos")
+CORES = (*POSITIONS, "spot", "coordinate", "coordinates", "well", "name")
 ROWS, COLUMNS = ("row", "tma_row"), ("column", "col", "tma_column", "tma_col")
 ENDINGS = ("", "_id", "_no", "_nr", "_number", "_name")
 BLANKS = {"", "empty", "blank", "none", "na", "n_a", "x", "gap", "spacer", "no_core"}  # as `column_key` spells them
@@ -48,13 +27,9 @@ def read_case_map(path: Path) -> ReadMap:
     maps = maps or [found for lines in sheets if (found := _bare_grid(path, lines))]
     cases = {frozenset((one.place, one.case) for one in found.case_map.entries if one.case) for found in maps}
     if len(cases) > 1:
-        raise SlideBankError(
-            f"{path.name} has different maps on several sheets; save this slide's as a file of its own."
-        )
+        raise SlideBankError(f"{path.name} has different maps on several sheets; save this slide's on its own.")
     if not any(cases):
-        raise SlideBankError(
-            f"{path.name} holds no cases, either as a grid or as a list with the columns core and case."
-        )
+        raise SlideBankError(f"{path.name} holds no cases, as a grid or as a list with the columns core and case.")
     return max(maps, key=lambda one: one.case_map.is_list)  # which may have more columns
 
 
@@ -73,36 +48,35 @@ def _called(headings: Sequence[str], names: Sequence[str]) -> list[int]:
     return [index for name in names for end in ENDINGS for index, key in enumerate(keys) if key == name + end]
 
 
+def _error(path: Path, line: int, cause: str) -> SlideBankError:
+    return SlideBankError(f"{path.name}, line {line}: {cause}.")
+
+
 def _list(path: Path, lines: Lines) -> ReadMap | None:
+    """A row for each core, under the first line that heads its name, or its row and its column."""
     for first, headings in lines.items():
         if not (_called(headings, CORES) or _called(headings, COLUMNS)):
             continue
-        below = {n: cells for n, cells in lines.items() if n > first and cells != headings}
-        named = [[i] for i in _called(headings, CORES) if any(read_core(_cell(one, i)) for one in below.values())]
-        named.append([*_called(headings, ROWS)[:1], *_called(headings, COLUMNS)[:1]])
-        if len(placing := named[0]) != (1 if len(named) > 1 else 2):
+        below = {line: cells for line, cells in lines.items() if line > first and cells != headings}
+        names = [i for i in _called(headings, CORES) if any(read_core(_cell(one, i)) for one in below.values())]
+        row_and_column = [*_called(headings, ROWS)[:1], *_called(headings, COLUMNS)[:1]]
+        if not names and len(row_and_column) < 2:
             continue
-        rest = [index for index, heading in enumerate(headings) if heading and not any(index in own for own in named)]
+        rest = [index for index, heading in enumerate(headings) if heading and index not in (*names, *row_and_column)]
         if not (cases := [index for index in _called(headings, CASES) if index in rest]):
-            raise SlideBankError(
-                f"{path.name}, line {first}: no column is named case or patient; rename the cases' column."
-            )
+            raise _error(path, first, "no column is named case or patient; rename the cases' column")
         case, entries = cases[0], dict[Place, MappedCase]()
         for line, cells in below.items():
-            typed = [_cell(cells, index) for index in placing]
+            typed = [_cell(cells, index) for index in names[:1] or row_and_column]
             if not (place := _place(typed)):
                 if sum(map(bool, cells)) == 1 or column_key(cells[0]) in ("total", "sum"):  # a footnote
                     continue
-                raise SlideBankError(
-                    f"{path.name}, line {line}: {' '.join(typed)[:40]!r} is no core's name, such as A-1."
-                )
+                raise _error(path, line, f"{' '.join(typed)[:40]!r} is no core's name, such as A-1")
             if any(cells[len(headings) :]):
-                raise SlideBankError(f"{path.name}, line {line}: there are more cells than columns.")
+                raise _error(path, line, "there are more cells than columns")
             entry = _entry(place, _cell(cells, case), ((headings[i], _cell(cells, i)) for i in rest if i != case))
             if entries.setdefault(place, entry).case != entry.case:
-                raise SlideBankError(
-                    f"{path.name}, line {line}: {core_name(place)} is listed again, with another case."
-                )
+                raise _error(path, line, f"{core_name(place)} is listed again, with another case")
         return ReadMap(CaseMap(file=path.name, entries=tuple(entries.values()), is_list=True))
     return None
 
@@ -129,16 +103,13 @@ def _labelled_grid(path: Path, lines: Lines) -> ReadMap | None:
         if not (cols := _labels(dict(enumerate(headings)))) or not (start := min(cols)):
             continue
         below = {line: cells for line, cells in lines.items() if line > first and cells != headings}
-        if not (rows := _labels({line: _cell(cells, start - 1) for line, cells in below.items()})):
-            if sum(any(cells[start:]) for cells in below.values()) > 1 and any(
-                _cell(one, start - 1) for one in below.values()
-            ):
+        side = {line: _cell(cells, start - 1) for line, cells in below.items()}
+        if not (rows := _labels(side)):
+            if any(side.values()) and sum(any(cells[start:]) for cells in below.values()) > 1:
                 raise SlideBankError(f"{path.name}: the rows under line {first} are not labelled A, B, C, each once.")
             continue
         if bare := [n for n, cells in below.items() if n < max(rows) and n not in rows and any(cells[start:])]:
-            raise SlideBankError(
-                f"{path.name}, line {bare[0]}: this row has no label; give each row of cores one line."
-            )
+            raise _error(path, bare[0], "this row has no label; give each row of cores one line")
         (rows_lettered, top), (cols_lettered, left) = next(iter(rows.values())), next(iter(cols.values()))
         swaps = cols_lettered and not rows_lettered
         entries = [

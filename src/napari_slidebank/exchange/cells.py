@@ -16,11 +16,12 @@ from ..analyzers.objects import Objects
 from ..analyzers.positivity import cell_scores
 from ..bank.work import Region
 from ..core.errors import SlideBankError
-from ..core.files import check_output, replacing
+from ..core.files import replacing
 from ..evidence.colors import cell_color
 from ..evidence.global_record import square_mm
 from ..evidence.view import EvidenceView
 from ..measure.distances import cell_distances
+from .saving import check_name
 from .tables import table_text
 
 CORNERS = np.exp(np.linspace(0, 2j * np.pi, 9)[[*range(8), 0]])
@@ -39,11 +40,9 @@ class Cell(NamedTuple):
 
 
 def check_cell_file(path: Path) -> None:
-    if path.suffix.lower() not in (".csv", ".geojson", ".json"):
-        raise SlideBankError(f"Cells are written as .csv or .geojson, and {path.name} is neither.")
+    check_name(path, "A cell table", (".csv", ".geojson", ".json"))
     if not path.absolute().parent.is_dir():
         raise SlideBankError(f"There is no folder {path.parent} to write to.")
-    check_output(path)
 
 
 def cells_in_view(view: EvidenceView) -> tuple[Objects, np.ndarray]:

@@ -2,12 +2,16 @@
 
 from pathlib import Path
 
+import shapely
+
 from ..core.errors import SlideBankError
 from ..evidence.bank import Bank
-from ..evidence.edit.classes import imported_class
+from ..evidence.edit.classes import imported_class, meaning
 from ..evidence.edit.editing import Annotation
 from ..evidence.edit.teaching import SIDES, Mark
-from .annotations import read_annotations
+from ..evidence.view import EvidenceView
+from .annotations import Outline, read_annotations
+from .areas import SPECK_UM, joined, map_areas
 
 HOLES = ("_2",)  # CAMELYON16's group for what is not tumor inside an outline
 
@@ -24,7 +28,17 @@ def read_shapes(bank: Bank, path: Path, offset: tuple[int, int], name: str | Non
         classes = {label: imported_class(view, label) for label in labels}
     except SlideBankError as error:
         raise SlideBankError(f"{path.name}: {error}") from error
-    return [Annotation(shape.geometry, classes[shape.label]) for shape in shapes]
+    return [Annotation(_unsmoothed(view, shape, classes[shape.label]), classes[shape.label]) for shape in shapes]
+
+
+def _unsmoothed(view: EvidenceView, outline: Outline, name: str) -> shapely.Geometry:
+    """An export widens a class by as much as its specks. Those are still on the map, so the widening is taken off."""
+    if meaning(view, name) != ("paint", outline.smoothed):
+        return outline.geometry
+    exact, smooth = (
+        joined(map_areas(view, lambda area: area.kind == outline.smoothed, speck_um=um)) for um in (0, SPECK_UM)
+    )
+    return outline.geometry.difference(smooth.difference(exact))
 
 
 def read_marks(path: Path, offset: tuple[int, int]) -> list[Mark]:

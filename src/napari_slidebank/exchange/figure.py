@@ -17,7 +17,7 @@ from ..bank.planes import window_of
 from ..bank.work import Note, Star
 from ..core.boxes import Box, Pixels
 from ..core.errors import SlideBankError
-from ..core.files import check_output, guarding_inputs, note_input, replacing
+from ..core.files import guarding_inputs, note_input
 from ..evidence.bank import Bank
 from ..evidence.edit.notes import notes_in
 from ..evidence.edit.stars import lettered, numbered_star, stars_in
@@ -29,6 +29,7 @@ from ..vocabulary import definitions
 from .choices import Names, read_names
 from .layout import GAP_MM, Rect, arrange
 from .overlays import OVERLAYS, Overlay, overlays_in, usual_overlays
+from .saving import check_name, save_figure
 
 if TYPE_CHECKING:
     from .page import Page, Reader
@@ -145,9 +146,7 @@ def write_figure(
 ) -> dict[str, Any]:
     """Returns what `slidebank figure` prints."""
     view, known = bank.view, [*OVERLAYS, *definitions()]
-    if path.suffix.lower() not in (".png", ".pdf"):
-        raise SlideBankError(f"A figure's name must end in .png or .pdf, which {path.name} does not.")
-    check_output(path)
+    check_name(path, "A figure", (".png", ".pdf"))
     if width_px is not None and width_px not in WIDTHS_PX:
         raise SlideBankError(f"Give a width from {WIDTHS_PX[0]} to {WIDTHS_PX[-1]:,} pixels.")
     if box and (min(box[2:]) < 1 or not (box := box.intersection(view.slide.box))):
@@ -160,8 +159,7 @@ def write_figure(
     with bank.open_slide() if box else slide_if_found(bank) as slide, guarding_inputs():
         note_input(slide.path if slide else Path(view.slide.path))
         drawing = draw_figure(view, slide, Plan(box, names, stars or None, width_px=width_px))
-        with replacing(path) as scratch:
-            drawing.page.save(scratch)
+        save_figure(drawing.page.figure, path)
     return {
         "file": str(path),
         "width": drawing.page.size[0],
@@ -178,17 +176,16 @@ def write_sheet(bank: Bank, boxes: Sequence[Box], path: Path) -> None:
     """Some fields side by side, numbered from 1."""
     from .page import Page, Panel
 
-    if path.suffix.lower() != ".png":
-        raise SlideBankError(f"A sheet's name must end in .png, which {path.name} does not.")
+    check_name(path, "A sheet", (".png",))
     view, step, rows = bank.view, SHEET_MM + 0.5, max(math.ceil(len(boxes) / SHEET_COLUMNS), 1)
     page = Page(SHEET_COLUMNS * step, rows * step, round(SHEET_COLUMNS * step * SHEET_PX / SHEET_MM))
-    with bank.open_slide() as slide, replacing(path) as scratch:
+    with bank.open_slide() as slide:
         for index, box in enumerate(boxes):
             rect = Rect(index % SHEET_COLUMNS * step, index // SHEET_COLUMNS * step, SHEET_MM, SHEET_MM)
             panel = Panel(page, rect, view, _widened(view, box, 1), slide.read)
             panel.letter(str(index + 1))
             panel.scale_bar()
-        page.save(scratch)
+        save_figure(page.figure, path)
 
 
 @contextmanager

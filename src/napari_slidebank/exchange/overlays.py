@@ -16,7 +16,7 @@ from ..evidence.view import EvidenceView
 from ..measure import Measurement, kept_dissection, measure
 from ..measure.measuring import shown_part
 from ..vocabulary import definitions
-from .areas import UNJUDGED, Area, map_areas
+from .areas import UNJUDGED, Area, by_class, joined, map_areas
 from .cells import cells_in_view
 
 OVERLAYS = {
@@ -72,9 +72,8 @@ def _in_sight(overlay: Overlay, frame: shapely.Geometry) -> Overlay | None:
     if overlay.style in ("line", "dashed"):
         seen &= np.where(shapely.area(shapes) > 0, ~shapely.covers(shapes, frame), shapely.covers(frame, shapes))
     labels = tuple(label for label, is_seen in zip(overlay.labels, seen, strict=False) if is_seen)
-    return (
-        overlay._replace(shapes=tuple(shapes[seen]), labels=labels) if seen.any() or overlay.style == "cells" else None
-    )
+    is_shown = seen.any() or overlay.style == "cells"
+    return overlay._replace(shapes=tuple(shapes[seen]), labels=labels) if is_shown else None
 
 
 def _areas(view: EvidenceView, names: Collection[str], box: Box, speck_um: float) -> Iterator[Overlay]:
@@ -84,14 +83,9 @@ def _areas(view: EvidenceView, names: Collection[str], box: Box, speck_um: float
 
     x, y = np.multiply(view.grid.square_px, 4)  # so that no border is drawn along the frame
     around = Box.from_edges(box.x - x, box.y - y, box.right + x, box.bottom + y).intersection(view.slide.box)
-    by_kind: dict[str | State, list[Area]] = {}
-    for area in map_areas(view, is_wanted, around, speck_um):
-        by_kind.setdefault(area.kind, []).append(area)
-    for area, *drawn in sorted(by_kind.values(), key=lambda own: own[0].signal == "tumor"):
-        shapes = area.shapes
-        if drawn or area.drawn:  # the user's and the model's are joined, so that no line runs through the class
-            every = [shape for one in (area, *drawn) for shape in one.shapes]
-            shapes = tuple(shapely.get_parts(shapely.union_all(shapely.buffer(every, 0.05, join_style="bevel"))))
+    classes = by_class(map_areas(view, is_wanted, around, speck_um))
+    for parts in sorted(classes, key=lambda own: own[0].signal == "tumor"):
+        area, shapes = parts[0], tuple(joined(parts).geoms)
         style: Style = "fill" if "map" in names and not area.is_pattern else "outline"
         if area.group == "unconfirmed" and style == "outline":
             style = "dashed"

@@ -4,14 +4,12 @@ import math
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import shapely
 from matplotlib import font_manager, rc_context
 from matplotlib.artist import Artist
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import EllipseCollection, PathCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrow, Rectangle
@@ -25,28 +23,21 @@ from ..core.boxes import Box, Pixels
 from ..evidence.view import EvidenceView
 from .layout import Rect
 from .overlays import Overlay
+from .saving import SETTINGS, render
 
 MM_PER_INCH, MM_PER_POINT = 25.4, 25.4 / 72
 TEXT_PT, LETTER_PT, LINE_MM, PAD_MM = 7, 10, 3.4, 0.7
 SWATCH_MM, ARROW_MM, NOTE_MM, JAW_MM = 6, 7, 32, 0.9
 # The first that has a letter draws it.
-FONTS = (
-    "Arial",
-    "Liberation Sans",
-    "DejaVu Sans",
-    "Microsoft YaHei",
-    "Malgun Gothic",
-    "Arial Unicode MS",
-    "Noto Sans CJK JP",
-)
-SETTINGS: dict[Any, Any] = {"pdf.fonttype": 42, "savefig.bbox": None, "hatch.linewidth": 0.4}  # 42 keeps text editable
+FONTS = ("Arial", "Liberation Sans", "DejaVu Sans")
+ASIAN_FONTS = ("Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS", "Noto Sans CJK JP")
 
 Reader = Callable[[Box, tuple[int, int]], Pixels]
 
 
 @cache
 def _font(size: float, bold: bool) -> font_manager.FontProperties:
-    families = [name for name in FONTS if name in font_manager.get_font_names()]
+    families = [name for name in (*FONTS, *ASIAN_FONTS) if name in font_manager.get_font_names()]
     return font_manager.FontProperties(family=families, size=size, weight="bold" if bold else "normal")
 
 
@@ -96,9 +87,8 @@ class Page:
         artist.set(transform=transform or self.paper, zorder=len(self.figure.artists))
         self.figure.add_artist(artist)
         if clip:
-            artist.set_clip_box(
-                TransformedBbox(Bbox.from_bounds(clip.x, clip.y + clip.height, clip.width, -clip.height), self.paper)
-            )
+            box = Bbox.from_bounds(clip.x, clip.y + clip.height, clip.width, -clip.height)
+            artist.set_clip_box(TransformedBbox(box, self.paper))
 
     def text(self, x: float, y: float, text: str, size: float = TEXT_PT, bold: bool = False) -> None:
         """From the left of the middle of its capitals."""
@@ -119,10 +109,9 @@ class Page:
             with rc_context(SETTINGS):
                 self.add(PathCollection(curves, **plain | look), to_paper + self.paper, clip)
 
-        for ends in (
-            np.asarray(curve.vertices) for curve in list(curves) if style == "line" and clip and len(curve) == 2
-        ):
-            jaw = (ends[1] - ends[0])[::-1] * (1, -1) / math.dist(*ends) * JAW_MM / scale  # a ruler's or a caliper's
+        calipers = [np.asarray(curve.vertices) for curve in curves if style == "line" and clip and len(curve) == 2]
+        for ends in calipers:
+            jaw = (ends[1] - ends[0])[::-1] * (1, -1) / math.dist(*ends) * JAW_MM / scale
             curves += [Curve([end - jaw, end + jaw]) for end in ends]
         if style == "fill" or (style == "outline" and not is_close):
             draw(facecolors=[(*color, 0.5 if style == "fill" else 0.2)])
@@ -131,9 +120,8 @@ class Page:
         if style != "fill":
             width = 1.0 if style == "line" else 0.8 if is_close else 0.55
             is_dark = style == "suspected" and sum(overlay.color) > 380  # orange and white need a dark ground
-            draw(
-                edgecolors=[(0, 0, 0, 0.9) if is_dark else (1, 1, 1, 0.75)], linewidths=width + (0 if is_dark else 0.6)
-            )
+            ground, wider = ((0, 0, 0, 0.9), 0) if is_dark else ((1, 1, 1, 0.75), 0.6)
+            draw(edgecolors=[ground], linewidths=width + wider)
             dashes = [(0, (2.2, 1.6))] if style in ("suspected", "dashed") else "solid"
             draw(edgecolors=[color], linewidths=width, linestyles=dashes)
 
@@ -164,17 +152,7 @@ class Page:
             self.text(SWATCH_MM + 1, top + (row + 0.5) * LINE_MM, line)
 
     def image(self) -> Image.Image:
-        canvas: Any = FigureCanvasAgg(self.figure)
-        with rc_context(SETTINGS):
-            canvas.draw()
-        return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
-
-    def save(self, path: Path) -> None:
-        if path.suffix.lower() == ".png":
-            self.image().save(path, "PNG", dpi=(self.figure.dpi,) * 2, compress_level=3)
-        else:
-            with rc_context(SETTINGS):
-                self.figure.savefig(path, format="pdf", dpi=self.figure.dpi, metadata={"Creator": "napari-slidebank"})
+        return render(self.figure)
 
 
 class _Tissue(Artist):
@@ -221,9 +199,7 @@ class Panel:
     def scale_bar(self, *, may_move: bool = False) -> float:
         """At the bottom right or, if it `may_move` off the tissue, the left. Returns its length in µm."""
         most = min(self.rect.width / 3.5, 35) * self.um_per_mm
-        um = max(
-            one for step in (1, 2, 5) if (one := step * 10.0 ** math.floor(math.log10(most / step))) <= most * 1.001
-        )
+        um = max(step * 10.0 ** math.floor(math.log10(most / step)) for step in (1, 2, 5))
         text, bar = f"{um / 1000:g} mm" if um >= 1000 else f"{um:g} µm", um / self.um_per_mm
         width, (x, y, across, down) = max(bar, text_mm(text)) + 2 * PAD_MM, self.rect
         right, left = (Rect(start, y + down - 6.6, width, 5.4) for start in (x + across - width - 1.2, x + 1.2))
@@ -254,9 +230,8 @@ class Panel:
             places: list[Rect] = []
             for y, first in sides.items():
                 at = shapely.shortest_line(seen, shapely.Point((left + right) / 2, y)).coords[0]
-                places += [
-                    _beyond(np.add(at, 0.6 * way), way, lines) for way in _ways(first)[: 3 if seen.area else None]
-                ]
+                ways = _ways(first)[:3] if seen.area else _ways(first)
+                places += [_beyond(np.add(at, 0.6 * way), way, lines) for way in ways]
             self._tag(lines, places)
 
     def note(self, note: Note, text: str) -> None:
@@ -282,9 +257,8 @@ class Panel:
             return round(20 * outside + 10 * hidden + round(4 * self._tissue_under(place)) / 4, 1)
 
         place, (x, y, width, height) = min(places, key=cost), self.rect
-        inside = place._replace(
-            x=max(min(place.x, x + width - place.width), x), y=max(min(place.y, y + height - place.height), y)
-        )
+        left, top = max(min(place.x, x + width - place.width), x), max(min(place.y, y + height - place.height), y)
+        inside = place._replace(x=left, y=top)
         if lines:
             self._plate(inside)
         for row, line in enumerate(lines):

@@ -32,9 +32,8 @@ def read_questions(path: str | Path) -> list[Question]:
         entries = enumerate(_json_entries(path, text), 1)
         questions = [_question(entry, f"Question {number} in {path.name}") for number, entry in entries]
     elif _has_columns(text):
-        questions = [
-            _question(_entry(row), row.place) for row in read_table(path, ["question"], {"questions": "question"})
-        ]
+        rows = read_table(path, ["question"], {"questions": "question"})
+        questions = [_question(_entry(row), row.place) for row in rows]
     else:
         questions = _from_lines(path, text)
     if all(question.error for question in questions):
@@ -49,7 +48,7 @@ def _has_columns(text: str) -> bool:
 
 def _entry(row: Row) -> dict[str, Any]:
     listed = [option for key in OPTION_KEYS for option in re.split(r"[;|\n]", row[key])]
-    return {"question": row["question"], "options": listed + _lettered({name: row[name] for name in row.cells})}
+    return {"question": row["question"], "options": listed + _lettered(dict(row.cells))}
 
 
 def _lettered(fields: dict[str, Any]) -> list[Any]:

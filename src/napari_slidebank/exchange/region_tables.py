@@ -6,18 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..core.errors import SlideBankError
-from ..core.files import check_output, replacing
 from ..evidence.colors import cell_color
 from ..evidence.view import EvidenceView
 from ..measure.by_region import RegionRow, region_columns
 from ..measure.distances import Profile, check_front, distance_profile
+from .saving import PLOT_ENDINGS, check_name, save_figure
 from .tables import Sheet, write_table, write_workbook
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-PLOT_ENDINGS = (".png", ".pdf", ".svg")
 
 
 def flat_rows(rows: Sequence[RegionRow]) -> list[dict[str, Any]]:
@@ -28,20 +25,13 @@ def flat_rows(rows: Sequence[RegionRow]) -> list[dict[str, Any]]:
         cells |= {name: found.value for name, found in row.numbers.items()}
         for name, found in row.numbers.items():
             cells[f"{name}_low"], cells[f"{name}_high"] = found.interval or (None, None)
-        flat.append(
-            cells | {"notes": " ".join(dict.fromkeys(one.reason for one in row.numbers.values() if one.reason))}
-        )
+        reasons = dict.fromkeys(one.reason for one in row.numbers.values() if one.reason)
+        flat.append(cells | {"notes": " ".join(reasons)})
     return flat
 
 
-def check_ending(path: Path, endings: Sequence[str]) -> None:
-    if path.suffix.lower() not in endings:
-        raise SlideBankError(f"That is written as {' or '.join(endings)}, and {path.name} is not.")
-    check_output(path)
-
-
 def write_region_table(rows: Sequence[RegionRow], path: Path) -> None:
-    check_ending(path, (".csv", ".xlsx"))
+    check_name(path, "A table", (".csv", ".xlsx"))
     flat = flat_rows(rows)
     if path.suffix.lower() == ".csv":
         return write_table(path, list(flat[0]), flat)
@@ -67,7 +57,7 @@ def draw_profile(axes: "Axes", profile: Profile) -> None:
 
 def check_plot(view: EvidenceView, path: Path) -> None:
     """Before the cells are counted for it."""
-    check_ending(path, PLOT_ENDINGS)
+    check_name(path, "A plot", PLOT_ENDINGS)
     check_front(view)
 
 
@@ -79,6 +69,5 @@ def write_profile(view: EvidenceView, path: Path) -> Profile:
     draw_profile(axes := figure.add_subplot(), profile := distance_profile(view))
     axes.set_title(view.settings.stain_name + (f", in {view.region.name}" if view.region else ""), parse_math=False)
     axes.legend(frameon=False)
-    with replacing(path) as scratch:
-        figure.savefig(scratch, format=path.suffix.lower()[1:])
+    save_figure(figure, path)
     return profile

@@ -141,9 +141,8 @@ def _rows(path: Path, text: str, required: Sequence[str], aliases: Mapping[str, 
                 f"{path.name}, line {line}: there are more cells than columns; "
                 f"put quotes around a cell that holds {separator!r}."
             )
-        rows.append(
-            Row(path, line, {name: cell for name, cell in zip_longest(columns, cells, fillvalue="") if name}, headings)
-        )
+        named = {name: cell for name, cell in zip_longest(columns, cells, fillvalue="") if name}
+        rows.append(Row(path, line, named, headings))
     return rows[:-1] if rows and _TOTAL.fullmatch(next(filter(None, rows[-1].cells.values()), "")) else rows
 
 

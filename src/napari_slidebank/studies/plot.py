@@ -1,15 +1,12 @@
 """A comparison as a picture: a point for each case, a bar at each median, and a line through a case's points."""
 
-from pathlib import Path
 from textwrap import fill
 
 import numpy as np
-from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 
-from ..core.files import replacing
 from ..evidence.amounts import number
 from .comparing import Comparison, Group
 
@@ -54,14 +51,13 @@ def draw_comparison(axes: Axes, found: Comparison, ink: str) -> PathCollection:
     return dots
 
 
-def save_plot(found: Comparison, path: Path) -> None:
+def comparison_figure(found: Comparison) -> Figure:
     """It stands alone: with its test, and the number of cases that are left out."""
-    figure = Figure((max(4.5, 1.4 * len(found.groups) + 1), 4), layout="constrained")
+    figure = Figure((max(4.5, 1.4 * len(found.groups) + 1), 4), dpi=300, layout="constrained")
     draw_comparison(axes := figure.add_subplot(), found, "#222222")
     axes.set_ylabel(fill(f"{found.label} ({found.unit})" if found.unit else found.label, 40), parse_math=False)
     axes.set_xlabel(found.column, parse_math=False)
     axes.set_title(fill(found.test_text, 55), fontsize=10)
     left_out = f" Left out: {len({one.name for one in found.left_out})}." if found.left_out else ""
     figure.supxlabel(KEY + left_out, fontsize=8)
-    with replacing(path) as scratch, rc_context({"svg.fonttype": "none", "pdf.fonttype": 42}):  # text stays text
-        figure.savefig(scratch, dpi=300, format=path.suffix[1:].lower())
+    return figure

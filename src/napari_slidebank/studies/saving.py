@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..core.errors import SlideBankError
 from ..core.files import guarding_inputs
-from ..exchange.region_tables import PLOT_ENDINGS
+from ..exchange.saving import PLOT_ENDINGS, check_name, save_figure
 from ..exchange.slide_lists import COLUMNS, aliases
 from ..exchange.tables import Sheet, read_table, write_table, write_workbook
 from .comparing import Comparison
@@ -18,8 +18,7 @@ FOR_SCRIPTS = "Study"  # the sheet with the columns of the CSV file
 
 
 def check_table_name(path: Path, entries: Sequence[Entry] = ()) -> None:
-    if path.suffix.lower() not in (".csv", ".xlsx"):
-        raise SlideBankError(f"A study's table is written as .csv or .xlsx, and {path.name} is neither.")
+    check_name(path, "A table", (".csv", ".xlsx"))
     if path.is_file() and _is_slide_list(path, entries):
         raise SlideBankError(f"{path.name} is a slide list, which is never written over; name another file.")
 
@@ -52,12 +51,11 @@ def write_study(entries: Sequence[Entry], by: str, path: Path) -> list[Row]:
 
 
 def write_plot(entries: Sequence[Entry], found: Comparison | None, path: Path) -> None:
-    from .plot import save_plot  # matplotlib is slow to load
+    from .plot import comparison_figure  # matplotlib is slow to load
 
-    if path.suffix.lower() not in PLOT_ENDINGS:
-        raise SlideBankError(f"A plot is written as .png, .pdf or .svg, and {path.name} is none of them.")
+    check_name(path, "A plot", PLOT_ENDINGS)
     if not found:
         raise SlideBankError("Only a comparison of groups has a plot, and that question gave none.")
     if path.is_file() and any(one.slide.name == path.name for one in entries):
         raise SlideBankError(f"{path.name} is a slide, which is never written over; name another file.")
-    save_plot(found, path)
+    save_figure(comparison_figure(found), path)
