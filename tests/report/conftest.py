@@ -4,26 +4,38 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from mosaics import write_mosaic
 from statuses import with_points
 
 from napari_slidebank import build_bank
 from napari_slidebank.core.progress import Monitor
 from napari_slidebank.evidence.bank import Bank
-from napari_slidebank.report import write_report
-
-
-@pytest.fixture(scope="session")
-def _reported(mosaic, tmp_path_factory):
-    bank = Bank(shutil.copy(build_bank(mosaic).path, tmp_path_factory.mktemp("reported")))
-    bank = with_points(bank, "adipose", "lymphocytes", "stroma")
-    bank.set_has_tumor(True)
-    return bank.path, write_report(bank, "colorectal", Monitor())
+from napari_slidebank.report import Report, write_report
 
 
 @pytest.fixture
-def reported(_reported, tmp_path):
+def reported(mosaic, made_once, tmp_path):
     """The mosaic's bank, and the colorectal report that it holds."""
-    return Bank(shutil.copy(_reported[0], tmp_path)), _reported[1]
+
+    def make(folder):
+        bank = with_points(Bank(shutil.copy(build_bank(mosaic).path, folder)), "adipose", "lymphocytes", "stroma")
+        bank.set_has_tumor(True)
+        write_report(bank, "colorectal", Monitor())
+
+    bank = Bank(shutil.copy(made_once("reported", make) / f"{mosaic.stem}.slidebank", tmp_path))
+    return bank, bank.store.entries("report", Report)[0]
+
+
+@pytest.fixture
+def unseen_fat(made_once, test_data, tmp_path):
+    """A mosaic of tumor and fat, and its bank, whose one anchor is on the tumor. Its model may call fat."""
+
+    def make(folder):
+        slide = write_mosaic(folder / "small.svs", test_data / "tiles/kather2016", ("tumor", "adipose"), mm2=1)
+        with_points(Bank(build_bank(slide, max_anchors=1, has_tumor=True).path), "adipose")
+
+    folder = made_once("unseen-fat", make)
+    return folder / "small.svs", Bank(shutil.copy(folder / "small.slidebank", tmp_path))
 
 
 @pytest.fixture

@@ -89,6 +89,7 @@ def test_a_model_that_says_nothing_of_use_is_reported(sample_bank, model_server)
     assert report.field("tissue_area").supported
 
 
+@pytest.mark.slow
 def test_a_vision_language_examiner_fills_a_field_without_seeing_the_query(sample, model_server, tmp_path):
     model_server.replies = {"Yes or No": "Yes", "Which square": "F", "describe its morphology": "Fibrous stroma."}
     built = build_bank(sample, tmp_path / "read.slidebank", max_anchors=1, vlm="reader", vlm_url=model_server.url)

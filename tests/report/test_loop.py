@@ -3,7 +3,7 @@ from itertools import combinations
 
 import pytest
 import shapely
-from mosaics import Truth, write_mosaic
+from mosaics import Truth
 from statuses import with_points
 
 from napari_slidebank import SlideBankError, build_bank
@@ -68,9 +68,8 @@ def test_a_second_report_reuses_the_patches_of_the_first(reported):
     assert set(bank.view.anchors) == anchors
 
 
-def test_retrieval_fills_a_field_that_the_draft_lacked(test_data, tmp_path):
-    mosaic = write_mosaic(tmp_path / "small.svs", test_data / "tiles/kather2016", ("tumor", "adipose"), mm2=1)
-    bank = with_points(Bank(build_bank(mosaic, max_anchors=1, has_tumor=True).path), "adipose")
+def test_retrieval_fills_a_field_that_the_draft_lacked(unseen_fat):
+    mosaic, bank = unseen_fat
     checklist = Checklist(fields={"tumor": None, "fat": {"signals": ["adipose"]}})
     assert not write_report(bank, checklist, Monitor(), clusters=0, rounds=0).field("fat").supported
 
@@ -81,6 +80,7 @@ def test_retrieval_fills_a_field_that_the_draft_lacked(test_data, tmp_path):
     assert Truth.of(mosaic).share_on("adipose", [item.box for item in evidence]) == 1
 
 
+@pytest.mark.slow
 def test_it_stops_at_the_limit_on_rounds(mosaic_bank):
     checklist = Checklist(fields={"fat": {"signals": ["adipose"], "min_patches": 20}})
     report = write_report(with_points(mosaic_bank, "adipose"), checklist, Monitor(), clusters=0, top_k=1)
@@ -89,6 +89,7 @@ def test_it_stops_at_the_limit_on_rounds(mosaic_bank):
     assert "of the 20 patches" in report.field("fat").reason
 
 
+@pytest.mark.slow
 def test_a_finding_that_is_less_sure_than_the_checklist_asks_stays_open(mosaic_bank):
     bank = with_points(mosaic_bank, "adipose")
     report = write_report(bank, Checklist(fields={"fat": None}, min_confidence=1), Monitor(), rounds=0)
@@ -104,6 +105,7 @@ def test_a_benign_slide_has_no_tumor_to_grade(benign_bank):
         assert not report.field(name).places
 
 
+@pytest.mark.slow
 def test_no_patch_is_taken_where_the_user_overruled_the_examiner(mosaic_bank):
     rejected = mosaic_bank.view.findings["tumor"].anchors
     for anchor in rejected:
@@ -137,6 +139,7 @@ def test_a_report_that_is_cancelled_in_its_last_round_is_not_kept(sample_bank, f
     assert latest_report(sample_bank) is None
 
 
+@pytest.mark.slow
 def test_a_report_outlives_a_rebuild(sample, tmp_path):
     slide = shutil.copy(sample, tmp_path)
     sample_bank = Bank(build_bank(slide, max_anchors=1).path)  # which leaves most of the stroma unseen

@@ -108,6 +108,7 @@ def test_the_command_prints_what_it_saves(sample_bank, tmp_path):
     assert "Site: [red]Leg [2J (yours)" in shown
 
 
+@pytest.mark.slow
 def test_the_last_report_is_saved_without_torch(reported, tmp_path):
     code = (
         "import sys; from napari_slidebank.cli import app; app(standalone_mode=False); sys.exit('torch' in sys.modules)"
@@ -115,6 +116,14 @@ def test_the_last_report_is_saved_without_torch(reported, tmp_path):
     words = ["report", reported[0].path, "--last", "--out", tmp_path / "last.html"]
     subprocess.run([sys.executable, "-c", code, *words], check=True, capture_output=True)
     assert "Colorectal report" in (tmp_path / "last.html").read_text(encoding="utf-8")
+
+
+def test_a_slip_in_a_signals_name_is_refused_before_any_work(sample_bank, tmp_path):
+    (tmp_path / "mine.yaml").write_text("fields:\n  site:\n  dead:\n    signals: [necrosys]\n")
+    before = sample_bank.path.read_bytes()
+    with pytest.raises(SlideBankError, match="use 'necrosis'"):
+        run(sample_bank.path, "--checklist", tmp_path / "mine.yaml", "--enter", "site=Arm")
+    assert sample_bank.path.read_bytes() == before
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,7 @@ def values(rows):
     return {row.label: row.value for row in rows}
 
 
+@pytest.mark.slow
 def test_it_is_short_and_says_each_caveat_once_to_its_reader(mosaic_bank, tmp_path):
     public = open_bank(mosaic_bank.path)
     public.edit(write_shapes(tmp_path / "edit.geojson", Tumor=[middle_of(mosaic_bank, "tumor")]))
@@ -56,6 +57,7 @@ def test_undecided_tumor_stays_suspected_and_its_numbers_are_marked(undecided_ba
     assert text.count("Nobody has confirmed that there is tumor") == 1
 
 
+@pytest.mark.slow
 def test_stars_notes_and_any_text_are_printed_as_typed(sample_bank):
     typed = 'İğneli şık 5 µm² αβΩ Жж <b>&amp;</b> <img src="a.png"/> 肺癌 폐암'
     public = open_bank(sample_bank.path)
@@ -68,6 +70,7 @@ def test_stars_notes_and_any_text_are_printed_as_typed(sample_bank):
     assert LACKING in written(sample_bank, "generic", enter={"Site": "ריאה"})[0]
 
 
+@pytest.mark.slow
 def test_the_outline_and_the_rulers_are_at_true_size(tmp_path):
     """One pixel is one micron here. The sizes are read off the rendered page."""
     tissue, tumor = shapely.box(200, 200, 7200, 3200), shapely.box(1200, 700, 5200, 2700)
@@ -98,6 +101,7 @@ def test_the_outline_and_the_rulers_are_at_true_size(tmp_path):
     assert PdfReader(path).trailer["/Root"]["/ViewerPreferences"]["/PrintScaling"] == "/None"
 
 
+@pytest.mark.slow
 def test_a_suspected_speck_gets_no_area_to_dissect(tmp_path):
     tissue, speck = shapely.box(200, 200, 5200, 3200), shapely.box(1200, 700, 1800, 1300)
     bank = drawn_bank(tmp_path / "drawn.slidebank", (5400, 3400), "unknown", stroma=tissue, tumor=speck)
@@ -111,6 +115,7 @@ def test_a_suspected_speck_gets_no_area_to_dissect(tmp_path):
     assert "true size" in written(bank, "molecular")[0]
 
 
+@pytest.mark.slow
 def test_without_tumor_nothing_of_it_is_missed_or_outlined(benign_bank):
     text, _ = written(benign_bank, "molecular")
     assert "Tumor Not identified" in text and "None outlined" in text and "true size" not in text

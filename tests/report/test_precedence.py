@@ -1,5 +1,7 @@
 """The user outranks the slide, the slide the case context, and that the draft."""
 
+import pytest
+
 from napari_slidebank.core.progress import Monitor
 from napari_slidebank.report import fill_field, latest_report, refresh_report, write_report
 
@@ -23,6 +25,7 @@ def test_a_false_draft_is_overruled(reported):
     assert not report.field("lymphovascular_invasion").supported
 
 
+@pytest.mark.slow
 def test_a_draft_cannot_add_tumor_to_a_benign_slide(benign_bank):
     report = write_report(benign_bank, "colorectal", Monitor(), clusters=0, draft="Adenocarcinoma.\nSpecimen: colon")
     assert report.field("tumor").value == "Not identified"
@@ -31,6 +34,7 @@ def test_a_draft_cannot_add_tumor_to_a_benign_slide(benign_bank):
     assert [(one.overruled, one.kept_source) for one in report.conflicts] == [("Adenocarcinoma", "user")]
 
 
+@pytest.mark.slow
 def test_suspected_tumor_fills_no_field_and_overrules_no_draft(undecided_bank):
     report = write_report(undecided_bank, "colorectal", Monitor(), clusters=0, rounds=0, draft="There is no tumor.")
     assert not report.field("tumor").supported
@@ -80,6 +84,7 @@ def test_an_entry_wins_is_kept_and_can_be_cleared(reported):
     assert latest_report(bank) == written
 
 
+@pytest.mark.slow
 def test_reviews_reach_the_last_report(reported):
     bank, written = reported
     place = written.field("lymphovascular_invasion").places[0]
@@ -95,6 +100,7 @@ def test_reviews_reach_the_last_report(reported):
     assert "tumor" not in report.field("tissue_composition").value
 
 
+@pytest.mark.slow
 def test_findings_that_exclude_each_other_leave_the_field_open(reported):
     bank, _ = reported
     bank.review("low_grade", "present")

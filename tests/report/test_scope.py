@@ -5,17 +5,15 @@ import json
 import numpy as np
 import pytest
 import shapely
-from mosaics import Truth, write_mosaic
+from mosaics import Truth
 from shapes import write_shapes
-from statuses import with_points
 from typer.testing import CliRunner
 
-from napari_slidebank import build_bank, open_bank
+from napari_slidebank import open_bank
 from napari_slidebank.bank.work import Note
 from napari_slidebank.cli import app
 from napari_slidebank.core.boxes import Box
 from napari_slidebank.core.progress import Monitor
-from napari_slidebank.evidence.bank import Bank
 from napari_slidebank.evidence.search import more_like, search
 from napari_slidebank.report import Checklist, fill_field, latest_report, write_report
 from napari_slidebank.studies.digest import digest_of, sign_off
@@ -34,9 +32,8 @@ def lie_in(shape, boxes):
     return bool(boxes) and all(shape.contains(shapely.Point(Box(*box).center)) for box in boxes)
 
 
-def test_a_report_and_a_note_leave_a_sign_off_and_what_was_signed(test_data, tmp_path):
-    mosaic = write_mosaic(tmp_path / "small.svs", test_data / "tiles/kather2016", ("tumor", "adipose"), mm2=1)
-    bank = with_points(Bank(build_bank(mosaic, max_anchors=1, has_tumor=True).path), "adipose")
+def test_a_report_and_a_note_leave_a_sign_off_and_what_was_signed(unseen_fat):
+    _, bank = unseen_fat
     sign_off(bank, "me")
     signed = digest_of(bank)
     report = write_report(bank, Checklist(fields={"fat": {"signals": ["adipose"]}}), Monitor(), clusters=2)
@@ -51,6 +48,7 @@ def test_a_report_and_a_note_leave_a_sign_off_and_what_was_signed(test_data, tmp
     assert not digest_of(bank).signed_off
 
 
+@pytest.mark.slow
 def test_a_report_counts_no_cells(mosaic_bank):
     counted = mosaic_bank.store.names("tables/")
     assert write_report(mosaic_bank, Checklist(fields={"calcification": None}), Monitor()).examined
@@ -75,10 +73,12 @@ def test_a_report_keeps_to_its_region(reported):
     assert (latest_report(bank).region, latest_report(bank).field("margin_status").value) == (None, "Clear")
 
 
+@pytest.mark.slow
 def test_a_region_smaller_than_a_patch_is_reported_on(mosaic_bank):
     assert write_report(mosaic_bank.within(Box(1000, 1000, 40, 40)), "gastric", Monitor()).field("specimen")
 
 
+@pytest.mark.slow
 def test_searches_keep_to_the_region(undecided_bank):
     slide = undecided_bank.view.slide
     half = shapely.box(slide.width / 2, 0, slide.width, slide.height)
@@ -90,6 +90,7 @@ def test_searches_keep_to_the_region(undecided_bank):
     assert lie_in(half, [hit["box"] for hit in run("search", right.path, "stroma", "--region", "Right")])
 
 
+@pytest.mark.slow
 def test_a_statement_is_checked_within_the_region(mosaic, mosaic_bank):
     named(mosaic_bank, "Fat", Truth.of(mosaic).shape("adipose").buffer(-100))
     whole, part = (run("verify", mosaic_bank.path, "Tumor is present.", *more) for more in ([], ["--region", "fat"]))

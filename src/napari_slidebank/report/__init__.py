@@ -1,11 +1,11 @@
 """Checklist reports that cite their evidence, after QCAgent's loop of audit, retrieval and revision."""
 
 from .checklist import Checklist, checklist_names, load_checklist
-from .entries import fill_field
 from .loop import write_report
 from .output import save_report
 from .records import Report, ReportField
 from .revise import latest_report, refresh_report
+from .statements import fill_field
 
 __all__ = [
     "Checklist",

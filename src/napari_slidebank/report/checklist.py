@@ -64,11 +64,11 @@ def advice(typed: str, names: Collection[str]) -> str:
 
 def _split_at(separator: str) -> BeforeValidator:
     """A list may be typed as plain text."""
-    return BeforeValidator(
-        lambda typed: (
-            [part.strip() for part in re.split(separator, typed) if part.strip()] if isinstance(typed, str) else typed
-        )
-    )
+
+    def split(typed: Any) -> Any:
+        return list(filter(None, map(str.strip, re.split(separator, typed)))) if isinstance(typed, str) else typed
+
+    return BeforeValidator(split)
 
 
 Wording = Annotated[str, AfterValidator(lambda text: _check_slots(text, ["value"]))]
@@ -100,6 +100,9 @@ class FieldSpec(Record):
         """The signals that its value rests on."""
         named = definitions().get(self.measure or "")
         return ("tumor",) if named and named.needs_tumor else self.signals
+
+    def worded(self, value: str) -> str:
+        return fill_slots(self.wording, {"value": value})
 
     @model_validator(mode="before")
     @classmethod

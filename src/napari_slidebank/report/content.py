@@ -20,6 +20,7 @@ from .revise import description_of
 from .rows import Row, dissection_rows, finding_rows, number_rows, stated_row
 
 BEST_FIELDS = 4
+TO_DISSECT = "In the area to dissect"
 
 
 @dataclass(frozen=True)
@@ -55,11 +56,7 @@ class Content:
     @property
     def tables(self) -> dict[str, list[Row]]:
         """By their headings."""
-        tables = {
-            "Findings": self.findings,
-            self.numbers_title: self.numbers,
-            "In the area to dissect": self.dissection,
-        }
+        tables = {"Findings": self.findings, self.numbers_title: self.numbers, TO_DISSECT: self.dissection}
         return {heading: rows for heading, rows in tables.items() if rows}
 
     @property
@@ -83,12 +80,9 @@ def content_of(view: EvidenceView, report: Report) -> Content:
     for row, own in zip(rows, marks, strict=True):
         row.marks = own
     shown = {row.field.name for row in rows if row.field}
+    still_open = [one for one in report.fields if not one.supported and one.name not in shown]
     # Without tumor, nobody looks for its type or its size.
-    to_settle = [
-        one
-        for one in report.fields
-        if not (one.supported or one.name in shown or lacks_tumor(view, checklist.fields[one.name]))
-    ]
+    to_settle = [one for one in still_open if not lacks_tumor(view, checklist.fields[one.name])]
     return Content(
         title=checklist.title,
         facts=tuple(filter(None, _facts(view, report))),

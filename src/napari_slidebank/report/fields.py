@@ -14,7 +14,7 @@ from ..measure import Measurement, extent, finding_of, kept_dissection
 from ..measure.dissection import area_with
 from ..measure.measuring import LEAST_TUMOR_CELLS
 from ..vocabulary.grades import schemes
-from .checklist import DISSECTION, Checklist, FieldSpec, fill_slots
+from .checklist import DISSECTION, Checklist, FieldSpec
 from .records import ReportField
 
 CITED_PATCHES = 3
@@ -42,9 +42,7 @@ def read_field(view: EvidenceView, checklist: Checklist, name: str) -> ReportFie
     else:
         facts["reason"] = f"{facts['reason']} {spec.needs}".strip()
     kind = "image_related" if spec.on_slide else "admin_required"
-    return ReportField.model_validate(
-        {"name": name, "label": spec.label, "kind": kind, "required": spec.required} | facts
-    )
+    return ReportField(name=name, label=spec.label, kind=kind, required=spec.required, **facts)
 
 
 def lacks_tumor(view: EvidenceView, spec: FieldSpec) -> bool:
@@ -101,7 +99,7 @@ def _observed(view: EvidenceView, spec: FieldSpec, min_confidence: float) -> Fac
         scheme = schemes()[spec.scheme]
         named = scheme.describe(confirmed_scores(view, spec.scheme)).replace(scheme.label, "Grade")
     return _facts(
-        fill_slots(spec.wording, {"value": named}) if present else spec.absent,
+        spec.worded(named) if present else spec.absent,
         [state(view, Claim(signal=finding.signal)) for finding in stated],
         (finding.caveat for finding in stated),
         max(CITED_PATCHES, spec.min_patches),
@@ -147,9 +145,7 @@ def _measured(view: EvidenceView, spec: FieldSpec, min_confidence: float) -> Fac
     subject = subject_of(spec)
     claim, finding = state(view, subject), view.findings.get(subject.signal or "")
     if any(found.provisional for found in measurements_of(view, subject)):
-        if subject.signal in view.calls:
-            return {"reason": claim.reason}
-        return {"reason": UNSETTLED}
+        return {"reason": claim.reason if subject.signal in view.calls else UNSETTLED}
     if claim.verdict != "supported" or (lacks_tumor(view, spec) and spec.measure != "share"):
         return {"reason": claim.reason}
     if finding and (doubt := _unmet_constraint(finding, spec, min_confidence)):
@@ -157,7 +153,7 @@ def _measured(view: EvidenceView, spec: FieldSpec, min_confidence: float) -> Fac
     if finding and finding.status == "absent":
         return _facts(spec.absent, [claim], [finding.caveat], 1) | {"by_user": finding.by_user}
     (found,) = measurements_of(view, subject)
-    return _facts(fill_slots(spec.wording, {"value": found.text}), [claim], [found.caveat], 2)
+    return _facts(spec.worded(found.text), [claim], [found.caveat], 2)
 
 
 def _composition(view: EvidenceView, spec: FieldSpec) -> Facts:
@@ -165,17 +161,13 @@ def _composition(view: EvidenceView, spec: FieldSpec) -> Facts:
     suspected = [name for name in view.class_calls if view.findings[name].impression == "suspected"]
     unsure = {name: found for name in suspected if (found := extent(view, name, "%")).value}
     listed = [f"{view.label(name).lower()} {found.value_text}" for name, found in shares.items()]
-    listed += [
-        f"suspected {view.label(name).lower()} {unsure[name].value_text}"
-        for name in sorted(unsure, key=lambda name: -(unsure[name].value or 0))
-    ]
+    for name in sorted(unsure, key=lambda name: -(unsure[name].value or 0)):
+        listed.append(f"suspected {view.label(name).lower()} {unsure[name].value_text}")
     if not shares:
         return {"reason": f"No kind of tissue is sure on this section{': ' if listed else ''}{'; '.join(listed)}."}
     if (rest := 100 - sum(found.value or 0 for found in (shares | unsure).values())) >= 0.5:
         listed.append(f"unconfirmed {quantity(rest, '%')}")
     claims = [state(view, Claim(signal=name, measurement="share")) for name in shares]
-    facts = _facts(
-        fill_slots(spec.wording, {"value": "; ".join(listed)}), claims, (view.findings[n].caveat for n in shares), 1
-    )
+    facts = _facts(spec.worded("; ".join(listed)), claims, (view.findings[name].caveat for name in shares), 1)
     reason = f"Measured on the tissue map, where {view.record.judged_fraction:.0%} of the tissue could be judged."
     return facts | {"reason": reason, "measurement": None}

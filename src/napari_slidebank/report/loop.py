@@ -1,21 +1,21 @@
 """Draft, then audit, retrieve and revise until the checklist passes (Algorithm 1 of QCAgent)."""
 
-from contextlib import ExitStack
+from contextlib import nullcontext
 from pathlib import Path
 
 from ..core.errors import SlideBankError
 from ..core.progress import Monitor, Notice
 from ..evidence.bank import Bank
+from ..exchange.figure import slide_if_found
 from ..models.vlm.chat import LanguageModel
-from .audit import audit
-from .checklist import Checklist, load_checklist
-from .prose import write_prose
-from .queries import could_settle
+from .audit import audit, could_settle
+from .checklist import Checklist
+from .prose import choose_writer, write_prose
 from .records import Report, Round
 from .retrieve import Retriever
-from .revise import refresh_report
+from .revise import refresh_report, revise_fields
 from .statements import stray_labels
-from .writer import choose_writer
+from .vocabulary import checklist_for
 
 MOST_ROUNDS, MOST_PATCHES, MOST_CLUSTERS = 10, 20, 50
 LONGEST_TEXT = 20_000
@@ -44,15 +44,10 @@ def write_report(
     retrieve with. `llm` audits and writes prose; by default it is the bank's vision-language model, if it has one.
     """
     _check(rounds, top_k, clusters, draft, context)
-    loaded = checklist if isinstance(checklist, Checklist) else load_checklist(checklist)
-    report = refresh_report(bank.view, Report(checklist=loaded, draft=draft, context=context))
+    loaded = checklist_for(bank.view.ontology, checklist)
     writer = choose_writer(bank.view, llm, llm_url, monitor)
     notices = [f"The case context's “{key}” is not a field, so it fills none." for key in stray_labels(loaded, context)]
-    with ExitStack() as stack:
-        try:
-            slide = stack.enter_context(bank.open_slide()) if bank.writable else None
-        except SlideBankError:
-            slide = None
+    with slide_if_found(bank) if bank.writable else nullcontext() as slide:
         if slide is None:
             cause = "The slide was not found" if bank.writable else "The bank is read-only"
             notices.append(f"{cause}, so no new patch was examined; this report rests on what the bank holds.")
@@ -61,7 +56,10 @@ def write_report(
         retriever = Retriever(bank, slide, monitor, top_k, text_image) if slide else None
 
         monitor.step("Drafting the report")
-        report = _draft(bank, report, retriever, clusters)
+        examined = retriever.representatives(clusters) if retriever else ()
+        report = Report(checklist=loaded, draft=draft, context=context, representatives=examined)
+        report = revise_fields(bank.view, report)
+        report = report.model_copy(update={"drafted": tuple(one.name for one in report.fields if one.supported)})
         while not report.stopped and report.rounds < rounds:
             monitor.step("Auditing the report", report.rounds, rounds)
             report = _one_round(bank, report, retriever, writer)
@@ -82,19 +80,12 @@ def write_report(
     return report
 
 
-def _draft(bank: Bank, report: Report, retriever: Retriever | None, clusters: int) -> Report:
-    representatives = retriever.representatives(clusters) if retriever else ()
-    report = refresh_report(bank.view, report)
-    drafted = tuple(field.name for field in report.fields if field.supported)
-    return report.model_copy(update={"representatives": representatives, "drafted": drafted})
-
-
 def _one_round(bank: Bank, report: Report, retriever: Retriever | None, writer: LanguageModel | None) -> Report:
     report, queries, notes = audit(bank.view, report, writer)
     specs = report.checklist.fields
     missing = {field.name: field.kind for field in report.fields if not field.supported}
-    retrievals = [retriever.retrieve(name, specs[name], query) for name, query in queries.items()] if retriever else []
-    revised = refresh_report(bank.view, report)
+    retrievals = retriever.retrieve(specs, queries) if retriever else []
+    revised = revise_fields(bank.view, report)
     filled = [name for name in missing if revised.field(name).supported]
     this_round = Round(number=report.rounds + 1, missing=missing, notes=notes, retrievals=retrievals, filled=filled)
     still_sought = [found.field for found in retrievals if found.patches and found.field not in filled]

@@ -11,7 +11,7 @@ from typing import Any
 import jinja2
 
 from ..core.errors import SlideBankError
-from ..core.files import replacing, write_text
+from ..core.files import check_output, replacing, write_text
 from ..evidence.colors import DISSECTION_COLOR
 from ..evidence.view import EvidenceView
 from ..slide import Slide
@@ -30,6 +30,7 @@ _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 def report_format(path: Path) -> str:
     if path.suffix.lower() not in FORMATS:
         raise SlideBankError(f"A report is saved as .pdf, .html, .md or .json, and {path.name} is none of them.")
+    check_output(path)
     return FORMATS[path.suffix.lower()]
 
 
@@ -42,9 +43,10 @@ def save_report(view: EvidenceView, report: Report, path: str | Path, slide: Sli
         pictures = draw_pictures(view, slide, report, content := content_of(view, report))
         with replacing(path) as scratch:
             return write_pdf(content, pictures, scratch)
-    text = (
-        json.dumps(report.model_dump(mode="json"), indent=2) if kind == "json" else _render(view, slide, report, kind)
-    )
+    if kind == "json":
+        text = json.dumps(report.model_dump(mode="json"), indent=2)
+    else:
+        text = _render(view, slide, report, kind)
     write_text(path, f"{text.rstrip()}\n")
     return []
 

@@ -12,17 +12,7 @@ from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.units import mm
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
-from reportlab.platypus import (
-    BaseDocTemplate,
-    CondPageBreak,
-    Flowable,
-    Frame,
-    Image,
-    PageTemplate,
-    Paragraph,
-    Spacer,
-    Table,
-)
+from reportlab.platypus import CondPageBreak, Flowable, Image, Paragraph, SimpleDocTemplate, Spacer, Table
 
 from ..evidence.colors import DISSECTION_COLOR
 from .caveats import wording
@@ -32,6 +22,7 @@ from .pictures import GAP_MM, PAGE_MM, RULER_MM, Picture, Pictures, TrueSize
 from .rows import Row
 
 WIDTH, SIDE, TOP, BOTTOM = PAGE_MM * mm, 15 * mm, 15 * mm, 21 * mm
+FRAME_PADDING = 6  # points, which ReportLab adds to each margin
 COLUMN, LABEL, TALLEST_BESIDE = 96 * mm, 44 * mm, 190 * mm
 QUIET, AMBER, RULE = "#555555", "#9a5200", HexColor("#d5d5d5")
 TEXT = ParagraphStyle("text", fontName=REGULAR, fontSize=8.2, leading=11)
@@ -49,23 +40,18 @@ def write_pdf(content: Content, pictures: Pictures, path: Path) -> list[str]:
     warnings = font_warnings(" ".join(content.texts()))
     title = f"{content.title}: {content.facts[0]}"
 
-    def foot(canvas: Canvas, document: BaseDocTemplate) -> None:
+    def foot(canvas: Canvas, document: SimpleDocTemplate) -> None:
+        canvas.setViewerPreference("PrintScaling", "None")
         text = Paragraph(markup(f"{content.facts[0][:80]} · page {document.page} · {wording().research}"), SMALL)
         text.wrapOn(canvas, WIDTH, BOTTOM)
         text.drawOn(canvas, SIDE, BOTTOM - 6 * mm)
 
-    def unscaled(*arguments: Any, **options: Any) -> Canvas:
-        canvas = Canvas(*arguments, **options)
-        canvas.setViewerPreference("PrintScaling", "None")
-        return canvas
-
-    frame = Frame(SIDE, BOTTOM, WIDTH, A4[1] - TOP - BOTTOM, 0, 0, 0, 0)
-    document = BaseDocTemplate(
-        str(path), pagesize=A4, title=title, author="", subject="", creator="napari-slidebank", initialFontName=REGULAR
-    )
-    document.addPageTemplates(PageTemplate(frames=[frame], onPage=foot))
+    margins = {"leftMargin": SIDE, "rightMargin": SIDE, "topMargin": TOP, "bottomMargin": BOTTOM}
+    layout: dict[str, Any] = {side: margin - FRAME_PADDING for side, margin in margins.items()}
+    about: dict[str, Any] = {"title": title, "author": "", "subject": "", "creator": "napari-slidebank"}
+    document = SimpleDocTemplate(str(path), pagesize=A4, initialFontName=REGULAR, **about, **layout)
     lacking = [_text(LACKING, WARNING)] if LACKING in warnings else []
-    document.build([*_story(content, pictures), *lacking], canvasmaker=unscaled)
+    document.build([*_story(content, pictures), *lacking], onFirstPage=foot, onLaterPages=foot)
     return warnings
 
 
@@ -176,7 +162,7 @@ class _Template(Flowable):
         lines.add(Line(left, across, left + RULER_MM[0] * mm, across, **look))
         lines.add(Line(down, top, down, top - RULER_MM[1] * mm, **look))
         for step in range(RULER_MM[0] + 1):
-            x, y, tick = left + step * mm, top - step * mm, (1 + (step % 5 == 0) * 0.6 + (step % 10 == 0) * 0.6) * mm
+            x, y, tick = left + step * mm, top - step * mm, (1 if step % 5 else 1.6 if step % 10 else 2.2) * mm
             lines.add(Line(x, across, x, across + tick, **look))
             if step <= RULER_MM[1]:
                 lines.add(Line(down, y, down - tick, y, **look))

@@ -1,6 +1,5 @@
 """A report's pictures, at the size that they are printed. The figures' code draws them."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -41,8 +40,7 @@ class TrueSize(NamedTuple):
     tissue: list[NDArray[np.float64]]  # the pieces' rims, since a printer may lose a pale stain
 
 
-@dataclass(frozen=True)
-class Pictures:
+class Pictures(NamedTuple):
     overview: Picture
     fields: list[Picture]
     columns: int  # of those
@@ -70,13 +68,14 @@ def draw_pictures(view: EvidenceView, slide: Slide | None, report: Report, conte
 def _overview(view: EvidenceView, slide: Slide | None, content: Content, outline: Measurement | None) -> Picture:
     box = overview_box(view)
     width, height = WIDE_OVERVIEW_MM if box.width > WIDE_FROM * box.height else OVERVIEW_MM
-    shapes = tuple(one.shape for one in outline.evidence) if outline else ()
+    to_dissect = []
+    if outline:
+        shapes = tuple(one.shape for one in outline.evidence)
+        to_dissect = [Overlay("Area to dissect", DISSECTION_COLOR, "dashed" if outline.provisional else "line", shapes)]
     plan = Plan(
         overlays=usual_overlays(view) - {"dissection"},
         fields=[Star(number=0, box=one.box) for one in content.fields],
-        more=[Overlay("Area to dissect", DISSECTION_COLOR, "dashed" if outline.provisional else "line", shapes)]
-        if outline
-        else [],
+        more=to_dissect,
         insets=False,
         note_texts=False,
         width_mm=width,
@@ -84,9 +83,8 @@ def _overview(view: EvidenceView, slide: Slide | None, content: Content, outline
         width_px=width * PX_PER_MM,
     )
     page = draw_figure(view, slide, plan).page
-    return Picture(
-        pack_image(np.asarray(page.image()), full_color=True), *(page.figure.get_size_inches() * 25.4).tolist()
-    )
+    size_mm = (page.figure.get_size_inches() * 25.4).tolist()
+    return Picture(pack_image(np.asarray(page.image()), full_color=True), *size_mm)
 
 
 def _true_size(view: EvidenceView, slide: Slide | None, outline: Measurement) -> TrueSize | None:

@@ -1,17 +1,24 @@
-"""Prose from a language model. A sentence stays only if it cites stated fields and says no more than they do."""
+"""A report's language model, and its prose. A sentence stays only if it says no more than the fields that it cites."""
 
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from ..answer.check import check
+from ..core.errors import SlideBankError
+from ..core.progress import Monitor, Notice
 from ..evidence.view import EvidenceView
 from ..language import Claim, parse_claims, parse_description
+from ..models.vlm.address import leaves_this_computer
 from ..models.vlm.chat import LanguageModel, Request
+from ..models.vlm.loading import language_model
+from ..models.vlm.prompts import prompts_in
 from ..vocabulary.words import words_of
 from .records import Dropped, Report, ReportField, Sentence
 from .statements import field_called
-from .writer import prompt
 
+prompt = prompts_in(Path(__file__).with_name("prompts.yaml"))
+SENT = "The report's fields, with what you entered and the case context in them, will be sent to the model's server."
 TOKENS_PER_FIELD = 50
 TRANSLATION_TOKENS = 160
 _CITATION = re.compile(r"\s*[\[【]([^\[\]【】]*)[\]】]")
@@ -20,6 +27,21 @@ _STOP = r"(?:[.!?]+(?=\s|\[|$)|[\u3002\uff01\uff1f])"
 _SENTENCE = re.compile(rf"\S.*?(?:{_STOP}(?:{_CITATION.pattern}\.?)*|$)", re.MULTILINE)
 _BULLET = re.compile(r"^[ \t]*(?:[-*•]|\d+[.)])[ \t]+", re.MULTILINE)
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
+
+
+def choose_writer(view: EvidenceView, name: str | None, url: str | None, monitor: Monitor) -> LanguageModel | None:
+    """The model that the user names, or else the one that built the bank."""
+    if url and not name:
+        raise SlideBankError("A server's address needs the name of its model too (--llm).")
+    named_by_bank = not name
+    if named_by_bank:
+        name, url = view.settings.vlm, view.settings.vlm_url
+    if not name:
+        return None
+    model = language_model(name, url, monitor, named_by_bank=named_by_bank)
+    if leaves_this_computer(url):
+        monitor.emit(Notice(SENT))
+    return model
 
 
 def write_prose(writer: LanguageModel, view: EvidenceView, report: Report) -> Report:

@@ -5,17 +5,16 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import SlideBankError
-from ..core.files import check_output
 from ..core.progress import Monitor, Notice
 from ..evidence.bank import Bank
 from ..exchange.figure import slide_if_found
-from .checklist import Checklist, advice, load_checklist
-from .entries import fill_field
+from .checklist import Checklist, advice
 from .loop import write_report
 from .output import report_format, save_report
 from .records import Report
 from .revise import latest_report, refresh_report
-from .statements import field_called
+from .statements import field_called, fill_field
+from .vocabulary import checklist_for
 
 Entries = Mapping[str, str] | Iterable[tuple[str, str]]  # values, by a field's name or label
 KEPT_BY_LAST = ("draft", "context", "llm", "llm_url")
@@ -35,16 +34,13 @@ def make_report(
     """`options` are those of `write_report`. Bad input is refused before anything is stored."""
     if out:
         report_format(Path(out))
-        check_output(Path(out))
     previous = latest_report(bank) if last else None
     if last and previous is None:
         subject = f"The region {bank.region}" if bank.region else bank.path.name
         raise SlideBankError(f"{subject} has no report yet; leave out --last to write one.")
     if last and (checklist != "generic" or search_model or any(map(options.get, KEPT_BY_LAST))):
-        raise SlideBankError(
-            "--last keeps the report's checklist, draft, context and models; leave it out to change them."
-        )
-    loaded = previous.checklist if previous else load_checklist(checklist)
+        raise SlideBankError("--last keeps the checklist, draft, context and models; leave it out to change them.")
+    loaded = previous.checklist if previous else checklist_for(bank.view.ontology, checklist)
     entries = enter.items() if isinstance(enter, Mapping) else enter
     for name, value in [(_field_named(loaded, key), str(value)) for key, value in entries]:
         fill_field(bank, name, value)

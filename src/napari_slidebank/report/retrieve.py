@@ -1,8 +1,10 @@
 """New patches for a report. They are examined by the bank's own examiner and stay in the bank."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
 
 from ..answer.check import Evidence, cite
 from ..bank.records import AnchorPlan
@@ -12,15 +14,22 @@ from ..core.boxes import Box
 from ..core.progress import Monitor
 from ..core.scales import PATCH_UM
 from ..evidence.bank import Bank
-from ..evidence.looks import best_fields
+from ..evidence.looks import best_fields, look_for, look_in
 from ..evidence.search.features import spot_features, usable_spots
 from ..evidence.search.free_text import SHORTLIST, search_by_model
+from ..evidence.search.searching import mapped_signal
+from ..evidence.view import EvidenceView
 from ..models.text_image import DEFAULT_TEXT_IMAGE
 from ..slide import Slide
-from ..vocabulary.looks import Look
+from ..vocabulary.looks import Look, look_named
 from .checklist import FieldSpec
-from .queries import look_of, own_map
 from .records import Report, Retrieval
+
+
+class _Search(NamedTuple):
+    found: Retrieval  # so far with the patches of an earlier report
+    plans: list[AnchorPlan]  # for its new patches
+    passed_over: list[Box]  # better places, which have a patch already
 
 
 class Retriever:
@@ -54,69 +63,91 @@ class Retriever:
                 known[there[0].id] = cite(there[0])
             elif view.holds(box) and not any(map(box.intersection, self._reviewed())):
                 new.append(box)
-        return (*known.values(), *self._examine(new))
+        return (*known.values(), *self._examine([_plan(view, box) for box in new]))
 
-    def retrieve(self, name: str, spec: FieldSpec, query: str) -> Retrieval:
-        """The next best patches for a gap, apart from all that have been seen."""
+    def retrieve(self, specs: Mapping[str, FieldSpec], queries: Mapping[str, str]) -> list[Retrieval]:
+        """The next best patches for each gap. All are examined at once, since every addition makes the view anew."""
+        seen = [patch.box for patch in self._bank.view.patches.values() if patch.magnification == 20] + self._reviewed()
+        searches = [self._search(name, specs[name], query, seen) for name, query in queries.items()]
+        examined = iter(self._examine([plan for search in searches for plan in search.plans]))
+        patches, retrievals = sorted(self._bank.view.patches.values(), key=lambda patch: patch.box.width), []
+        for found, plans, passed_over in searches:
+            there = (next((one for one in patches if one.box.contains(*box.center)), None) for box in passed_over)
+            known = list({one.id: cite(one) for one in there if one}.values())[: self._top_k]
+            known = known or self._known.pop((found.field, found.query, found.how), [])
+            own = (*found.patches, *islice(examined, len(plans)))
+            retrievals.append(found.model_copy(update={"patches": own, "known": tuple(known)}))
+        return retrievals
+
+    def _search(self, name: str, spec: FieldSpec, query: str, seen: list[Box]) -> _Search:
+        """The places that it chooses are added to `seen`."""
         view = self._bank.view
-        target = own_map(view, spec)
-        look = look_of(view, spec, query) if target or not self._text_image else None
+        target = _own_map(view, spec)
+        look = _look_of(view, spec, query) if target or not self._text_image else None
         if look:
             how = f"By the map, for {'; '.join(look.at)}."
         else:
             self.model_used = self._text_image or DEFAULT_TEXT_IMAGE
             how = f"By similarity to the query in {self.model_used}."
         earlier = self._earlier[name, query, how]
-        reused = list(earlier)[: self._top_k]
+        reused = [cite(view.patches[patch]) for patch in list(earlier)[: self._top_k]]
         for patch in reused:
-            del earlier[patch]
-        boxes, known = self._choose(self._ranked(look, query), self._top_k - len(reused))
-        known = known or self._known.pop((name, query, how), [])
-        patches = [cite(view.patches[patch]) for patch in reused] + self._examine(boxes, target)
-        return Retrieval(field=name, query=query, how=how, patches=tuple(patches), known=tuple(known))
+            del earlier[patch.id]
+        ranked, new, passed_over = filter(view.holds, self._ranked(look, query)), list[Box](), list[Box]()
+        while len(reused) + len(new) < self._top_k and (box := next(ranked, None)):
+            (passed_over if any(map(box.intersection, seen)) else new).append(box)
+        seen += new
+        found = Retrieval(field=name, query=query, how=how, patches=reused)
+        return _Search(found, [_plan(view, box, target) for box in new], passed_over)
 
     def _ranked(self, look: Look | None, query: str) -> Iterator[Box]:
         """The 20x patches at the middle of the best fields."""
         view, count = self._bank.view, max(SHORTLIST, 3 * self._top_k)
         if look:
-            yield from (
-                view.grid.box_around(one.box.center, PATCH_UM[20]) for one in best_fields(view, look, 3 * count)
-            )
+            for field in best_fields(view, look, 3 * count):
+                yield view.grid.box_around(field.box.center, PATCH_UM[20])
         elif usable_spots(view).any():
-            yield from (
-                hit.box for hit in search_by_model(self._bank, query, str(self.model_used), self._monitor, count).hits
-            )
-
-    def _choose(self, ranked: Iterator[Box], wanted: int) -> tuple[list[Box], list[Evidence]]:
-        """The best that nobody has seen, and the bank's own patches on any better ones."""
-        patches = sorted(self._bank.view.patches.values(), key=lambda patch: patch.box.width)
-        seen = [patch.box for patch in patches if patch.magnification == 20] + self._reviewed()
-        new, known = list[Box](), dict[str, Evidence]()
-        while len(new) < wanted and (box := next(ranked, None)):
-            if not self._bank.view.holds(box):
-                continue
-            if not any(map(box.intersection, seen)):
-                new.append(box)
-            elif there := next((one for one in patches if one.box.contains(*box.center)), None):
-                known[there.id] = cite(there)
-        return new, list(known.values())[: self._top_k]
+            for hit in search_by_model(self._bank, query, str(self.model_used), self._monitor, count).hits:
+                yield hit.box
 
     def _reviewed(self) -> list[Box]:
         """Where the user has overruled the examiner. A new patch there would bring its finding back."""
         anchors = self._bank.view.anchors.values()
         return [a.box for a in anchors if any(f.by_user and f.status != f.model_status for f in a.findings.values())]
 
-    def _examine(self, boxes: Sequence[Box], target: str | None = None) -> list[Evidence]:
-        """The examiner never sees the query, and an anchor is named for the tissue that is mapped in it."""
-        if not boxes:
+    def _examine(self, plans: Sequence[AnchorPlan]) -> list[Evidence]:
+        """The examiner never sees the query."""
+        if not plans:
             return []
-        view = self._bank.view
-
-        def plan(box: Box) -> AnchorPlan:
-            mapped = max(view.model_map.classes, key=lambda name: view.model_map.probability(name, box).sum())
-            chosen = target if target and target in view.model_map.classes else mapped
-            return AnchorPlan(box=view.grid.box_around(box.center, PATCH_UM[10]), targets=(chosen,), views=((box, 20),))
-
-        plans = [plan(box) for box in boxes]
         anchors = add_anchors(self._bank, self._slide, self._observer, plans, "report", self._monitor)
         return [cite(anchor.patches[0]) for anchor in anchors]
+
+
+def _plan(view: EvidenceView, box: Box, target: str | None = None) -> AnchorPlan:
+    """Without a class to look for, the anchor is named for the tissue that is mapped in it."""
+    if not target or target not in view.model_map.classes:
+        target = max(view.model_map.classes, key=lambda name: view.model_map.probability(name, box).sum())
+    return AnchorPlan(box=view.grid.box_around(box.center, PATCH_UM[10]), targets=(target,), views=((box, 20),))
+
+
+def _own_map(view: EvidenceView, spec: FieldSpec) -> str | None:
+    """The first of a field's signals that is on the map."""
+    return next((name for name in spec.shown_by if name in (*view.tissue_map.signals, *view.patterns.names)), None)
+
+
+def _look_of(view: EvidenceView, spec: FieldSpec, query: str) -> Look | None:
+    """That of the field's signals, of the tissue that it lies in, or of what its query names, if there is one."""
+    if signal := _own_map(view, spec):
+        return look_for(view, signal)
+    look: Look | None
+    if spec.look_in:
+        look = look_in(view, spec.look_in)
+    elif own := [look_for(view, name) for name in spec.shown_by]:
+        are_tumors = all("tumor" in view.ontology.implied_by(name) for name in spec.shown_by)
+        look = look_for(view, "tumor") if are_tumors and own.count(own[0]) < len(own) else own[0]
+    else:
+        signal = mapped_signal(view, query)
+        look = look_for(view, signal) if signal else look_named(query)
+    if look and spec.near_edge and "edge" not in look.names:
+        return Look(power=look.power, at={f"{kind} at the edge": [*cues, "edge"] for kind, cues in look.at.items()})
+    return look

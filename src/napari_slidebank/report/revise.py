@@ -12,10 +12,9 @@ from ..evidence.view import EvidenceView
 from ..language import parse_question
 from ..measure import kept_dissection, measure_all
 from .checklist import DISSECTION, fill_slots
-from .entries import entered_values, is_of
 from .fields import dissection_of, lacks_tumor, read_field
 from .records import ENTERED, Dropped, Report, ReportField, Source
-from .statements import labelled_values, weigh_statements
+from .statements import entered_values, is_of, labelled_values, weigh_statements
 from .vocabulary import in_terms_of, without_lost_signals
 
 STORED_PLACES = 3
@@ -29,13 +28,12 @@ def latest_report(bank: Bank) -> Report | None:
     return refresh_report(view, kept[-1]) if kept else None
 
 
-def refresh_report(view: EvidenceView, report: Report) -> Report:
-    """Take in what was entered, reviewed, taught or examined since. It loads no model and writes nothing."""
+def revise_fields(view: EvidenceView, report: Report) -> Report:
+    """The fields and the statements alone, which is all that a round of the loop needs."""
     checklist = in_terms_of(without_lost_signals(report.checklist, view.ontology), view.ontology)
     report = report.model_copy(update={"checklist": checklist, "region": view.region and view.region.name})
     on_slide = {name: read_field(view, checklist, name) for name in checklist.fields}
-    entered = entered_values(view, checklist)
-    from_context = labelled_values(checklist, report.context)
+    entered, from_context = entered_values(view, checklist), labelled_values(checklist, report.context)
     statements, conflicts = weigh_statements(view, report, on_slide, entered)
     overruled = {name for conflict in conflicts if conflict.overruled_source == "context" for name in conflict.fields}
     fields = []
@@ -47,30 +45,29 @@ def refresh_report(view: EvidenceView, report: Report) -> Report:
         elif name in from_context and not field.supported and name not in overruled:
             field = _given(field, from_context[name], "context")
         fields.append(field)
-    values = {field.name: field.value for field in fields}
+    return report.model_copy(update={"fields": tuple(fields), "statements": statements, "conflicts": conflicts})
+
+
+def refresh_report(view: EvidenceView, report: Report) -> Report:
+    """Take in what was entered, reviewed, taught or examined since. It loads no model and writes nothing."""
+    report = revise_fields(view, report)
+    checklist, values = report.checklist, {field.name: field.value for field in report.fields}
     stale = [one for one in report.prose if any(values.get(name) != value for name, value in one.cites.items())]
     dropped = [Dropped(text=one.text, reason="A field that it cites has changed.") for one in stale]
     summary = fill_slots(checklist.template, {name: value or checklist.missing for name, value in values.items()})
-    summary = summary or " ".join(f"{field.label}: {field.value}." for field in fields if field.supported)
+    summary = summary or " ".join(f"{field.label}: {field.value}." for field in report.fields if field.supported)
     wants_outline = any(spec.measure == DISSECTION for spec in checklist.fields.values())
-    return report.model_copy(
-        update={
-            "fields": tuple(fields),
-            "measurements": tuple(
-                one.model_copy(update={"evidence": (), "parts": ()})
-                for one in measure_all(view)
-                if one.value is not None
-            ),
-            "dissection": dissection_of(view) if wants_outline else kept_dissection(view),
-            "summary": summary.strip(),
-            "description": described.answer if (described := description_of(view)) else "",
-            "statements": statements,
-            "conflicts": conflicts,
-            "prose": tuple(one for one in report.prose if one not in stale),
-            "dropped": (*report.dropped, *dropped),
-            "provenance": _provenance(view, report),
-        }
-    )
+    measured = [one for one in measure_all(view) if one.value is not None]
+    changes = {
+        "measurements": tuple(one.model_copy(update={"evidence": (), "parts": ()}) for one in measured),
+        "dissection": dissection_of(view) if wants_outline else kept_dissection(view),
+        "summary": summary.strip(),
+        "description": described.answer if (described := description_of(view)) else "",
+        "prose": tuple(one for one in report.prose if one not in stale),
+        "dropped": (*report.dropped, *dropped),
+        "provenance": _provenance(view, report),
+    }
+    return report.model_copy(update=changes)
 
 
 def description_of(view: EvidenceView) -> Answer | None:
@@ -82,9 +79,8 @@ def _given(field: ReportField, value: str, source: Source) -> ReportField:
     """The slide's evidence is for the slide's value, so it is no longer cited, though it can still be looked at."""
     places = field.places or tuple(item for item in field.evidence if item.level == "patch")
     stated = {"status": "supported", "value": value, "source": source, "by_user": True, "reason": ENTERED[source]}
-    return field.model_copy(
-        update=stated | {"caveat": "", "evidence": (), "caliper": None, "measurement": None, "places": places}
-    )
+    cleared = {"caveat": "", "evidence": (), "caliper": None, "measurement": None}
+    return field.model_copy(update={**stated, **cleared, "places": places})
 
 
 def _places(view: EvidenceView, report: Report, name: str) -> tuple[Evidence, ...]:

@@ -18,7 +18,7 @@ from ..measure.worksheet import worksheet
 from ..vocabulary import definitions
 from ..vocabulary.grades import schemes
 from .caveats import wording
-from .checklist import DISSECTION, FieldSpec, fill_slots
+from .checklist import DISSECTION, FieldSpec
 from .fields import subject_of, suspects_more_than_specks
 from .records import ENTERED, Report, ReportField
 
@@ -74,15 +74,16 @@ def finding_rows(view: EvidenceView, report: Report) -> Iterator[Row]:
 
 def _open_row(view: EvidenceView, field: ReportField, spec: FieldSpec, findings: list[SlideFinding]) -> Row:
     row = Row(field.label, "Unknown", field=field, caveats=tuple(one.caveat for one in findings if one.assessed))
+    not_seen_in = _fields_without(view, findings[0].signal) if len(findings) == 1 else 0
     if suspected := [one for one in findings if one.impression == "suspected"]:
         row.value = "; ".join(_suspicion(view, one, is_named=len(findings) > 1) for one in suspected)
         row.caveats, row.signals = (wording().impression, *row.caveats), tuple(one.signal for one in suspected)
     elif all(one.impression == "none_seen" or one.status == "absent" for one in findings):
         row.value, row.caveats = "None seen", (wording().none_seen, *row.caveats)
-    elif not (len(findings) == 1 and _fields_without(view, findings[0].signal)):
+    elif not not_seen_in:
         row.caveats = (field.reason.removesuffix(spec.needs), *row.caveats)
-    if len(findings) == 1 and (count := _fields_without(view, findings[0].signal)):
-        row.detail = f"Not seen by the user in {count} field{'s' if count > 1 else ''}."
+    if not_seen_in:
+        row.detail = f"Not seen by the user in {not_seen_in} field{'s' if not_seen_in > 1 else ''}."
     row.detail = " ".join([row.detail, *dict.fromkeys(one.note for one in findings if one.note)]).strip()
     return row
 
@@ -130,7 +131,7 @@ def number_rows(view: EvidenceView, report: Report) -> Iterator[Row]:
             row.caveats += (wording().impression,) if "suspected" in row.value and not row.by_user else ()
             yield row
         elif found and found.value is not None and (field.supported or _is_worth_giving(view, found)):
-            value = field.value or fill_slots(spec.wording, {"value": found.text})
+            value = field.value or spec.worded(found.text)
             yield _measured_row(field.label, value.removesuffix(" on this section"), found, field)
         elif found and found.value is None and found.applies and field.required and tumor.status == "present":
             yield Row(field.label, "Not measured", caveats=(found.reason or "",), field=field)
@@ -172,14 +173,8 @@ def dissection_rows(view: EvidenceView, found: Measurement) -> Iterator[Row]:
         return
     caveats = (PROVISIONAL if found.provisional else "", found.caveat)
     where = f", in {found.region}" if found.region else ""
-    yield Row(
-        "Area",
-        found.text,
-        f"The largest single {found.label[0].lower()}{found.label[1:]} throughout{where}. {wording().throughout}",
-        provisional=found.provisional,
-        caveats=caveats,
-        measurement=found,
-    )
+    detail = f"The largest single {found.label[0].lower()}{found.label[1:]} throughout{where}. {wording().throughout}"
+    yield Row("Area", found.text, detail, provisional=found.provisional, caveats=caveats, measurement=found)
     is_estimate = "Estimated" in found.method
     for part in found.parts:
         value = quantity(part.value or 0, part.unit, is_estimate)
@@ -189,9 +184,7 @@ def dissection_rows(view: EvidenceView, found: Measurement) -> Iterator[Row]:
     if "necrosis" in tissue_map.classes:
         inside = view.grid.covered_by(shapely.union_all([one.shape for one in found.evidence])) & tissue_map.tissue
         share = float(tissue_map.mask("necrosis")[inside].mean())
-        impression = {"suspected": wording().impression, "none_seen": wording().none_seen}.get(
-            necrosis.impression or ""
-        )
+        doubt = {"suspected": wording().impression, "none_seen": wording().none_seen, None: ""}[necrosis.impression]
         value = quantity(100 * share, "%") if share or necrosis.status == "absent" else "None seen"
         is_open = bool(share) and necrosis.status == "unknown"
-        yield Row("Necrosis", value, provisional=is_open, caveats=(impression or "", necrosis.caveat))
+        yield Row("Necrosis", value, provisional=is_open, caveats=(doubt, necrosis.caveat))

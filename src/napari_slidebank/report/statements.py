@@ -1,22 +1,62 @@
-"""What the draft, the case context and the user say, set against the slide and each other."""
+"""What the user has entered and what a draft and the case context say, set against the slide and each other."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from pydantic import Field
+
 from ..answer.check import Verdict, check
+from ..bank.records import Record, now
+from ..bank.work import name_key
+from ..core.errors import SlideBankError
+from ..evidence.bank import Bank
 from ..evidence.view import EvidenceView
 from ..language import AMOUNTS, RANKS, Claim, compatible, parse_claims
-from ..vocabulary import Ontology, definitions
+from ..vocabulary import Ontology, canonical_name, definitions
 from .checklist import Checklist, FieldSpec, field_name
 from .records import Conflict, Report, ReportField, Source, Statement
 
 LONGEST_KEY = 4  # words
+LONGEST_VALUE = 2000  # characters
 
 
 class _SourcedClaim(NamedTuple):
     source: Source
     claim: Claim
     fields: tuple[str, ...]
+
+
+class FieldEntry(Record):
+    """It belongs to the bank, so it serves every checklist and survives a rebuild."""
+
+    name: str
+    value: str
+    region: str | None = None  # that was reported on
+    time: str = Field(default_factory=now)
+
+
+def fill_field(bank: Bank, name: str, value: str) -> None:
+    """Enter a field's value. An empty one clears it. `refresh_report` then shows it."""
+    if len(value) > LONGEST_VALUE:
+        raise SlideBankError(f"A field's value can be at most {LONGEST_VALUE} characters long.")
+    if not bank.writable:
+        raise SlideBankError(f"{bank.path.name} is read-only, so it cannot keep what you enter.")
+    bank.store.append("field", FieldEntry(name=canonical_name(name), value=value.strip(), region=bank.region))
+
+
+def is_of(view: EvidenceView, region: str | None) -> bool:
+    """Whether what was kept under a region's name, or under none, is of the tissue in view."""
+    return name_key(region or "") == name_key(view.region.name if view.region else "")
+
+
+def entered_values(view: EvidenceView, checklist: Checklist) -> dict[str, str]:
+    """What is entered of one region's tissue says nothing of another's, but a clerical fact holds for all."""
+    latest = {
+        entry.name: entry.value
+        for entry in view.store.entries("field", FieldEntry)
+        if (spec := checklist.fields.get(entry.name)) and (not spec.on_slide or is_of(view, entry.region))
+    }
+    return {name: value for name, value in latest.items() if value}
 
 
 def field_called(checklist: Checklist, typed: str) -> str | None:
@@ -76,26 +116,21 @@ def weigh_statements(
     for one in said:
         source, claim, fields = one
         checked = check(view, claim)
-        verdict = checked.verdict
-        statements.append(
-            Statement(source=source, text=claim.text, verdict=verdict, reason=checked.reason, fields=fields)
-        )
+        verdict, reason = checked.verdict, checked.reason
+        statements.append(Statement(source=source, text=claim.text, verdict=verdict, reason=reason, fields=fields))
         rivals = (s for s in standing if s.source != source and compatible(ontology, s.claim, claim) is False)
-        winner: tuple[Source, str]
         if (rival := next(rivals, None)) and (rival.source == "user" or verdict == "unverifiable"):
-            winner = rival.source, rival.claim.text
+            winner, kept = rival.source, rival.claim.text
         elif verdict == "contradicted":
             # The user's word that something is there does not make its measured size theirs.
             finding = view.findings.get(checked.finding or "")
             is_users = finding and finding.by_user and (not claim.measurement or finding.status == "absent")
-            winner = "user" if is_users else "slide", checked.reason
+            winner, kept = "user" if is_users else "slide", reason
         else:
             standing += [one] if source == "context" else []
             continue
         conflicts.append(
-            Conflict(
-                kept_source=winner[0], kept=winner[1], overruled_source=source, overruled=claim.text, fields=fields
-            )
+            Conflict(kept_source=winner, kept=kept, overruled_source=source, overruled=claim.text, fields=fields)
         )
     return tuple(dict.fromkeys(statements)), tuple(dict.fromkeys(conflicts))
 
@@ -140,9 +175,7 @@ def _fields_about(ontology: Ontology, specs: Mapping[str, FieldSpec], claim: Cla
             return claim.measurement_name == spec.measure
         if claim.measurement in (*AMOUNTS, *RANKS):
             return spec.measure == "composition" or (spec.measure == "share" and claim.signal in spec.signals)
-        if claim.measurement or spec.measure:
-            return False
-        if claim.signal is None:
+        if claim.measurement or spec.measure or claim.signal is None:
             return False
         kinds = ontology.lineage(claim.signal) if claim.stance == "present" else [claim.signal]
         return bool(set(kinds) & set(spec.signals))

@@ -1,11 +1,20 @@
 """A checklist in the words of one bank's vocabulary."""
 
+from pathlib import Path
 from typing import Any
 
 from ..core.errors import SlideBankError
 from ..vocabulary import Concept, Ontology, definitions
 from ..vocabulary.words import words_of
 from .checklist import Checklist, FieldSpec, advice, checklist_names, load_checklist
+
+
+def checklist_for(ontology: Ontology, given: Checklist | str | Path) -> Checklist:
+    """A slip in the user's own checklist is refused. A shipped one may name signals that an older bank lacks."""
+    loaded = given if isinstance(given, Checklist) else load_checklist(given)
+    usable = without_lost_signals(loaded, ontology)
+    is_own = usable != loaded and loaded not in map(load_checklist, checklist_names())
+    return in_terms_of(loaded if is_own else usable, ontology)
 
 
 def in_terms_of(checklist: Checklist, ontology: Ontology) -> Checklist:
@@ -31,10 +40,7 @@ def in_terms_of(checklist: Checklist, ontology: Ontology) -> Checklist:
 
 def shipped_name(checklist: Checklist, ontology: Ontology) -> str | None:
     """Of a report's checklist, if it is one of today's shipped ones."""
-    for name in checklist_names():
-        if in_terms_of(without_lost_signals(load_checklist(name), ontology), ontology) == checklist:
-            return name
-    return None
+    return next((name for name in checklist_names() if checklist_for(ontology, name) == checklist), None)
 
 
 def without_lost_signals(checklist: Checklist, ontology: Ontology) -> Checklist:
