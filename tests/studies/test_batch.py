@@ -13,8 +13,10 @@ from contextlib import ExitStack
 import pytest
 import shapely
 from slides import tissue, write_svs
+from typer.testing import CliRunner
 
 from napari_slidebank import build_bank, open_bank
+from napari_slidebank.cli import app
 
 ONE_THREAD = ["--nthreads", "1", "--no-nanny", "--memory-limit", "0"]
 ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -70,12 +72,27 @@ def statuses(rows):
     return [row["status"] for row in rows]
 
 
+def signals_of(path):
+    return [(found["signal"], found["status"]) for found in open_bank(path).signals()]
+
+
 def small_slide(path, seed, mpp=0.5):
     path.parent.mkdir(exist_ok=True)
     return write_svs(path, tissue(900, 700, seed, grain=6), mpp)
 
 
-def test_a_table_is_built_summarized_and_then_skipped(batch, sample, tmp_path):
+def test_the_command_builds_and_answers(without_workers, tmp_path, monkeypatch):
+    small_slide(tmp_path / "slides/a.svs", 1)
+    (tmp_path / "questions.txt").write_text("What is the HER2 status?")
+    monkeypatch.chdir(tmp_path)
+    words = ["batch", "slides", "--out", "out", "--questions", "questions.txt", "--json"]
+    (row,) = json.loads(CliRunner().invoke(app, words, catch_exceptions=False).stdout)
+    assert row["status"] == "built" and row["answers"][0]["declined"] and open_bank(row["bank"]).summary()["tissue_mm2"]
+    assert '"declined"' in (tmp_path / "out/summary.csv").read_text("utf-8")
+
+
+@pytest.mark.slow
+def test_a_table_is_built_summarized_and_then_skipped(batch, sample, tmp_path, without_workers, monkeypatch):
     shutil.copy(sample, tmp_path / "=skin.svs")
     (tmp_path / "cut.svs").write_bytes(sample.read_bytes()[:100_000])
     small_slide(tmp_path / "x/a.svs", 1, mpp=None)
@@ -108,7 +125,8 @@ def test_a_table_is_built_summarized_and_then_skipped(batch, sample, tmp_path):
     assert table[0]["Q1 What is the HER2 status?"] == rows[0]["answers"][0]["answer"]
 
     banks = {path: path.read_bytes() for path in (tmp_path / "out").glob("*.slidebank")}
-    again = results(batch(*arguments))
+    monkeypatch.chdir(tmp_path)
+    again = json.loads(CliRunner().invoke(app, ["batch", *map(str, arguments), "--out", "out", "--json"]).stdout)
     assert statuses(again) == ["skipped", "failed", "skipped", "skipped", "failed"]
     assert [row["answers"] for row in again] == [row["answers"] for row in rows]
     assert {
@@ -120,7 +138,7 @@ def test_a_table_is_built_summarized_and_then_skipped(batch, sample, tmp_path):
 def test_a_killed_workers_slide_is_done_again(start, batch, scheduler, sample, tmp_path):
     small_slide(tmp_path / "slides/small.svs", 1)
     shutil.copy(sample, tmp_path / "slides/skin.svs")
-    shutil.copy(sample, tmp_path / "slides/twin.svs")
+    small_slide(tmp_path / "slides/twin.svs", 1)
     (tmp_path / "slides/bad.svs").write_text("not a slide")
     address = scheduler[1]
     doomed = start("distributed.cli.dask_worker", address, *ONE_THREAD, *ON_LOOPBACK)
@@ -134,12 +152,11 @@ def test_a_killed_workers_slide_is_done_again(start, batch, scheduler, sample, t
     assert survivor.poll() is None
     on_a_laptop = shutil.copytree(tmp_path / "out", tmp_path / "laptop")
     shutil.rmtree(tmp_path / "slides")
-    expected = [(found["signal"], found["status"]) for found in build_bank(sample).signals()]
-    for name in ("skin", "twin"):
-        signals = open_bank(on_a_laptop / f"{name}.slidebank").signals()
-        assert [(found["signal"], found["status"]) for found in signals] == expected
+    skin, small, twin = (signals_of(on_a_laptop / f"{name}.slidebank") for name in ("skin", "small", "twin"))
+    assert skin == signals_of(sample) and small == twin
 
 
+@pytest.mark.slow
 def test_a_slide_that_kills_its_workers_fails_alone(batch, sample, tmp_path):
     (tmp_path / "out").mkdir()
     shutil.copy(build_bank(sample).path, tmp_path / "out")
@@ -157,6 +174,7 @@ def test_a_slide_that_kills_its_workers_fails_alone(batch, sample, tmp_path):
     assert "died" in rows[0]["error"]
 
 
+@pytest.mark.slow
 def test_a_lost_scheduler_is_a_sentence(batch, scheduler, sample):
     process = batch(sample.parent, "--scheduler", scheduler[1], DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT="2s")
     assert any("Waiting for a worker" in line for line in process.stderr)
@@ -166,6 +184,7 @@ def test_a_lost_scheduler_is_a_sentence(batch, scheduler, sample):
     assert "scheduler was lost" in errors and "Traceback" not in errors, errors
 
 
+@pytest.mark.slow
 def test_a_scheduler_that_is_not_there_is_a_sentence(batch, sample):
     with socket.socket() as ours:  # bound, so that it is nobody else's, and not listening
         ours.bind(("127.0.0.1", 0))

@@ -15,7 +15,7 @@ from napari_slidebank.studies import batch as running
 from napari_slidebank.studies.privacy import name_if_path, without_folders
 from napari_slidebank.studies.roster import enroll
 from napari_slidebank.studies.summary import write_summary
-from napari_slidebank.studies.task import Job, Outcome, failure
+from napari_slidebank.studies.task import Job
 from napari_slidebank.studies.working import build_waiting
 
 SCANS = "Smith; J, O'Brien"
@@ -32,14 +32,7 @@ def out(tmp_path):
 
 
 @pytest.fixture
-def batch(tmp_path, out, monkeypatch):
-    def run_each(work, members, *_):
-        for index, member in enumerate(members):
-            try:
-                yield index, Outcome(member, "failed", member.problem) if member.problem else work(member)
-            except SlideBankError as error:
-                yield index, failure(member, error)
-
+def batch(tmp_path, out, without_workers):
     def batch(*rows, columns="slide\tcase", name="list.csv", build=True):
         (tmp_path / name).write_text("\n".join([columns, *rows]))
         if not build:
@@ -48,7 +41,6 @@ def batch(tmp_path, out, monkeypatch):
         write_summary(Job(out=out), outcomes, Monitor())
         return [one.status for one in outcomes]
 
-    monkeypatch.setattr(running, "run_each", run_each)
     scan(tmp_path / SCANS / "a.svs", 1)
     scan(tmp_path / SCANS / "b.svs", 2)
     return batch
@@ -62,6 +54,7 @@ def total(out):
     return case["tissue_area"]
 
 
+@pytest.mark.slow
 def test_moved_and_renamed_slides_keep_their_rows_and_banks(batch, out, tmp_path):
     batch(A, B)
     open_bank(out / "b.slidebank").sign_off("me")
@@ -77,6 +70,7 @@ def test_moved_and_renamed_slides_keep_their_rows_and_banks(batch, out, tmp_path
     assert len(study(out)) == 2 and total(out) == before
 
 
+@pytest.mark.slow
 def test_a_deleted_row_leaves_the_sums_and_comes_back_with_its_work(batch, out):
     batch(A, B)
     open_bank(out / "b.slidebank").sign_off("me")
@@ -93,6 +87,7 @@ def test_a_list_of_other_slides_is_added(batch, out):
     assert sorted(row["slide"] for row in study(out)) == ["a.svs", "b.svs"]
 
 
+@pytest.mark.slow
 def test_a_replaced_slide_loses_its_numbers_but_not_its_bank(batch, out, tmp_path):
     batch(A)
     open_bank(out / "a.slidebank").sign_off("me")
@@ -139,6 +134,7 @@ def test_a_study_of_format_1_has_given_its_words(batch, out, tmp_path):
     assert study(out)[0]["tumor_status"] == "present"
 
 
+@pytest.mark.slow
 def test_each_row_has_its_own_regions_numbers(batch, out, tmp_path):
     for name, left in (("left", 0), ("right", 350)):
         (tmp_path / f"{name}.geojson").write_text(shapely.to_geojson(shapely.box(left, 0, left + 350, 600)))

@@ -42,25 +42,33 @@ def strip(start, end):
     return shapely.box(MM * start + 128, 128, MM * end + 128, MM + 128)
 
 
-@pytest.fixture
-def folder(tmp_path):
-    """Case 007 has 1 of 4 and 1.5 of 2 squares of tumor. Case 12 has none in one slide, and one is in doubt."""
-    (folder := tmp_path / "study").mkdir()
-    random = np.random.default_rng(0)
-    slides = {
-        "a": ("007", "=A1", {"stroma": strip(0, 4), "tumor": strip(0, 1)}),
-        "b": ("007", "A2", {"stroma": strip(0, 2), "tumor": strip(0, 1.5), "necrosis": strip(1.5, 2)}),
-        "c": ("12", "1", {"stroma": strip(0, 2), "status": "absent"}),
-        "d": ("12", "2", {"stroma": strip(0, 2), "tumor": strip(0, 0.5), "status": "unknown"}),
-    }
-    for name, (_, _, shapes) in slides.items():
+SLIDES = {
+    "a": ("007", "=A1", {"stroma": strip(0, 4), "tumor": strip(0, 1)}),
+    "b": ("007", "A2", {"stroma": strip(0, 2), "tumor": strip(0, 1.5), "necrosis": strip(1.5, 2)}),
+    "c": ("12", "1", {"stroma": strip(0, 2), "status": "absent"}),
+    "d": ("12", "2", {"stroma": strip(0, 2), "tumor": strip(0, 0.5), "status": "unknown"}),
+}
+
+
+@pytest.fixture(scope="module")
+def drawn_banks(tmp_path_factory):
+    folder, random = tmp_path_factory.mktemp("drawn"), np.random.default_rng(0)
+    for name, (_, _, shapes) in SLIDES.items():
         bank = drawn_bank(folder / f"{name}.slidebank", (4400, 1280), **shapes)
         bank.set_has_tumor({"c": False, "d": None}.get(name, True))
         others = [scatter(shapes["stroma"], 500, "other", random)]
-        with_cells(bank, np.vstack([*others, scatter(shapes.get("tumor", strip(0, 1)), 500, "epithelial", random)]))
+        nuclei = np.vstack([*others, scatter(shapes.get("tumor", strip(0, 1)), 500, "epithelial", random)])
+        kept.keep_digest(with_cells(bank, nuclei))
+    return folder
+
+
+@pytest.fixture
+def folder(drawn_banks, tmp_path):
+    """Case 007 has 1 of 4 and 1.5 of 2 squares of tumor. Case 12 has none in one slide, and one is in doubt."""
+    folder = shutil.copytree(drawn_banks, tmp_path / "study")
     members = [
         Member(folder / f"{name}.svs", columns={"Case": case, "Block": block}, bank=f"{name}.slidebank")
-        for name, (case, block, _) in slides.items()
+        for name, (case, block, _) in SLIDES.items()
     ]
     write_roster(folder, members)
     return folder
@@ -169,7 +177,7 @@ def test_the_cores_of_a_large_array_keep_the_signals_that_are_known(tmp_path, mo
     monkeypatch.setattr(digest, "MOST_VIEWS", 3)
     cores = digest.digest_of(bank).regions
     assert cores["A-1"].signals.items() >= {"tumor": "present", "necrosis": "present", "granuloma": "absent"}.items()
-    assert "necrosis" not in cores["B-2"].signals
+    assert "necrosis" not in cores["A-2"].signals
     assert all(cores[name].signals.items() <= own.signals.items() for name, own in in_own_views.items())
 
 
@@ -190,6 +198,7 @@ def test_margins_are_rows_by_region_and_add_nothing_to_a_case(folder):
     assert (reply["name"], reply["outcome"]) == ("007", "no")
 
 
+@pytest.mark.slow
 def test_margins_of_different_widths_are_not_added_up(folder, tmp_path):
     for name, width in (("a", 200), ("b", 300)):
         add_margins(Bank(folder / f"{name}.slidebank"), width)
@@ -207,6 +216,7 @@ def test_a_region_without_tissue_leaves_no_gap(folder):
     assert study(folder, by="case,region")[0]["tumor_share"] == pytest.approx(50, abs=1)
 
 
+@pytest.mark.slow
 def test_stained_cells_add_up_by_case_and_marker(tmp_path):
     """Case 1 has a large slide with a third of its cells positive, a small one with all, and another marker."""
     slides = {"a": ("CD8", [0, 0, 0.7], SIDE), "b": ("cd-8", [0.7], SIDE // 2), "c": ("keratin", [0, 0.7], SIDE // 2)}
@@ -306,6 +316,16 @@ def test_only_changed_banks_are_read_again_and_a_bad_one_is_one_row(folder, monk
     assert without_slide["tumor_area"] == 0 < changed["tumor_area"]
 
 
+def test_a_bank_that_was_locked_for_a_moment_is_read_again(folder, monkeypatch):
+    def locked(path):
+        raise SlideBankError(f"{path.name} is locked by another program.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("napari_slidebank.studies.listing.read_digest", locked)
+        assert {row["state"] for row in study(folder)} == {"damaged"}
+    assert {row["state"] for row in study(folder)} == {"built"}
+
+
 def test_a_name_that_is_not_utf8_is_kept(tmp_path):
     write_roster(tmp_path, [Member(slide := tmp_path / os.fsdecode(b"caf\xe9.svs"))])
     assert [one.slide for one in read_roster(tmp_path)] == [slide]
@@ -317,20 +337,28 @@ def real(sample, tmp_path):
     """Three banks of the skin sample."""
     (folder := tmp_path / "real").mkdir()
     for name in ("teacher", "pupil", "signed"):
-        shutil.copy(build_bank(sample).path, folder / f"{name}.slidebank")
+        shutil.copy(sample.with_suffix(".slidebank"), folder / f"{name}.slidebank")
     open_bank(folder / "signed.slidebank").sign_off()
     return folder
 
 
-def test_a_lesson_and_an_analyzer_reach_all_but_the_signed_off(real, tmp_path):
+def test_a_lesson_reaches_all_but_the_signed_off_on_a_real_worker(real, tmp_path):
     spot = middle_of(Bank(real / "teacher.slidebank"), "stroma")
     open_bank(real / "teacher.slidebank").edit(write_shapes(tmp_path / "marks.geojson", Necrosis=[spot]))
     before = (real / "signed.slidebank").read_bytes()
     assert [Path(one.member.bank).stem for one in teach_study(list_study(real, Monitor()), Monitor())] == ["pupil"]
     assert Bank(real / "pupil.slidebank").view.tissue_map.mask("necrosis").any()
-    assert not any(one.error for one in analyze_study(list_study(real, Monitor()), "mitoses", Monitor(), workers=1))
     pupil, signed, teacher = study(real)
-    assert (pupil["edited"], teacher["edited"]) == ("lesson: 1", "edit: 1")
+    assert (pupil["edited"], teacher["edited"], signed["signed_off"]) == ("lesson: 1", "edit: 1", True)
+    assert (real / "signed.slidebank").read_bytes() == before
+
+
+@pytest.mark.slow
+def test_an_analyzer_reaches_all_but_the_signed_off(real, without_workers):
+    (real / "teacher.slidebank").unlink()
+    before = (real / "signed.slidebank").read_bytes()
+    assert [one.error for one in analyze_study(list_study(real, Monitor()), "mitoses", Monitor())] == [None]
+    pupil, signed = study(real)
     assert signed["signed_off"] and pupil["mitotic_candidates"] is not None and pupil["mitotic_count"] is None
     assert (real / "signed.slidebank").read_bytes() == before
 

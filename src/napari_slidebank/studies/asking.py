@@ -173,14 +173,8 @@ def _ask(entry: Entry, question: str, opened: Callable[[Path], Bank]) -> Reply:
     outcome: Outcome = "unknown" if answer.declined or answer.provisional else "answered"
     if answer.scores and not answer.declined:
         outcome = "yes" if answer.answer.startswith("Yes") else "no"
-    return Reply(
-        name=entry.name,
-        region=entry.within,
-        outcome=outcome,
-        text=answer.answer,
-        bank=entry.bank and path_text(entry.bank),
-        answer=answer,
-    )
+    path = entry.bank and path_text(entry.bank)
+    return Reply(name=entry.name, outcome=outcome, text=answer.answer, bank=path, region=entry.within, answer=answer)
 
 
 def _of_case(
@@ -206,13 +200,11 @@ def _of_case(
         for entry, reply in zip(entries, replies, strict=True)
         if not entry.digest or entry.digest.is_he or reply.outcome != "unknown"
     ] or replies
-    shown = (
-        reply.outcome
-        for reply in own
-        if reply.answer
-        and reply.answer.claims
-        and all(one.stance == "present" and not one.measurement for one in reply.answer.claims)
-    )
+    shown = (reply.outcome for reply in own if reply.answer and _shows_finding(reply.answer))
     outcomes = {reply.outcome for reply in own}
     outcome = next(shown, next(iter(outcomes)) if len(outcomes) == 1 else "unknown")
     return made(outcome=outcome, text="; ".join(f"{reply.name}: {reply.outcome}" for reply in replies))
+
+
+def _shows_finding(answer: Answer) -> bool:
+    return bool(answer.claims) and all(one.stance == "present" and not one.measurement for one in answer.claims)

@@ -50,9 +50,8 @@ def build_members(
         outcomes[index] = replace(outcome, member=member)
         update_row(job.out, members[index], member)
         remark = outcome.error or (NEW_WORD if outcome.has_new_word and outcome.status == "skipped" else "")
-        monitor.emit(
-            Notice(f"[{len(outcomes)}/{len(members)}] {member.slide.name}: {outcome.status}. {remark}".rstrip())
-        )
+        said = f"[{len(outcomes)}/{len(members)}] {member.slide.name}: {outcome.status}. {remark}"
+        monitor.emit(Notice(said.rstrip()))
     if any(cell_under(member.columns, BLOCK_COLUMNS) for member in members):
         built = {job.out / (one.member.bank or "") for one in outcomes.values() if one.status == "built"}
         paired = pairs(list_study(job.out, monitor))

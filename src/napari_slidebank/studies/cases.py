@@ -67,14 +67,12 @@ def added_up(entries: Sequence[Entry], name: str) -> Number:
         digests = [(slide, digest) for slide, digest in digests if digest.is_he]
     if len(entries) == 1 or not any(digest.numbers[name].applies for _, digest in digests):
         return digests[0][1].numbers[name]
+    # A slide with tumor that was never scanned may hold the case's hot spot.
+    is_hot_spot = definition.table and definition.is_for_he and definition.across_slides == "max"
     own = [
         (slide, digest.stain, digest.numbers[name])
         for slide, digest in digests
-        # A slide that was never scanned may hold the case's hot spot.
-        if digest.numbers[name].applies
-        or (
-            definition.table and definition.is_for_he and definition.across_slides == "max" and digest.tumor != "absent"
-        )
+        if digest.numbers[name].applies or (is_hot_spot and digest.tumor != "absent")
     ]
     if widths := unlike_widths(digest for _, digest in digests):
         return Number(value=None, reason=SEVERAL_WIDTHS.format(widths))

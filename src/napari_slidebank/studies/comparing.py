@@ -100,13 +100,8 @@ class Comparison(Record):
 
 def group_names(entries: Sequence[Entry], column: str, *, with_unions: bool = False) -> list[str]:
     """In the list's order, and each once in any letter case."""
-    cells = (
-        region_names(entries, with_unions=with_unions)
-        if column == REGION
-        else [cell_of(one, column) for one in entries]
-    )
-    spellings = dict[str, str]()
-    for cell in cells:
+    spellings, cells = dict[str, str](), [cell_of(one, column) for one in entries]
+    for cell in region_names(entries, with_unions=with_unions) if column == REGION else cells:
         spellings.setdefault(cell.casefold(), cell)
     return [cell for key, cell in spellings.items() if key not in NOT_GIVEN]
 

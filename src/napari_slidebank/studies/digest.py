@@ -195,9 +195,8 @@ def _still_holds(view: EvidenceView, signed: str | None) -> bool:
 
 
 def sign_off(bank: Bank, by: str | None = None, *, withdraw: bool = False) -> None:
-    bank.store.append(
-        "sign-off", SignOff(by=by or getpass.getuser(), evidence=None if withdraw else _checksum(bank.whole_view))
-    )
+    evidence = None if withdraw else _checksum(bank.whole_view)
+    bank.store.append("sign-off", SignOff(by=by or getpass.getuser(), evidence=evidence))
 
 
 def _doubts(view: EvidenceView, found: Findings, is_outdated: bool) -> dict[str, float]:
@@ -245,20 +244,16 @@ def digest_of(bank: Bank) -> Digest:
     kinds = ["lesson" if getattr(step, "lesson", None) else KINDS[type(step)] for step in view.work.steps]
     tables = tuple(analyzers(view.settings.stain))
     cards = {name: card.version for name in tables if (card := view.build.tables.card(name))}
-    models = {
-        "napari-slidebank": view.provenance.version,
-        "map": view.settings.head,
-        **cards,
-        "examiner": view.settings.vlm,
-    }
+    settings = view.settings
+    models = {"napari-slidebank": view.provenance.version, "map": settings.head, **cards, "examiner": settings.vlm}
     regions = view.work.region_names.values()
     return Digest(
         **dict(found),
         slide=view.slide.path,
         fingerprint=view.slide.fingerprint,
-        stain=view.settings.stain_name,
-        kind=view.settings.stain.name,
-        is_he=view.settings.stain.is_he,
+        stain=settings.stain_name,
+        kind=settings.stain.name,
+        is_he=settings.stain.is_he,
         tables=tables,
         regions={name: _region_findings(view, name, found, stands) for name in regions},
         unions=tuple(name for name in regions if name_key(name) not in view.regions),
@@ -268,7 +263,7 @@ def digest_of(bank: Bank) -> Digest:
         warnings=view.warnings,
         edited="; ".join(f"{kind}: {kinds.count(kind)}" for kind in dict.fromkeys(kinds)),
         has_strokes=any(edit.strokes for edit in view.work.edits.values()),
-        has_marked_tumor=not view.settings.stain.is_he and bool(tumor_of(view.tissue_map).any()),
+        has_marked_tumor=not settings.stain.is_he and bool(tumor_of(view.tissue_map).any()),
         models="; ".join(f"{name} {version}" for name, version in models.items() if version),
         signed_off=f"{signed[0].by}, {signed[0].time[:10]}" if stands else "",
         was_signed=bool(signed),

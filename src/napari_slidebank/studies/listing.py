@@ -118,10 +118,13 @@ def _with_old_carries_named(entries: Sequence[Entry], digests: Sequence[Digest])
     current = defaultdict[str, set[str]](set)
     for digest in digests:
         current[digest.fingerprint].add(digest.evidence)
+
+    def is_old(digest: Digest) -> bool:
+        return any(slide in current and was not in current[slide] for slide, was in digest.carried.items())
+
     return [
         replace(one, has_old_carry=True, reason=f"{one.reason} {OLD_CARRY}".strip())
-        if one.digest
-        and any(slide in current and was not in current[slide] for slide, was in one.digest.carried.items())
+        if one.digest and is_old(one.digest)
         else one
         for one in entries
     ]
@@ -203,12 +206,11 @@ def _index_of(folder: Path) -> Iterator[_Index]:
 
 
 def _read_banks(folder: Path, index: _Index, monitor: Monitor) -> dict[str, _Indexed]:
-    files = sorted(
-        (one for one in os.scandir(folder) if one.name.endswith(SUFFIX) and one.name[0] != "." and one.is_file()),
-        key=lambda one: one.name,
-    )
-    stamps = {one.name: _stamp(one) for one in files}
-    stale = [name for name, stamp in stamps.items() if name not in index.banks or index.banks[name].stamp != stamp]
+    files = [one for one in os.scandir(folder) if one.name.endswith(SUFFIX) and one.name[0] != "." and one.is_file()]
+    stamps = dict(sorted((one.name, _stamp(one)) for one in files))
+    # One that could not be read is tried again, since it may only have been locked or closed to this user.
+    known = {name: one.stamp for name, one in index.banks.items() if one.digest}
+    stale = [name for name, stamp in stamps.items() if known.get(name) != stamp]
     for done, name in enumerate(stale):
         monitor.step("Measuring the banks", done, len(stale))
         try:

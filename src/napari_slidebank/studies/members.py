@@ -78,12 +78,10 @@ def _slides_in(folder: Path, visited: set[Path]) -> Iterator[Path]:
 
 def _listed_in(table: Path, monitor: Monitor) -> list[Member]:
     rows = read_table(table, ["slide"], aliases(COLUMNS))
-    if rows and (
-        own := [rows[0].headings[name] for name in rows[0].cells if name not in (*COLUMNS, "stain", "marker")]
-    ):
-        monitor.emit(
-            Notice(f"Keeping {', '.join(own)} as your own columns; a build reads {', '.join(COLUMNS)} and stain.")
-        )
+    own = [row.headings[name] for row in rows[:1] for name in row.cells if name not in (*COLUMNS, "stain", "marker")]
+    if own:
+        read = ", ".join(COLUMNS)
+        monitor.emit(Notice(f"Keeping {', '.join(own)} as your own columns; a build reads {read} and stain."))
     members, lines = [], dict[tuple[Path, str | None], int]()
     for row in rows:
         columns = {row.headings[name]: cell for name, cell in row.cells.items() if name != "slide"}

@@ -15,22 +15,19 @@ NO_REGION = "It has no named region."
 
 def with_cores(entries: Sequence[Entry]) -> list[Entry]:
     """A microarray's cores take its place, since the whole slide is no one's tissue."""
-    return [row for entry in entries for row in _cores(entry, entries) or [entry]]
-
-
-def _cores(entry: Entry, study: Sequence[Entry]) -> list[Entry]:
-    if entry.part or not entry.digest:
-        return []
-    return [_part(entry, name, study) for name in entry.digest.cores if entry.within in (None, name)]
+    rows = []
+    for entry in entries:
+        cores = entry.digest.cores if entry.digest and not entry.part else ()
+        rows += [_part(entry, name, entries) for name in cores if entry.within in (None, name)] or [entry]
+    return rows
 
 
 def region_rows(entries: Sequence[Entry]) -> list[Entry]:
     """A slide without a region keeps one row, which says so."""
-    return [
-        row
-        for entry in entries
-        for row in [_part(entry, name, entries) for name in _names(entry)] or [without_region(entry)]
-    ]
+    rows = []
+    for entry in entries:
+        rows += [_part(entry, name, entries) for name in _names(entry)] or [without_region(entry)]
+    return rows
 
 
 def region_names(entries: Sequence[Entry], *, with_unions: bool = False) -> list[str]:
@@ -82,6 +79,5 @@ def without_region(entry: Entry) -> Entry:
     if not entry.digest:
         return entry
     nothing = Findings(numbers=dict.fromkeys(entry.digest.numbers, Number(value=None, applies=False)))
-    return replace(
-        entry, digest=entry.digest.model_copy(update=dict(nothing)), reason=f"{entry.reason} {NO_REGION}".strip()
-    )
+    reason = f"{entry.reason} {NO_REGION}".strip()
+    return replace(entry, digest=entry.digest.model_copy(update=dict(nothing)), reason=reason)

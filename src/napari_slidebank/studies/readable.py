@@ -1,6 +1,6 @@
 """The table as people read it, in the window and in a workbook: a column for each result that any row has."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -83,14 +83,10 @@ class Table:
             for result, own in self.numbers.items()
             if (interval := own[index].interval)
         ]
+        ranges = dict.fromkeys(("Value", "Low", "High"), "#,##0.00")
         sheets = [
             Sheet("Results", [*self.texts, *formats], list(zip(*self.texts.values(), *cells, strict=True)), formats),
-            Sheet(
-                "Intervals",
-                ["Row", "Measurement", "Unit", "Value", "Low", "High"],
-                intervals,
-                dict.fromkeys(("Value", "Low", "High"), "#,##0.00"),
-            ),
+            Sheet("Intervals", ["Row", "Measurement", "Unit", *ranges], intervals, ranges),
             Sheet("Units and methods", METHODS, [*self._methods()], is_prose=True),
             Sheet("Notes", ["Row", "About", "Note"], [*self._notes()], is_prose=True),
         ]
@@ -110,25 +106,24 @@ class Table:
             yield "Software and models", "", without_folders(models, ()), "", "models"
 
     def _notes(self) -> Iterator[tuple[str, str, str]]:
-        """Each reason for an empty cell once in a row, and a note that holds for all the rows once in all."""
-        notes = defaultdict[tuple[str, str], list[int]](list)
-        for index, (row, group) in enumerate(zip(self.rows, self.groups, strict=True)):
-            gaps, folders = defaultdict[str, list[str]](list), [folder for one in group for folder in one.folders]
-            for result, own in self.all_numbers.items() if any(one.digest for one in group) else ():
-                if (
-                    (reason := own[index].reason)
-                    and reason != UNSETTLED
-                    and (own[index].applies or result in self.numbers)
-                ):
-                    gaps[without_folders(reason, folders)].append(result.label)
-            signed = "; ".join(
-                dict.fromkeys(one.digest.signed_off for one in group if one.digest and row["signed_off"])
-            )
-            said = [("State", row["reason"]), ("Warning", row["warnings"]), ("Signed off", signed)]
-            for about, note in (*said, *((f"Empty: {', '.join(labels)}", reason) for reason, labels in gaps.items())):
-                if note:
-                    notes[about, note].append(index)
-        is_general = {key: len(rows) == len(self.rows) > 1 for key, rows in notes.items()}
-        yield from (("All", *key) for key in notes if is_general[key])
-        own_notes = sorted((index, order, key) for order, (key, rows) in enumerate(notes.items()) for index in rows)
-        yield from ((self.name_of(index), *key) for index, _, key in own_notes if not is_general[key])
+        """A note that holds for all the rows is given once."""
+        by_row = [[note for note in self._notes_on(index) if note[1]] for index in range(len(self.rows))]
+        counts = Counter(note for notes in by_row for note in notes)
+        general = [note for note, count in counts.items() if count == len(by_row) > 1]
+        yield from (("All", *note) for note in general)
+        for index, notes in enumerate(by_row):
+            yield from ((self.name_of(index), *note) for note in notes if note not in general)
+
+    def _notes_on(self, index: int) -> Iterator[tuple[str, str]]:
+        """What each is about, and its text. Cells that are empty for the same reason share one."""
+        row, group = self.rows[index], self.groups[index]
+        digests, folders = [one.digest for one in group if one.digest], [path for one in group for path in one.folders]
+        yield from (("State", row["reason"]), ("Warning", row["warnings"]))
+        if row["signed_off"]:
+            yield "Signed off", "; ".join(dict.fromkeys(one.signed_off for one in digests))
+        gaps = defaultdict[str, list[str]](list)
+        for result, own in self.all_numbers.items() if digests else ():
+            number = own[index]
+            if number.reason and number.reason != UNSETTLED and (number.applies or result in self.numbers):
+                gaps[without_folders(number.reason, folders)].append(result.label)
+        yield from ((f"Empty: {', '.join(labels)}", reason) for reason, labels in gaps.items())

@@ -78,9 +78,8 @@ def _finding(signal: str, entries: Sequence[Entry]) -> Number:
 
 def markers_of(entries: Sequence[Entry], name: str | None = None) -> list[str]:
     """Each once, however it is spelled; with `name`, those that give that measurement."""
-    own = (
-        one.marker for one in entries if one.digest and one.marker and (not name or one.digest.numbers[name].applies)
-    )
+    digests = [one.digest for one in entries if one.digest and not one.digest.is_he]
+    own = [one.stain for one in digests if not name or one.numbers[name].applies]
     return sorted({marker_key(marker): marker for marker in sorted(own, reverse=True)}.values(), key=str.casefold)
 
 
@@ -88,15 +87,11 @@ def results_of(entries: Sequence[Entry]) -> list[Result]:
     """All that apply to a slide, with a value or without: the markers', then other measurements, then findings."""
     digests = [one.digest for one in entries if one.digest]
     names = [name for name in (*LEADING, *definitions()) if any(one.numbers[name].applies for one in digests)]
-    of_markers = [
-        Result(name, marker)
-        for name in names
-        if not definitions()[name].is_for_he
-        for marker in markers_of(entries, name)
-    ]
+    of_stains = [name for name in names if not definitions()[name].is_for_he]
+    of_markers = [Result(name, marker) for name in of_stains for marker in markers_of(entries, name)]
     signals = sorted({name for one in digests if one.is_he for name in one.signals}, key=lambda n: (n != "tumor", n))
     return [
         *sorted(of_markers, key=lambda one: marker_key(one.marker)),
-        *(Result(name) for name in dict.fromkeys(names) if definitions()[name].is_for_he),
+        *(Result(name) for name in dict.fromkeys(names) if name not in of_stains),
         *(Result(name, is_finding=True) for name in signals),
     ]

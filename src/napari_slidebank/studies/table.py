@@ -25,49 +25,48 @@ class Rows(NamedTuple):
 
 def study_rows(entries: Sequence[Entry], by: str = "slide") -> Rows:
     """`by` is slide, region, case or any column of the user's; or one of the last two and ",region"."""
-    unit = by.strip().lower()
-    if unit == "slide":
-        entries = with_cores(entries)
+    if by.strip().lower() == REGION:
+        return _by_region(region_rows(entries))
+    entries, (first, _, last) = with_cores(entries), by.rpartition(",")
+    if by.strip().lower() == "slide":
         has_cores = any(one.part for one in entries)
         rows = slide_rows(entries, [{"core": one.part} if has_cores else {} for one in entries])
         return Rows([[one] for one in entries], rows, ["slide", "core"] if has_cores else ["slide"])
-    if unit == REGION:
-        own = own_columns(entries := region_rows(entries))
-        rows = [
-            _row(own, [one], {"slide": file_name(one.slide), REGION: one.part}, _of_one(one) | _margin([one]))
-            for one in entries
-        ]
-        return Rows([[one] for one in entries], rows, ["slide", REGION])
-    own, (first, _, last) = own_columns(entries := with_cores(entries)), by.rpartition(",")
     by_region = bool(first) and last.strip().lower() == REGION
-    column = column_called(entries, first if by_region else by)
-    groups: list[tuple[Row, list[Entry]]] = [({}, group) for _, group in grouped(entries, column)]
+    return _by_column(entries, column_called(entries, first if by_region else by), by_region)
+
+
+def _by_region(regions: Sequence[Entry]) -> Rows:
+    own = own_columns(regions)
+    rows = [
+        _row(own, [one], {"slide": file_name(one.slide), REGION: one.part}, _of_one(one) | _margin([one]))
+        for one in regions
+    ]
+    return Rows([[one] for one in regions], rows, ["slide", REGION])
+
+
+def _by_column(entries: Sequence[Entry], column: str, by_region: bool) -> Rows:
+    groups: list[tuple[str | None, list[Entry]]] = [(None, group) for _, group in grouped(entries, column)]
     if by_region:
         groups = [one for _, group in groups for one in _regions_of(group)]
-    results = [one for one in results_of(entries) if one.marker and len(markers_of(entries, one.name)) > 1]
-    rows = [
-        _row(
-            own,
-            group,
-            {
-                "slides": _joined(
-                    f"{file_name(one.slide)} {'' if by_region else one.part or ''}".strip() for one in group
-                )
-            }
-            | leading,
-            _results(group, {name: added_up(group, name) for name in definitions()})
-            | {f"{one.name}:{one.marker}": one.of(group).value for one in results}
-            | (_margin(group) if by_region else {}),
-        )
-        for leading, group in groups
-    ]
+    of_markers = [one for one in results_of(entries) if one.marker and len(markers_of(entries, one.name)) > 1]
+    own, rows = own_columns(entries), []
+    for region, group in groups:
+        slides = _joined(f"{file_name(one.slide)} {'' if by_region else one.part or ''}".strip() for one in group)
+        results = _results(group, {name: added_up(group, name) for name in definitions()})
+        results |= {f"{one.name}:{one.marker}": one.of(group).value for one in of_markers}
+        if by_region:
+            rows.append(_row(own, group, {"slides": slides, REGION: region}, results | _margin(group)))
+        else:
+            rows.append(_row(own, group, {"slides": slides}, results))
     key = f"{column} (list)" if rows and f"{column} (list)" in rows[0] else column
     return Rows([group for _, group in groups], rows, [key, REGION] if by_region else [key])
 
 
-def _regions_of(group: Sequence[Entry]) -> list[tuple[Row, list[Entry]]]:
-    found: list[tuple[Row, list[Entry]]] = [({REGION: name}, in_region(group, name)) for name in region_names(group)]
-    return found or [({REGION: None}, list(map(without_region, group)))]
+def _regions_of(group: Sequence[Entry]) -> list[tuple[str | None, list[Entry]]]:
+    if names := region_names(group):
+        return [(name, in_region(group, name)) for name in names]
+    return [(None, list(map(without_region, group)))]
 
 
 def slide_rows(entries: Sequence[Entry], leading: Sequence[Row]) -> list[Row]:

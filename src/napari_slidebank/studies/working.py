@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from ..analyzers.analyzer import analyzers
@@ -49,7 +48,7 @@ def teach_study(
     teachers = [] if saved else [one for one in usable if one.digest and one.digest.has_strokes]
     saved = saved or gather_lesson([Bank(one.bank) for one in teachers if one.bank])
     students = [one for one in usable if one not in teachers and one.state != "signed off"]
-    return _on_each(partial(_teach, saved), students, monitor, **cluster)
+    return _on_each(lambda bank: apply_lesson(bank, saved, "study"), students, monitor, **cluster)
 
 
 def analyze_study(entries: Sequence[Entry], name: str, monitor: Monitor, **cluster: Any) -> list[Outcome]:
@@ -58,11 +57,11 @@ def analyze_study(entries: Sequence[Entry], name: str, monitor: Monitor, **clust
     if name not in known:
         raise SlideBankError(f"There is no analyzer called {name}; there are {', '.join(known)}.")
     chosen = [one for one in entries if one.digest and one.state != "signed off" and name in one.digest.tables]
-    return _on_each(partial(_analyze, name), chosen, monitor, **cluster)
+    return _on_each(lambda bank: analyze(bank, name, Monitor()), chosen, monitor, **cluster)
 
 
 def _on_each(
-    work: Callable[[Member], Outcome],
+    work: Callable[[Bank], object],
     entries: Sequence[Entry],
     monitor: Monitor,
     workers: int | None = None,
@@ -71,21 +70,14 @@ def _on_each(
     from .batch import run_each
 
     members, outcomes = [Member(one.slide, bank=str(one.bank)) for one in entries], []
-    for _, outcome in run_each(work, members, monitor, workers, scheduler):
+    for _, outcome in run_each(partial(_on_bank, work), members, monitor, workers, scheduler):
         outcomes.append(outcome)
-        monitor.emit(
-            Notice(f"[{len(outcomes)}/{len(members)}] {outcome.member.slide.name}: {outcome.error or 'done.'}")
-        )
+        said = f"{outcome.member.slide.name}: {outcome.error or 'done.'}"
+        monitor.emit(Notice(f"[{len(outcomes)}/{len(members)}] {said}"))
     return outcomes
 
 
-def _teach(saved: Lesson, member: Member) -> Outcome:
-    apply_lesson(bank := Bank(Path(member.bank or "")), saved, "study")
-    keep_digest(bank)
-    return Outcome(member, "built")
-
-
-def _analyze(name: str, member: Member) -> Outcome:
-    analyze(bank := Bank(Path(member.bank or "")), name, Monitor())
+def _on_bank(work: Callable[[Bank], object], member: Member) -> Outcome:
+    work(bank := Bank(member.bank or ""))
     keep_digest(bank)
     return Outcome(member, "built")
