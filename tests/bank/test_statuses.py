@@ -68,6 +68,7 @@ def test_each_call_needs_its_own_threshold(mosaic_bank):
     assert (shown(bank, "adipose"), shown(bank, "mucin")) == ("Suspected", "None seen")
 
 
+@pytest.mark.slow
 def test_a_build_keeps_its_heads_points_and_has_an_anchor_on_each_best_field(sample, tmp_path):
     shipped = HeadFile.read()
     head = HeadFile.of(load(shipped.data), shipped.card.model_copy(update={"points": {"stroma": EARNED}}))

@@ -194,6 +194,7 @@ def test_the_flags_change_a_finished_bank_without_building_it_again(sample, samp
         build("--has-tumor", "--no-tumor")
 
 
+@pytest.mark.slow
 def test_a_changed_word_rules_neither_in_a_region_nor_from_one(mosaic, undecided_bank, tmp_path):
     bank = open_bank(undecided_bank.path)
     bank.region("core", write_shapes(tmp_path / "core.geojson", Core=[Truth.of(mosaic).shape("tumor").buffer(-100)]))
@@ -219,6 +220,7 @@ def test_a_field_confirmed_later_overrules_no_tumor_there(undecided_bank):
     assert 0.05 < view.record.extents["tumor"].area_mm2 < 0.27  # an anchor's area
 
 
+@pytest.mark.slow
 def test_a_study_has_no_figure_while_most_tumor_is_only_suspected(mosaic, undecided_bank, tmp_path):
     bank, folder = open_bank(undecided_bank.path), undecided_bank.path.parent
     assert study(folder)[0]["tumor_area"] is None
@@ -229,7 +231,8 @@ def test_a_study_has_no_figure_while_most_tumor_is_only_suspected(mosaic, undeci
     assert study(folder)[0]["tumor_area"] == pytest.approx(bank.summary()["drawn_mm2"])
 
 
+@pytest.mark.slow
 def test_a_report_quotes_no_provisional_figure(undecided_bank):
-    fields = open_bank(undecided_bank.path).report(rounds=1)["fields"]
+    fields = open_bank(undecided_bank.path).report(rounds=1, clusters=0)["fields"]
     assert any("provisional" in (field["reason"] or "") for field in fields)
     assert "If this is tumor" not in json.dumps(fields)

@@ -54,12 +54,14 @@ def test_a_cancelled_build_resumes(slide, unbroken, moment):
     assert resumed.signals() == unbroken
 
 
+@pytest.mark.slow
 def test_a_terminated_build_is_not_resumed_with_other_settings(slide):
     assert run("build", slide, signal_at_commit=(signal.SIGTERM, 5))[0] == -signal.SIGTERM
     summary = build_bank(slide, max_anchors=1).summary()
     assert (summary["resumed"], summary["anchors"]) == (False, 1)
 
 
+@pytest.mark.slow
 def test_a_cut_off_side_file_is_started_again(slide, unbroken):
     assert killed("build", slide, at_commit=6)
     side = slide.with_suffix(".slidebank.unfinished")
@@ -68,6 +70,7 @@ def test_a_cut_off_side_file_is_started_again(slide, unbroken):
     assert build_bank(slide).signals() == unbroken
 
 
+@pytest.mark.slow
 def test_a_deleted_banks_journal_does_not_spoil_the_next(worked_on, slide, unbroken, contents):
     assert killed("teach", worked_on.path, "other", "--examples", slide.with_name("marks.geojson"), at_commit=1)
     assert slide.with_suffix(".slidebank-journal").exists()
@@ -106,6 +109,7 @@ def test_a_failed_rebuild_changes_nothing(worked_on, slide, tmp_path):
     assert (files(tmp_path), worked_on.path.read_bytes()) == before
 
 
+@pytest.mark.slow
 def test_a_full_disk_stops_a_build_that_later_resumes(slide, unbroken):
     code, errors = run("build", slide, largest_file=400_000)
     assert code == 1 and "disk" in errors.splitlines()[-1] and "Traceback" not in errors
@@ -129,6 +133,7 @@ def test_a_full_disk_leaves_the_bank_and_the_old_export(worked_on, slide, conten
     assert export.read_text() == "the old export" and not list(slide.parent.glob(".*"))
 
 
+@pytest.mark.slow
 def test_two_builds_of_one_bank_make_it_once(slide, unbroken):
     results = [child.finish() for child in [Child(slidebank, "build", slide) for _ in range(2)]]
     assert [code for code, _ in results] == [0, 0]

@@ -12,6 +12,7 @@ from shapes import middle_of, write_shapes
 from napari_slidebank import SlideBankError, build_bank, open_bank
 from napari_slidebank.core.files import is_writable
 from napari_slidebank.core.progress import Monitor
+from napari_slidebank.evidence.bank import Bank
 from napari_slidebank.report import latest_report, save_report, write_report
 
 
@@ -49,9 +50,10 @@ def test_other_commands_keep_their_inputs_too(sample_bank, tmp_path):
         open_bank(sample_bank.path).export(shutil.copy(sample_bank.path, tmp_path / "renamed.json"))
 
 
+@pytest.mark.slow
 def test_a_picture_does_not_replace_a_slide_that_is_one(sample_bank, tmp_path):
     with sample_bank.open_slide() as slide:
-        Image.fromarray(slide.thumbnail(700)).save(picture := tmp_path / "slide.png")
+        Image.fromarray(slide.thumbnail(700)[400:, 200:400]).save(picture := tmp_path / "slide.png")
     bank, before = build_bank(picture, mpp=2, max_anchors=1).path, picture.read_bytes()
     code, message = run("search", bank, "stroma", "--heat-map", picture)
     assert (code, "is an input" in message, picture.read_bytes()) == (1, True, before)
@@ -70,12 +72,14 @@ def test_what_a_killed_export_leaves_is_visible_and_goes_with_the_next(sample_ba
     assert [file.name for file in folder.iterdir()] == ["b.geojson"]
 
 
-def test_a_report_keeps_its_pictures_through_a_rebuild(sample, sample_bank, tmp_path):
-    written = write_report(sample_bank, "generic", Monitor(), rounds=1, top_k=2, clusters=4)
-    build_bank(sample, sample_bank.path, max_anchors=1)
-    gone = [item.id for item in written.representatives if item.id not in sample_bank.view.patches]
-    assert gone and all(map(sample_bank.store.image, gone))
-    save_report(sample_bank.view, latest_report(sample_bank), page := tmp_path / "report.html")
+@pytest.mark.slow
+def test_a_report_keeps_its_pictures_through_a_rebuild(slide, bank, tmp_path):
+    opened = Bank(bank.path)
+    written = write_report(opened, "generic", Monitor(), rounds=1, top_k=2, clusters=4)
+    build_bank(slide, opened.path, max_anchors=1)
+    gone = [item.id for item in written.representatives if item.id not in opened.view.patches]
+    assert gone and all(map(opened.store.image, gone))
+    save_report(opened.view, latest_report(opened), page := tmp_path / "report.html")
     text = page.read_text()
     assert text.count('<figure id="patch-') == text.count('alt="Patch') >= len(gone)
 

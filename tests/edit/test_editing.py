@@ -85,6 +85,7 @@ def test_an_excluded_area_is_no_tissue(sample_bank, editing, tmp_path):
     assert exported(open_bank(sample_bank.path), tmp_path, "Stroma").intersection(square.buffer(-32)).is_empty
 
 
+@pytest.mark.slow
 def test_classes_of_the_users_own(mosaic_bank, editing, tmp_path):
     bank, outer = open_bank(mosaic_bank.path), middle_of(mosaic_bank, "tumor", 400)
     inner, elsewhere = outer.centroid.buffer(150), middle_of(mosaic_bank, "stroma")
@@ -99,6 +100,7 @@ def test_classes_of_the_users_own(mosaic_bank, editing, tmp_path):
     assert signal(bank.within("rest"), "nerve_sheath")["status"] == "unknown"  # nothing has looked for it there
 
 
+@pytest.mark.slow
 def test_every_kind_of_step_is_undone_and_redone_after_a_rebuild(sample, sample_bank, editing, tmp_path):
     bank, square = open_bank(sample_bank.path), middle_of(sample_bank, "stroma")
     marks = write_shapes(
@@ -125,9 +127,8 @@ def test_every_kind_of_step_is_undone_and_redone_after_a_rebuild(sample, sample_
     assert bank.redo() == {"redone": False}
 
 
-@pytest.mark.parametrize(
-    ("classes", "cause"),
-    [
+def test_bad_shapes_change_nothing(sample_bank, editing):
+    for classes, cause in [
         ({"Tumr": [EVERYTHING]}, "“Tumr” looks like a slip for Tumor"),
         ({"Stroam": [EVERYTHING]}, "slip for Stroma"),
         ({"Positive": [EVERYTHING]}, "for teaching"),
@@ -136,11 +137,9 @@ def test_every_kind_of_step_is_undone_and_redone_after_a_rebuild(sample, sample_
         ({"Tumor": [EVERYTHING, shapely.box(9000, 0, 9100, 100)]}, "1 of 2 shapes lies off the slide"),
         ({"Tumor": [shapely.box(2100, 20, 2200, 120)]}, "covers no examined tissue"),
         ({}, "holds no shape"),
-    ],
-)
-def test_bad_shapes_change_nothing(sample_bank, editing, classes, cause):
-    with pytest.raises(SlideBankError, match=cause):
-        editing(sample_bank, **classes)
+    ]:
+        with pytest.raises(SlideBankError, match=cause):
+            editing(sample_bank, **classes)
     assert not sample_bank.view.work.steps
 
 

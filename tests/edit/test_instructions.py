@@ -34,6 +34,7 @@ def test_a_flag_counts_once_and_again_when_it_changes(build, sample_bank, tmp_pa
     assert build(has_tumor=False).signals()[0]["status"] == "absent"
 
 
+@pytest.mark.slow
 def test_a_word_that_was_undone_stays_undone(build, sample_bank):
     build(has_tumor=True).undo()
     sample_bank.review("necrosis", note="This step ends the chance to redo.")

@@ -72,6 +72,7 @@ def test_each_doubt_is_new_unlabelled_tissue(undecided_bank, editing):
         assert undecided_bank.view.tissue_map.tissue[undecided_bank.view.grid.squares(box)].mean() > 0.5
 
 
+@pytest.mark.slow
 def test_a_lesson_carries_to_a_like_slide_and_says_when_one_is_unlike(
     mosaic_bank, benign_mosaic, benign_bank, sample, sample_bank, editing, tmp_path
 ):

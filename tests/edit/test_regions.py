@@ -77,6 +77,7 @@ def test_a_review_of_a_region_build_stays_in_that_region(mosaic, outlining, fat,
     )
 
 
+@pytest.mark.slow
 def test_what_was_found_elsewhere_does_not_answer_for_a_new_region(mosaic, mosaic_bank, outlining, fat, tmp_path):
     first = build_bank(
         mosaic, tmp_path / "a.slidebank", region=outlining(middle_of(mosaic_bank, "tumor", 400)), has_tumor=True
@@ -89,6 +90,7 @@ def test_what_was_found_elsewhere_does_not_answer_for_a_new_region(mosaic, mosai
     assert [review.note for review in Bank(first.path).view.reviews].count("Look here") == 1
 
 
+@pytest.mark.slow
 def test_a_region_build_keeps_the_whole_slides_bank(mosaic, mosaic_bank, outlining, fat):
     whole = open_bank(mosaic_bank.path)
     whole.review("tumor", "present", anchor=mosaic_bank.view.findings["tumor"].anchors[0].id, note="Look here")

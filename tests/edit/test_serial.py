@@ -146,6 +146,7 @@ def test_carrying_again_keeps_the_cores_regions_and_margins_made_here(tmp_path, 
     assert other.carry(he)["regions"] == ["A-1", "A-2", "B-1", "B-2"]
 
 
+@pytest.mark.slow
 def test_suspected_tumor_stays_behind_and_drawn_tumor_is_the_users(pair):
     he, ki67 = pair.he, pair.ki67
     assert signal(he, "tumor")["impression"] == "suspected"
@@ -162,6 +163,7 @@ def test_suspected_tumor_stays_behind_and_drawn_tumor_is_the_users(pair):
     assert ki67.summary()["composition"]["tumor"] == 0 and measured(ki67, "ki67_index")["value"] is not None
 
 
+@pytest.mark.slow
 def test_on_another_he_the_carried_tumor_takes_the_models_place(pair):
     other = open_bank(shutil.copy(pair.he.path, pair.folder / "other.slidebank"))
     pair.he.set_has_tumor(True)
@@ -217,6 +219,7 @@ def test_other_tissue_of_the_same_outline_is_refused(crop, shape):
     assert align(section(first), section(Warped(second, 70).pixels), Monitor()) == []
 
 
+@pytest.mark.slow
 def test_a_refusal_changes_nothing(pair, crop):
     stranger = build_bank(write_svs(pair.folder / "other.svs", cut_out(crop("celiac-disease-he")[:500, :500]), 1))
     with pytest.raises(SlideBankError, match="he and other do not fit"):

@@ -33,6 +33,7 @@ def boxes(signal):
     return [patch["box"] for patch in signal["evidence"] if patch["magnification"] == 20]
 
 
+@pytest.mark.slow
 def test_a_new_signal_is_found_answers_by_name_and_carries_over(
     mosaic, mosaic_bank, benign_mosaic, benign_bank, tmp_path
 ):
@@ -59,6 +60,7 @@ def test_a_taught_signal_leads_to_new_places_first(mosaic, mosaic_bank, tmp_path
     assert truth.share_on("mucosa", taught[:1]) == 1
 
 
+@pytest.mark.slow
 def test_teaching_again_replaces_the_heads_own_class(mosaic, mosaic_bank, tmp_path):
     bank = open_bank(mosaic_bank.path)
     maps = []
