@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from itertools import islice
 
+from ..core.map_card import SCORED_UM
 from ..evidence.global_record import percent
 from ..evidence.patterns import NO_PATTERNS
 from ..evidence.view import EvidenceView
@@ -18,7 +19,7 @@ AROUND_UM = 128  # the tumor's own stroma
 LEADS_FROM, STRONGLY_SUSPECTED_LEADS_FROM = 0.3, 0.05  # the tumor's share of the tissue
 LEAST_LISTED, FEW_FIELDS = 0.03, 0.005  # where shares are given
 METHOD = (
-    "These are the tissue network's impressions of fields of 224 µm, and a field may show several patterns. "
+    f"These are the tissue network's impressions of fields of {SCORED_UM:g} µm, and a field may show several patterns. "
     "The list of signals says which have earned a status."
 )
 NO_DIAGNOSIS = "That is evidence and not a diagnosis, since no model here assesses the tumor's type."

@@ -12,6 +12,7 @@ from PIL import Image
 from scipy import ndimage
 
 from ..core.boxes import Pixels
+from ..core.map_card import SCORED_UM
 
 CLASSES = (
     *("tumor", "normal_epithelium", "stroma", "muscle", "lymphocytes"),
@@ -30,7 +31,7 @@ MPP = 1.0  # of the pixels that the network sees
 LABEL_PX = 4  # pixels across each label
 OPEN_LABELS = 7  # an empty space at least this wide is glass, whatever surrounds it
 Labels = NDArray[np.uint16]
-TILE_PX, FIELD_PX = 256, 224  # a labelled field is the middle of its tile
+TILE_PX, FIELD_PX = 256, round(SCORED_UM)  # at 1 µm each; a labelled field is the middle of its tile
 SIDE, RIM = TILE_PX // LABEL_PX, (TILE_PX - FIELD_PX) // 2 // LABEL_PX
 FIELD = np.s_[..., RIM:-RIM, RIM:-RIM]  # of a tile's labels
 FIELDS = "fields"  # the source of the model-labelled tiles
