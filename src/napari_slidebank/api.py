@@ -181,20 +181,12 @@ class SlideBank:
 
         The nest or gland at each point of `wand` gets `class_name`, which needs the slide.
         """
-        from .exchange.edits import read_shapes
-        from .tissue.wand import nest_at
+        from .exchange.edits import gather_shapes
 
         if shapes is None and learn is None and not len(wand):
             raise SlideBankError("Give shapes (--shapes) or points (--wand), or say whether to learn (--learn).")
-        origin = self._origin(from_bounds)
-        read = read_shapes(self._bank, Path(shapes), origin, class_name) if shapes else []
-        if len(wand):
-            if class_name is None:
-                raise SlideBankError("The wand needs the class to give (--class), such as Tumor or Not tumor.")
-            with self._bank.open_slide() as slide:
-                nests = [nest_at(slide, self._bank.view.grid.mpp, (x + origin[0], y + origin[1])) for x, y in wand]
-            read += [editing.Annotation(nest, class_name) for nest in nests]
-        warnings = editing.edit(self._bank, read, learn)
+        gathered = gather_shapes(self._bank, _path(shapes), wand, self._origin(from_bounds), class_name)
+        warnings = editing.edit(self._bank, gathered, learn)
         return (summary := self.summary()) | {"warnings": warnings + summary["warnings"]}
 
     def carry(self, source: "SlideBank | str | Path", *, points: Sequence[tuple[Point, Point]] = ()) -> Json:
@@ -297,25 +289,9 @@ class SlideBank:
         self, out: str | Path | None = None, *, plot: str | Path | None = None, from_bounds: bool = False
     ) -> Json:
         """Count the cells not counted yet. Write them as .csv or .geojson, and `plot` them by distance to the tumor."""
-        from .exchange import region_tables
-        from .exchange.cells import cell_warnings, cells_in_view, check_cell_file, write_cells
+        from .exchange.cells import count_cells
 
-        if plot:
-            region_tables.check_plot(self._bank.view, Path(plot))
-        if out:
-            check_cell_file(Path(out))
-        analyze(self._bank, "cells", self._monitor)
-        objects, rows = cells_in_view(self._bank.view)
-        if out:
-            write_cells(self._bank.view, Path(out), from_bounds=from_bounds)
-        types = {name: int((objects.types[rows] == index).sum()) for index, name in enumerate(objects.type_names)}
-        return {
-            "cells": len(rows),
-            "types": types,
-            "file": out and str(out),
-            "by_distance": region_tables.write_profile(self._bank.view, Path(plot)).rows() if plot else None,
-            "warnings": cell_warnings(self._bank.view),
-        }
+        return count_cells(self._bank, _path(out), _path(plot), self._monitor, from_bounds=from_bounds)
 
     def retype(self, cells: Sequence[tuple[Point, str]], *, teach: bool = True) -> None:
         """Call the counted nucleus at each point `tumor`, `lymphocyte`, `other` or `none`. Those like it follow."""
@@ -371,6 +347,10 @@ class SlideBank:
 
     def _origin(self, from_bounds: bool) -> tuple[int, int]:
         return self._bank.view.slide.offset if from_bounds else (0, 0)
+
+
+def _path(typed: str | Path | None) -> Path | None:
+    return Path(typed) if typed else None
 
 
 def _box(numbers: Sequence[int] | None) -> Box | None:
@@ -443,7 +423,7 @@ def build_bank(
     from .builder.request import build_file
     from .studies.kept import keep_digest
 
-    built, resumed = build_file(Path(slide), Path(bank) if bank else None, _monitor or Monitor(), **options)
+    built, resumed = build_file(Path(slide), _path(bank), _monitor or Monitor(), **options)
     if not resumed:
         keep_digest(built)
     return SlideBank(built, resumed=resumed)

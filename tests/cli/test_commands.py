@@ -51,6 +51,7 @@ def test_a_build_and_a_question_load_only_what_they_use(sample, tmp_path, monkey
     text, modules = in_a_new_process(["build", slide], ["ask", slide, "How much tissue is there?"])
     assert "mm?" in text
     assert not modules & {"torch", "sklearn", "matplotlib", "dask", "rich", "napari_slidebank.report"}
+    assert not modules & {f"scipy.{name}" for name in ("stats", "signal", "optimize", "interpolate")}
 
 
 @pytest.mark.slow

@@ -32,7 +32,7 @@ def inflamed(tmp_path_factory):
 
 @pytest.fixture
 def bank(inflamed, tmp_path, monkeypatch):
-    monkeypatch.setattr("napari_slidebank.api.analyze", lambda *_: None)  # there is no slide to count
+    monkeypatch.setattr("napari_slidebank.exchange.cells.analyze", lambda *_: None)  # there is no slide to count
     return open_bank(shutil.copy(inflamed, tmp_path))
 
 

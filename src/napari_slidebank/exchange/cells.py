@@ -14,13 +14,17 @@ from numpy.typing import NDArray
 from ..analyzers.analyzer import NO_TYPE
 from ..analyzers.objects import Objects
 from ..analyzers.positivity import cell_scores
+from ..analyzers.running import analyze
 from ..bank.work import Region
 from ..core.errors import SlideBankError
 from ..core.files import replacing
+from ..core.progress import Monitor
+from ..evidence.bank import Bank
 from ..evidence.colors import cell_color
 from ..evidence.global_record import square_mm
 from ..evidence.view import EvidenceView
 from ..measure.distances import cell_distances
+from .region_tables import check_plot, write_profile
 from .saving import check_name
 from .tables import table_text
 
@@ -130,3 +134,24 @@ def _detection(view: EvidenceView, cell: Cell) -> str:
     return json.dumps(
         {"type": "Feature", "geometry": {"type": "Polygon", "coordinates": [ring.tolist()]}, "properties": properties}
     )
+
+
+def count_cells(
+    bank: Bank, out: Path | None, plot: Path | None, monitor: Monitor, *, from_bounds: bool
+) -> dict[str, object]:
+    """All that `slidebank cells` does. The files' names are checked first, since counting takes long."""
+    if plot:
+        check_plot(bank.view, plot)
+    if out:
+        check_cell_file(out)
+    analyze(bank, "cells", monitor)
+    objects, rows = cells_in_view(bank.view)
+    if out:
+        write_cells(bank.view, out, from_bounds=from_bounds)
+    return {
+        "cells": len(rows),
+        "types": {name: int((objects.types[rows] == index).sum()) for index, name in enumerate(objects.type_names)},
+        "file": out and str(out),
+        "by_distance": write_profile(bank.view, plot).rows() if plot else None,
+        "warnings": cell_warnings(bank.view),
+    }

@@ -1,15 +1,18 @@
 """The user's edits and marks, from files of annotations."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import shapely
 
+from ..bank.records import Point
 from ..core.errors import SlideBankError
 from ..evidence.bank import Bank
 from ..evidence.edit.classes import imported_class, meaning
 from ..evidence.edit.editing import Annotation
 from ..evidence.edit.teaching import SIDES, Mark
 from ..evidence.view import EvidenceView
+from ..tissue.wand import nest_at
 from .annotations import Outline, read_annotations
 from .areas import SPECK_UM, joined, map_areas
 
@@ -55,3 +58,17 @@ def read_marks(path: Path, offset: tuple[int, int]) -> list[Mark]:
         Mark(geometry=one.geometry.wkt, positive=label == "positive")
         for one, label in zip(annotations, labels, strict=True)
     ]
+
+
+def gather_shapes(
+    bank: Bank, path: Path | None, wand: Sequence[Point], offset: tuple[int, int], name: str | None
+) -> list[Annotation]:
+    """Those of a file, and then the nest or gland at each point of the wand."""
+    shapes = read_shapes(bank, path, offset, name) if path else []
+    if not len(wand):
+        return shapes
+    if name is None:
+        raise SlideBankError("The wand needs the class to give (--class), such as Tumor or Not tumor.")
+    with bank.open_slide() as slide:
+        nests = [nest_at(slide, bank.view.grid.mpp, (x + offset[0], y + offset[1])) for x, y in wand]
+    return shapes + [Annotation(nest, name) for nest in nests]
