@@ -1,11 +1,10 @@
-"""What all commands share: their options, and their ways to print. Each imports its work late, to start quickly."""
+"""What all commands share: common options, parsing and printing. Each imports its work late, to start quickly."""
 
 import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,7 +16,6 @@ from ..core.progress import Event, Monitor, Notice, Progress
 
 if TYPE_CHECKING:
     from ..api import SlideBank
-    from ..builder.options import BuildOptions
 
 app = typer.Typer(
     help="Build an evidence bank for a whole-slide image and ask it questions. For research, not diagnosis.",
@@ -39,46 +37,12 @@ FromBounds = Annotated[
 ]
 TextModel = Annotated[str | None, Option(help="A CLIP or SigLIP model to search with: hub name or folder.")]
 
-# The options of a build.
-Mpp = Annotated[float | None, Option(help="Microns per pixel, where the file lacks it or has it wrong.")]
-Device = Annotated[str | None, Option(help="Run models on auto, cpu, cuda, cuda:1 or mps.")]
-HasTumor = Annotated[bool, Option("--has-tumor", help="You know that there is tumor: map where it is.")]
-NoTumor = Annotated[bool, Option("--no-tumor", help="You know that there is none.")]
-MaxAnchors = Annotated[int | None, Option(help="Examine at most this many anchors of a slide.")]
-Organ = Annotated[str | None, Option(help="Warn if the model was never tested on this organ.")]
-Stain = Annotated[str | None, Option(help="he, ki67, nuclear, cytoplasmic, membrane, or a marker: CD8.")]
-Icc = Annotated[bool, Option("--icc", help="Apply the slide's color profile.")]
-AssumeHe = Annotated[bool, Option("--assume-he", help="Go on even if it does not look like H&E.")]
-Head = Annotated[Path | None, Option(help="A head from `slidebank fit`, or a WSInfer model.")]
-Ontology = Annotated[Path | None, Option(help="YAML that extends the vocabulary.")]
-Encoder = Annotated[str | None, Option(help="An image encoder for learning and search: hub name or folder.")]
-StartFrom = Annotated[Path | None, Option(help="A lesson from `slidebank lesson` to start from.")]
-Vlm = Annotated[str | None, Option(help="Use this vision-language model: preset, hub name or folder.")]
-ServerUrl = Annotated[str | None, Option(help="The OpenAI-compatible server that runs it.")]
-TrustRemoteCode = Annotated[bool, Option("--trust-remote-code", help="Run the model's own code.")]
-
 
 def open_bank(path: Path, region: str | None = None, monitor: Monitor | None = None) -> "SlideBank":
     from ..api import SlideBank
     from ..evidence.bank import Bank
 
     return SlideBank(Bank(path).within(region), monitor)
-
-
-def build_options(context: typer.Context, has_tumor: bool | None = None) -> "BuildOptions":
-    """From those of a command's options that are a build's too."""
-    from ..builder.options import BuildOptions
-    from ..builder.request import read_options
-
-    typed = {one.name: context.params[one.name] for one in fields(BuildOptions) if one.name in context.params}
-    typed["has_tumor"] = has_tumor
-    return read_options(**typed)
-
-
-def tumor_word(has_tumor: bool, no_tumor: bool, unknown: bool = False) -> bool | None:
-    if has_tumor + no_tumor + unknown > 1:
-        raise SlideBankError("Give only one of --has-tumor, --no-tumor and --tumor-unknown.")
-    return has_tumor if has_tumor or no_tumor else None
 
 
 def read_point(typed: str) -> tuple[float, float]:

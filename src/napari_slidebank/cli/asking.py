@@ -9,20 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from ..core.errors import SlideBankError
-from .app import (
-    AsJson,
-    BankPath,
-    InRegion,
-    ServerUrl,
-    TextModel,
-    TrustRemoteCode,
-    Vlm,
-    app,
-    open_bank,
-    progress_monitor,
-    show,
-    show_table,
-)
+from . import flags
+from .app import AsJson, BankPath, InRegion, TextModel, app, open_bank, progress_monitor, show, show_table
 
 if TYPE_CHECKING:
     from ..answer.panel import Verification, Zoo
@@ -60,9 +48,9 @@ def ask(
     option: Annotated[list[str] | None, Option(help="An answer to choose from. Repeat it for each.")] = None,
     questions: Annotated[Path | None, Option(help="JSON, CSV, or text with one on each line.")] = None,
     force: Annotated[bool, Option("--force", help="Always choose an option. For benchmarks.")] = False,
-    vlm: Vlm = None,
-    vlm_url: ServerUrl = None,
-    trust_remote_code: TrustRemoteCode = False,
+    vlm: flags.Vlm = None,
+    vlm_url: flags.ServerUrl = None,
+    trust_remote_code: flags.TrustRemoteCode = False,
     like: Annotated[str | None, Option(metavar="X,Y,WIDTH,HEIGHT", help="Show it fields like this box.")] = None,
     look_for: Annotated[str | None, Option(metavar="PHRASE", help="Show it the best matches for this.")] = None,
     search_model: TextModel = None,

@@ -6,31 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
-from .app import (
-    AsJson,
-    AssumeHe,
-    Device,
-    Encoder,
-    FromBounds,
-    HasTumor,
-    Head,
-    Icc,
-    MaxAnchors,
-    Mpp,
-    NoTumor,
-    Ontology,
-    Organ,
-    ServerUrl,
-    SlidePath,
-    Stain,
-    StartFrom,
-    TrustRemoteCode,
-    Vlm,
-    app,
-    progress_monitor,
-    show,
-    tumor_word,
-)
+from . import flags
+from .app import AsJson, FromBounds, SlidePath, app, progress_monitor, show
 
 if TYPE_CHECKING:
     from ..api import SlideBank
@@ -57,27 +34,27 @@ def build(
     context: typer.Context,
     slide: SlidePath,
     bank: Annotated[Path | None, Option(help="Where to save it. By default beside the slide.")] = None,
-    mpp: Mpp = None,
+    mpp: flags.Mpp = None,
     scene: Scene = None,
-    device: Device = None,
-    has_tumor: HasTumor = False,
-    no_tumor: NoTumor = False,
+    device: flags.Device = None,
+    has_tumor: flags.HasTumor = False,
+    no_tumor: flags.NoTumor = False,
     tumor_unknown: Annotated[bool, Option("--tumor-unknown", help="Take either word back.")] = False,
     region: Annotated[Path | None, Option(help="Examine only inside this GeoJSON, ASAP or Aperio XML.")] = None,
     from_bounds: FromBounds = False,
-    max_anchors: MaxAnchors = None,
-    organ: Organ = None,
-    stain: Stain = None,
+    max_anchors: flags.MaxAnchors = None,
+    organ: flags.Organ = None,
+    stain: flags.Stain = None,
     marker: Annotated[str | None, Option(help="The name of an immunostain's marker.")] = None,
-    icc: Icc = False,
-    assume_he: AssumeHe = False,
-    head: Head = None,
-    ontology: Ontology = None,
-    encoder: Encoder = None,
-    start_from: StartFrom = None,
-    vlm: Vlm = None,
-    vlm_url: ServerUrl = None,
-    trust_remote_code: TrustRemoteCode = False,
+    icc: flags.Icc = False,
+    assume_he: flags.AssumeHe = False,
+    head: flags.Head = None,
+    ontology: flags.Ontology = None,
+    encoder: flags.Encoder = None,
+    start_from: flags.StartFrom = None,
+    vlm: flags.Vlm = None,
+    vlm_url: flags.ServerUrl = None,
+    trust_remote_code: flags.TrustRemoteCode = False,
     as_json: AsJson = False,
 ) -> None:
     """Build a slide's bank, or resume an unfinished build."""
@@ -88,7 +65,7 @@ def build(
     own = "has_tumor", "no_tumor", "tumor_unknown", "as_json"
     keywords = {name: value for name, value in context.params.items() if name not in own}
     with progress_monitor() as monitor:
-        built = build_bank(**keywords, has_tumor=tumor_word(has_tumor, no_tumor, tumor_unknown), _monitor=monitor)
+        built = build_bank(**keywords, has_tumor=flags.tumor_word(has_tumor, no_tumor, tumor_unknown), _monitor=monitor)
     if tumor_unknown:
         apply_tumor_flag(built._bank, None)
     summary = built.summary()

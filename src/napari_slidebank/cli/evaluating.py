@@ -8,21 +8,8 @@ from typer import Argument, Option
 
 from ..core.errors import SlideBankError
 from ..core.files import user_folder
-from .app import (
-    AsJson,
-    Head,
-    MaxAnchors,
-    Mpp,
-    Ontology,
-    ServerUrl,
-    TrustRemoteCode,
-    Vlm,
-    app,
-    build_options,
-    progress_monitor,
-    read_pairs,
-    show,
-)
+from . import flags
+from .app import AsJson, app, progress_monitor, read_pairs, show
 
 
 @app.command("eval")
@@ -36,17 +23,17 @@ def evaluate(
         ),
     ],
     slides: Annotated[Path | None, Argument(metavar="[SLIDES]", help="Questions: the folder of their slides.")] = None,
-    vlm: Vlm = None,
-    vlm_url: ServerUrl = None,
-    trust_remote_code: TrustRemoteCode = False,
-    head: Head = None,
-    ontology: Ontology = None,
-    mpp: Mpp = None,
+    vlm: flags.Vlm = None,
+    vlm_url: flags.ServerUrl = None,
+    trust_remote_code: flags.TrustRemoteCode = False,
+    head: flags.Head = None,
+    ontology: flags.Ontology = None,
+    mpp: flags.Mpp = None,
     banks: Annotated[Path | None, Option(help="A folder to keep the banks in.")] = None,
     fields: Annotated[Path | None, Option(help="Sections: a CSV of labelled 256 µm fields.")] = None,
     sheet: Annotated[Path | None, Option(help="Sections: the PNG of the worst mistakes.")] = None,
     steadiness: Annotated[bool, Option("--steadiness", help="Sections: map changed copies too.")] = False,
-    max_anchors: MaxAnchors = None,
+    max_anchors: flags.MaxAnchors = None,
     ablations: Annotated[bool, Option("--ablations", help="Questions: run the paper's ablations.")] = False,
     panel: Annotated[bool, Option("--panel", help="Questions: ask the panel, and without each agent.")] = False,
     consistency: Annotated[bool, Option("--consistency", help="Questions: ask again, reworded.")] = False,
@@ -60,7 +47,7 @@ def evaluate(
 
     if mpp is not None:
         checked(mpp)
-    options = build_options(context)
+    options = flags.build_options(context)
     if not source.exists():
         raise SlideBankError(f"There is no file or folder at {source}.")
     if (fields or sheet or steadiness) and (slides or source.is_dir()):

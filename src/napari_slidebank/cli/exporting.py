@@ -6,12 +6,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ..core.files import read_text
+from . import flags
 from .app import (
     AsJson,
     BankPath,
     FromBounds,
     InRegion,
-    ServerUrl,
     TextModel,
     app,
     open_bank,
@@ -105,7 +105,7 @@ def report(
     last: Annotated[bool, Option("--last", help="Update the bank's last report; write no new one.")] = False,
     search_model: TextModel = None,
     llm: Annotated[str | None, Option(help="A language model to audit and write prose.")] = None,
-    llm_url: ServerUrl = None,
+    llm_url: flags.ServerUrl = None,
     as_json: AsJson = False,
 ) -> None:
     """Write a checklist report in which each stated field cites its evidence."""

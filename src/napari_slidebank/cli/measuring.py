@@ -8,10 +8,10 @@ from typer import Option
 from ..core.errors import SlideBankError
 from ..core.progress import Notice
 from ..models.devices import using
+from . import flags
 from .app import (
     AsJson,
     BankPath,
-    Device,
     FromBounds,
     InRegion,
     app,
@@ -81,7 +81,7 @@ def cells(
     ] = None,
     teach: Annotated[bool, Option(help="Retype the nuclei that look like those too.")] = True,
     from_bounds: FromBounds = False,
-    device: Device = None,
+    device: flags.Device = None,
     as_json: AsJson = False,
 ) -> None:
     """Count and type every nucleus. It takes up where it was stopped."""
@@ -104,7 +104,7 @@ def mitoses(
     region: InRegion = None,
     confirm: Annotated[list[str] | None, Option(metavar="X,Y", help="Confirm or add a figure. Repeatable.")] = None,
     reject: Annotated[list[str] | None, Option(metavar="X,Y", help="Reject a candidate. Repeatable.")] = None,
-    device: Device = None,
+    device: flags.Device = None,
     as_json: AsJson = False,
 ) -> None:
     """Find candidate mitotic figures in the tumor or a region, best first."""
@@ -132,7 +132,7 @@ def grade(
         Option(metavar="PART=SCORE", help="Your score for a part: 1, 2, 3, or none to take it back. Repeatable."),
     ] = None,
     region: InRegion = None,
-    device: Device = None,
+    device: flags.Device = None,
     as_json: AsJson = False,
 ) -> None:
     """Propose each part of a grade, with its deciding fields. It is provisional until you confirm them all."""

@@ -8,32 +8,8 @@ import typer
 from typer import Argument, Option
 
 from ..core.errors import SlideBankError
-from .app import (
-    AsJson,
-    AssumeHe,
-    BankPath,
-    Device,
-    Encoder,
-    FromBounds,
-    HasTumor,
-    Head,
-    Icc,
-    MaxAnchors,
-    NoTumor,
-    Ontology,
-    Organ,
-    ServerUrl,
-    Stain,
-    StartFrom,
-    TrustRemoteCode,
-    Vlm,
-    app,
-    build_options,
-    open_bank,
-    progress_monitor,
-    show,
-    tumor_word,
-)
+from . import flags
+from .app import AsJson, BankPath, FromBounds, app, open_bank, progress_monitor, show
 
 if TYPE_CHECKING:
     from ..studies.readable import Table
@@ -54,22 +30,22 @@ def batch(
     scheduler: Scheduler = None,
     questions: Annotated[Path | None, Option(help="Questions to put to every slide.")] = None,
     mpp: Annotated[float | None, Option(help="Microns per pixel of the slides that state none.")] = None,
-    device: Device = None,
+    device: flags.Device = None,
     from_bounds: FromBounds = False,
-    max_anchors: MaxAnchors = None,
-    organ: Organ = None,
-    has_tumor: HasTumor = False,
-    no_tumor: NoTumor = False,
-    stain: Stain = None,
-    icc: Icc = False,
-    assume_he: AssumeHe = False,
-    head: Head = None,
-    ontology: Ontology = None,
-    encoder: Encoder = None,
-    start_from: StartFrom = None,
-    vlm: Vlm = None,
-    vlm_url: ServerUrl = None,
-    trust_remote_code: TrustRemoteCode = False,
+    max_anchors: flags.MaxAnchors = None,
+    organ: flags.Organ = None,
+    has_tumor: flags.HasTumor = False,
+    no_tumor: flags.NoTumor = False,
+    stain: flags.Stain = None,
+    icc: flags.Icc = False,
+    assume_he: flags.AssumeHe = False,
+    head: flags.Head = None,
+    ontology: flags.Ontology = None,
+    encoder: flags.Encoder = None,
+    start_from: flags.StartFrom = None,
+    vlm: flags.Vlm = None,
+    vlm_url: flags.ServerUrl = None,
+    trust_remote_code: flags.TrustRemoteCode = False,
     as_json: AsJson = False,
 ) -> None:
     """Build banks for a cohort, and write one summary table.
@@ -81,7 +57,7 @@ def batch(
     from ..studies.summary import TABLE_NAME, outcome_json, write_summary
     from ..studies.task import Job
 
-    options = build_options(context, tumor_word(has_tumor, no_tumor))
+    options = flags.build_options(context, flags.tumor_word(has_tumor, no_tumor))
     asked = tuple(read_questions(questions)) if questions else ()
     job = Job(out=out.absolute(), options=options, mpp=mpp, icc=icc, from_bounds=from_bounds, questions=asked)
     with progress_monitor() as monitor:

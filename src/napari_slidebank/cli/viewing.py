@@ -9,14 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from ..core.errors import SlideBankError
-from .app import (
-    AsJson,
-    Mpp,
-    SlidePath,
-    app,
-    progress_monitor,
-    show,
-)
+from . import flags
+from .app import AsJson, SlidePath, app, progress_monitor, show
 from .asking import describe_answer
 
 if TYPE_CHECKING:
@@ -28,7 +22,7 @@ NOTE = "Entered by the demo, as an example."
 
 
 @app.command()
-def view(slide: SlidePath, mpp: Mpp = None) -> None:
+def view(slide: SlidePath, mpp: flags.Mpp = None) -> None:
     """Open a slide, a bank or a study's folder in napari, with the dock."""
     from ..slide import slide_path
 
