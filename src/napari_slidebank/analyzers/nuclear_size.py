@@ -25,8 +25,8 @@ def _mean(sums: Sums) -> Sums:
 
 def _variation(sums: Sums) -> Sums:
     """The standard deviation, in percent of the mean."""
-    variance: Sums = np.maximum(sums[..., 2] / sums[..., 0] - _mean(sums) ** 2, 0)
-    return 100 * np.sqrt(variance) / _mean(sums)
+    variance = np.maximum(sums[..., 2] / sums[..., 0] - _mean(sums) ** 2, 0)
+    return np.asarray(100 * np.sqrt(variance) / _mean(sums))
 
 
 class TumorNuclei:
