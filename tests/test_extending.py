@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import safetensors.numpy
 import yaml
-from fixtures.make_bank import drawn_immunostain
+from measure.drawn import drawn_immunostain
 from slides import write_svs
 
 import napari_slidebank

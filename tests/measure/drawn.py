@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 import shapely
+from scipy import ndimage
+from skimage import draw
 
 from napari_slidebank.bank.arrays import pack_arrays, pack_image
 from napari_slidebank.bank.grid import Grid
@@ -101,3 +103,12 @@ def value(bank, name):
 def slow_but(quick, cases):
     """Parameters, of which only those at the places `quick` are in the quick run."""
     return [pytest.param(*case, marks=() if place in quick else pytest.mark.slow) for place, case in enumerate(cases)]
+
+
+def drawn_immunostain():
+    """The slide of the Ki-67 bank among the fixtures of format 2."""
+    rng = np.random.default_rng(0)
+    pixels = np.full((600, 600, 3), (222.0, 222, 228))
+    for (row, col), is_brown in np.ndenumerate(rng.random((18, 18)) < 0.3):
+        pixels[draw.disk((32 * row + 28, 32 * col + 28), 8)] = (90, 50, 25) if is_brown else (130, 150, 200)
+    return (ndimage.gaussian_filter(pixels, (1, 1, 0)) + rng.normal(0, 4, (600, 600, 1))).clip(0, 255).astype(np.uint8)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import shapely
-from fixtures.make_bank import drawn_immunostain
+from measure.drawn import drawn_immunostain
 from PIL import Image, ImageDraw, ImageFilter
 from slides import write_svs
 
