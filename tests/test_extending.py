@@ -96,6 +96,7 @@ def test_a_mapped_signal_is_a_class_of_the_network_and_an_entry_of_signals_yaml(
     assert answer["answer"].startswith("Yes") and answer["claims"][0]["signal"] == "dermis"
 
 
+@pytest.mark.slow
 def test_a_stain_is_an_entry_of_stains_yaml(package, tmp_path):
     write_svs(tmp_path / "stained.svs", drawn_immunostain())
     stain = {"name": "phh3", "label": "PHH3", "in_a_sentence": "a PHH3 immunostain", "spellings": ["h3s10"]}

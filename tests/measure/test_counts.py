@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import pytest
 import shapely
-from measure.drawn import drawn_bank, scatter, value, with_cells
+from measure.drawn import drawn_bank, scatter, slow_but, value, with_cells
 
 from napari_slidebank import SlideBank, open_bank
 from napari_slidebank.answer.check import check
@@ -155,6 +155,7 @@ def test_a_question_gets_the_same_record(unedited, public, question, name):
     assert found.method in answer["details"]
 
 
+@pytest.mark.slow
 def test_options_statements_and_reports_read_it_too(counted):
     bank, share = open_bank(counted.path), measure(counted.view, "tumor_cell_share")
     assert share.value == pytest.approx(39, abs=2)
@@ -179,7 +180,7 @@ def mixed(folder, bed=BED, **per_mm2):
     return with_cells(drawn_bank(folder / "drawn.slidebank", SMALL, tumor=bed), cells)
 
 
-@pytest.mark.parametrize("share", [10, 30, 50, 90])
+@pytest.mark.parametrize("share", slow_but({0}, [[10], [30], [50], [90]]))
 def test_the_tumor_cell_share_is_what_was_counted_however_low(tmp_path, share):
     bank = mixed(tmp_path, epithelial=50 * share, other=50 * (100 - share))
     assert value(bank, "tumor_cell_share") == pytest.approx(share, abs=0.1)

@@ -109,6 +109,7 @@ def test_a_core_has_its_length_at_any_angle(file, length, width, angle, share):
     assert value(bank, "tumor_length_in_core") == pytest.approx(share * length / 1000, abs=0.1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("excluded", "length", "tumor"),
     [
@@ -166,6 +167,7 @@ def test_they_follow_an_edit_and_say_whose_map_they_rest_on(file):
     assert "The user drew" in measure(bank.view, "tumor_area").caveat
 
 
+@pytest.mark.slow
 def test_the_caveat_follows_how_much_of_a_number_is_the_users(file):
     left, right = shapely.box(800, 800, 1600, 1600), shapely.box(3200, 800, 5600, 1600)
     bank = drawn_bank(file, stroma=BLOCK, tumor=left.union(right))

@@ -80,6 +80,7 @@ def test_a_count_is_firm_only_when_its_last_candidate_is_reviewed(scanned):
     assert per_2_mm2(scanned) == (2, "firm")
 
 
+@pytest.mark.slow
 def test_the_hot_spot_moves_to_where_most_figures_are_confirmed(scanned):
     call_candidates(scanned, "mitoses", confirm=[(700, 800), (900, 800), (800, 1000)])
     assert per_2_mm2(scanned) == (6, "provisional")
@@ -91,6 +92,7 @@ def test_the_hot_spot_moves_to_where_most_figures_are_confirmed(scanned):
     assert measure(scanned.view, "mitotic_count").evidence[0].shape.contains(shapely.Point(800, 900))
 
 
+@pytest.mark.slow
 def test_figures_in_tumor_that_the_map_missed_count_unless_the_user_calls_it_other_tissue(tmp_path):
     bed, missed = shapely.box(3500, 1300, 5600, 3000), shapely.box(400, 400, 1400, 1400)
     bank = scan(drawn_bank(tmp_path / "a.slidebank", stroma=shapely.box(384, 384, 5632, 3584), tumor=bed))
@@ -115,6 +117,7 @@ def test_the_later_of_a_review_of_absent_and_a_call_stands(scanned):
     assert (per_2_mm2(scanned), status()) == ((6, "provisional"), "present")
 
 
+@pytest.mark.slow
 def test_a_review_of_absent_in_an_anchor_or_a_region_takes_only_its_figures(scanned):
     call_candidates(scanned, "mitoses", confirm=CLUSTER)
     anchor = next(one for one in scanned.view.anchors.values() if one.box.contains(*CLUSTER[5]))
