@@ -169,7 +169,7 @@ def _check_slide(slide: Slide, grid: Grid, thumbnail: Pixels, options: BuildOpti
             warnings.append("Built on the user's word that it is an immunostain, although it is as pink as some H&E.")
     elif reason := why_not_he(thumbnail):
         if not options.assume_he:
-            override = "give its stain, or say that it is H&E all the same"
+            override = "give its stain (--stain), or say that it is H&E all the same (--assume-he)"
             raise SlideBankError(f"{name} is not H&E, since {reason}; {override}.")
         warnings.append(f"Built on the user's word that it is H&E, although {reason}.")
     if slide.icc_requested and not slide.icc_applied:

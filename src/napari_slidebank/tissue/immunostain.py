@@ -21,6 +21,7 @@ OF_IMMUNOSTAIN = ", of an immunostain"  # after the name of the network's featur
 PEN_FROM = 0.3  # of the density that neither stain explains
 AROUND_UM = 40
 LEAST_STAINED, GAP_UM = 0.15, 80  # of a square; pale stroma between nuclei is tissue too
+MOST_GLASS = 0.25  # the network's probability; under a weak counterstain it sees tissue that has too little color
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class ImmunostainHead:
 
     @property
     def checksum(self) -> str:
-        return f"immunostain-2-{self.network.checksum}"
+        return f"immunostain-3-{self.network.checksum}"
 
 
 class ImmunostainMapper(Mapper):
@@ -53,9 +54,10 @@ class ImmunostainMapper(Mapper):
     def look(self, pixels: Pixels, chosen: Mask) -> SpotPredictions:
         rim, squares = self.margin_px, self.card.spot_squares
         stained = quality.deeply_stained(as_spots(pixels[rim:-rim, rim:-rim], self.spot_px)[chosen])
-        tissue = by_square(stained, squares) > LEAST_STAINED
-        probabilities = np.stack([tissue, ~tissue], axis=-1).astype(np.float32)
         seen = self._network.look(pixels, chosen)
+        glass = seen.probabilities[..., self._network.classes.index("glass")]
+        tissue = (by_square(stained, squares) > LEAST_STAINED) | (glass < MOST_GLASS)
+        probabilities = np.stack([tissue, ~tissue], axis=-1).astype(np.float32)
         return seen._replace(probabilities=probabilities, novelty=np.zeros_like(seen.novelty), patterns=None)
 
     def finish(self, output: MapperOutput) -> TissueMap:
