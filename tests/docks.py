@@ -2,19 +2,24 @@
 
 from html import unescape
 
-from qtpy.QtCore import QPoint, Qt, QThreadPool, QUrl
-from qtpy.QtWidgets import QFileDialog, QLabel, QLineEdit, QTableWidget
+from qtpy.QtCore import QEvent, QPoint, Qt, QThreadPool, QTimer, QUrl
+from qtpy.QtWidgets import QApplication, QFileDialog, QInputDialog, QLabel, QLineEdit, QMenu, QTableWidget
+
+from napari_slidebank.ui.frame import role_of
+from napari_slidebank.ui.jobs import Jobs
+from napari_slidebank.ui.layer_stack import STANDING
 
 LEFT = Qt.MouseButton.LeftButton
 
 
 class DockUser:
     def __init__(self, viewer, qtbot, monkeypatch):
-        self.viewer, self.qtbot, self.monkeypatch = getattr(viewer, "__wrapped__", viewer), qtbot, monkeypatch
+        self.viewer, self.qtbot, self.monkeypatch = viewer, qtbot, monkeypatch
         self.frame, self.dock = self.viewer.window.add_plugin_dock_widget("napari-slidebank", "SlideBank")
         self.workspace = self.dock.workspace
         self.table = self.dock.findChild(QTableWidget, "signals")
-        self.viewer.window.resize(1366, 768)
+        self.canvas = viewer.window._qt_viewer.canvas.native
+        QApplication.processEvents()
 
     @property
     def message(self):
@@ -31,14 +36,58 @@ class DockUser:
         return self.workspace.layers.frame.to_level0(self.viewer.scene.camera.center)
 
     def leave(self):
-        self.workspace.jobs.abandon()
+        """Close the dock. The layers that every slide has stay for the next one, as they do between slides."""
+        slide, study = self.workspace.slide, self.dock.study
+        if self.dock.parent():
+            self.viewer.window.remove_dock_widget(self.frame)
+        if study:
+            self.viewer.window.remove_dock_widget(study)
         QThreadPool.globalInstance().waitForDone()
+        for layer in list(self.viewer.layers):
+            if role_of(layer) not in STANDING:
+                self.viewer.layers.remove(layer)
+        if slide:
+            slide.close()
+        for widget in filter(None, (study, self.dock)):
+            widget.deleteLater()
+        for _ in range(2):  # what floats on the canvas goes after the dock
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def until(self, is_done):
+        self.qtbot.waitUntil(lambda: bool(is_done()), timeout=300_000)
 
     def wait(self):
-        self.qtbot.waitUntil(lambda: not self.workspace.jobs.busy, timeout=600_000)
+        self.until(lambda: not self.workspace.jobs.busy)
 
     def settle(self):
-        self.qtbot.waitUntil(lambda: self.dock.view.is_at_rest, timeout=120_000)
+        """Until the work in the background is done too, and the canvas shows all that it is going to."""
+        jobs, timers = self.workspace.findChildren(Jobs), self.workspace.findChildren(QTimer)
+        self.until(lambda: not any(one.busy for one in jobs) and not any(one.isActive() for one in timers))
+
+    def activate(self):
+        self.dock.window().activateWindow()
+        self.until(self.dock.isActiveWindow)
+
+    def press(self, key, modifier=Qt.KeyboardModifier.NoModifier):
+        self.canvas.setFocus()
+        self.qtbot.keyClick(self.canvas, key, modifier)
+        self.wait()
+
+    def choose(self, panel, text):
+        """From one of the panel's menus."""
+        actions = (action for menu in panel.findChildren(QMenu) for action in menu.actions())
+        next(action for action in actions if action.text().startswith(text)).trigger()
+        self.wait()
+
+    def reply(self, value):
+        """To the dialog that asks for a text or a number."""
+        dialog = next(one for one in self.dock.findChildren(QInputDialog) if one.isVisible())
+        (dialog.setTextValue if isinstance(value, str) else dialog.setIntValue)(value)
+        dialog.accept()
+        self.wait()
+
+    def say_tumor(self, word):
+        self.qtbot.mouseClick(self.dock.build.about.words[word], LEFT, pos=QPoint(6, 10))
 
     def click(self, button, wait=True):
         assert button.isEnabled()
@@ -85,7 +134,7 @@ class DockUser:
         raise AssertionError(f"no link {text!r} in {outline.toPlainText()!r}")
 
     def _on_canvas(self, point):
-        canvas, camera = self.viewer.window._qt_viewer.canvas.native, self.viewer.scene.camera
+        canvas, camera = self.canvas, self.viewer.scene.camera
         y, x = (self.workspace.layers.frame.to_world(point) - camera.center[-2:]) * camera.zoom
         return canvas, canvas.rect().center() + QPoint(round(x), round(y))
 

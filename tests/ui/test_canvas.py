@@ -6,14 +6,15 @@ import numpy as np
 import pytest
 import shapely
 from docks import LEFT
+from napari_slidebank.ui.sketching import Gesture
 from qtpy.QtCore import QPoint, Qt
 from qtpy.QtTest import QTest
-from qtpy.QtWidgets import QApplication, QInputDialog
+from qtpy.QtWidgets import QApplication
 from shapes import middle_of
 
 from napari_slidebank import open_bank
+from napari_slidebank.evidence.colors import STATUS_COLORS
 from napari_slidebank.ui import tracing
-from napari_slidebank.ui.sketching import Gesture
 
 
 def boxes_drawn(user):
@@ -68,8 +69,7 @@ def test_the_inside_of_an_outline_is_tinted_and_the_slider_fades_it(at_bank, sam
 def test_the_overview_map_moves_the_view_takes_no_keys_and_goes_with_the_dock(at_bank):
     user, view, question = at_bank, at_bank.dock.view, at_bank.dock.ask.box.text
     window, overview, slide = user.dock.window(), view.overview, user.workspace.view.slide
-    window.activateWindow()
-    user.qtbot.waitUntil(window.isActiveWindow)
+    user.activate()
     user.click(user.dock.edit.brush)
     question.setFocus()
     for widget in (view.zoom_buttons[20], view.power, overview):  # through the window, as a real mouse comes
@@ -95,16 +95,10 @@ def test_the_overview_map_moves_the_view_takes_no_keys_and_goes_with_the_dock(at
 
 
 def test_a_note_is_drawn_edited_removed_and_brought_back(at_bank, sample_bank):
-    def write(text):
-        dialog = next(one for one in user.dock.window().findChildren(QInputDialog) if one.isVisible())
-        dialog.setTextValue(text)
-        dialog.accept()
-        user.wait()
-
     user, notes = at_bank, at_bank.dock.view.notes
     user.click(notes.button)
     user.drag_slide((600, 1000), (900, 1400))
-    write("<b>Nerve</b>?")
+    user.reply("<b>Nerve</b>?")
     (kept,) = open_bank(sample_bank.path).notes()
     assert kept["tip"] == pytest.approx((900, 1400), abs=10) and not notes.button.isChecked()
     (label,) = notes.labels
@@ -116,7 +110,7 @@ def test_a_note_is_drawn_edited_removed_and_brought_back(at_bank, sample_bank):
     assert not label.isVisible() and not notes.isVisible()
     user.dock.view.overlays.toggle()
     label.menu.actions()[0].trigger()
-    write("Vessel")
+    user.reply("Vessel")
     notes.labels[0].menu.actions()[1].trigger()
     user.wait()
     assert not notes.labels
@@ -139,3 +133,71 @@ def test_every_gesture_ends_at_the_release_though_its_last_moves_were_dropped(at
         user.qtbot.mouseRelease(canvas, LEFT, pos=last)
         gaps = [shapely.distance(one, shapely.points(corners[::2])).max() for one in drawn]
         assert np.less(gaps, 10).tolist() == ([] if gesture == Gesture.CLICK else [True])  # a drag is no click
+
+
+def test_the_legend_the_anchors_colors_and_the_lines_follow_the_signal_and_the_zoom(at_bank):
+    user = at_bank
+    assert "stroma" in user.legend and "the place shown" not in user.legend
+    user.click_signal("Stroma")
+    assert {"stroma", "the place shown"} <= set(user.legend)
+    user.dock.view.overlays.toggle()
+    assert not user.legend
+    user.dock.view.overlays.toggle()
+
+    at_bank.dock.view.boxes.setChecked(True)
+    at_bank.click_signal("Stroma")
+    wanted = [STATUS_COLORS[anchor.finding("stroma").status] for anchor in at_bank.workspace.view.anchors_shown()]
+    assert np.allclose(at_bank.viewer.layers["Anchors"].edge_color[:, :3] * 255, wanted)
+
+    def redrawn_at(power):
+        at_bank.click(at_bank.dock.view.zoom_buttons[power])
+        at_bank.settle()
+        before = at_bank.viewer.screenshot(flash=False)
+        at_bank.viewer.layers["Anchors"].events.edge_width()
+        return (before != at_bank.viewer.screenshot(flash=False)).any()
+
+    at_bank.viewer.layers["skin.svs"].visible = False
+    at_bank.dock.view.boxes.setChecked(True)
+    assert [redrawn_at(power) for power in (40, 5)] == [False, False]
+
+
+def test_every_color_of_every_line_has_a_key(at_bank):
+    user = at_bank
+    user.click_signal("Stroma")
+    user.dock.view.cells.setChecked(True)
+    user.dock.view.boxes.setChecked(True)
+    user.click(user.dock.view.zoom_buttons[20])
+    user.until(lambda: "Cells" in user.viewer.layers)
+    legend, screen, lines = user.legend, user.workspace.layers.on_screen(), []
+    for layer in (one for one in user.viewer.layers if one.visible and hasattr(one, "edge_color")):
+        lines.append(layer.edge_color[[screen.contains(*shape[0][::-1]) for shape in layer.data]])
+    drawn = set(map(tuple, np.rint(np.concatenate(lines)[:, :3] * 255).astype(int).tolist()))
+    assert len(drawn) > 3 and drawn <= {key.color for key in user.workspace.layers.keys() if key.name in legend}  # noqa: SIM118
+
+
+def test_a_click_on_an_anchor_shows_its_findings_and_a_pan_does_not(at_bank):
+    anchor = at_bank.workspace.view.anchors_shown()[0]
+    x, y = anchor.patches[0].box.center
+    at_bank.drag_slide((x, y), (x + 150, y), (x + 300, y))
+    assert at_bank.workspace.place is None
+    at_bank.click_slide((x, y))
+    assert at_bank.workspace.place.box.contains(x, y)
+    assert "present" in at_bank.dock.evidence.description.text()
+
+
+def test_overlays_never_hide_the_tissue(at_bank):
+    layers, view = at_bank.viewer.layers, at_bank.dock.view
+    at_bank.click(view.zoom_buttons[5])
+    view.boxes.setChecked(True)
+    assert "stroma" in at_bank.legend
+    for power in (20, 40):
+        at_bank.click(view.zoom_buttons[power])
+        assert 1 / at_bank.viewer.scene.camera.zoom == pytest.approx(10 / power)
+        assert (layers["Tissue map"].visible, layers["Map outlines"].visible) == (False, True)
+        assert layers["Map up close"].opacity <= 0.1
+        assert layers["Anchors"].edge_width[0] * 0.499 * power / 10 < 3.1
+    at_bank.click_signal("Stroma")
+    view.cells.setChecked(True)
+    assert len(layers["Cells"].data)
+    at_bank.qtbot.keyClick(at_bank.canvas, Qt.Key.Key_H)
+    assert [layer.name for layer in layers if layer.visible] == ["skin.svs"]

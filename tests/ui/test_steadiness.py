@@ -1,28 +1,9 @@
-"""The dock holds still, and drops no input while it works."""
+"""The dock holds still. This has a module of its own, so that its window is new."""
 
-import threading
-from contextlib import contextmanager
-
-from docks import LEFT, DockUser
-from qtpy.QtCore import QEvent, QObject, QPoint, Qt
+from docks import DockUser
+from qtpy.QtCore import QEvent, QObject, QPoint
 from qtpy.QtGui import QWindow
 from qtpy.QtWidgets import QApplication
-
-
-@contextmanager
-def slow_work(user):
-    free = threading.Event()
-
-    def work(monitor):
-        while not free.wait(0.02):
-            monitor.step("Waiting")
-
-    user.workspace.jobs.run("Waiting", work, lambda _: None)
-    try:
-        yield
-    finally:
-        free.set()
-    user.wait()
 
 
 class WindowWatcher(QObject):
@@ -36,10 +17,11 @@ class WindowWatcher(QObject):
         return False
 
 
-def test_nothing_moves_and_no_window_flashes(make_napari_viewer_proxy, qtbot, monkeypatch, unbuilt):
-    viewer, watcher, layouts = make_napari_viewer_proxy(show=True), WindowWatcher(), set()
+def test_nothing_moves_and_no_window_flashes(window, qtbot, monkeypatch, strip):
+    watcher, layouts = WindowWatcher(), set()
+    qtbot.wait(100)  # until the window itself has shown
     QApplication.instance().installEventFilter(watcher)
-    user = DockUser(viewer, qtbot, monkeypatch)
+    user = DockUser(window, qtbot, monkeypatch)
     dock = user.dock
 
     def note_layout():
@@ -50,7 +32,7 @@ def test_nothing_moves_and_no_window_flashes(make_napari_viewer_proxy, qtbot, mo
     try:
         qtbot.wait(500)  # until napari has styled it
         note_layout()
-        user.open(unbuilt)
+        user.open(strip)
         user.click(dock.build.build_button, wait=False)
         note_layout()
         user.wait()
@@ -62,32 +44,8 @@ def test_nothing_moves_and_no_window_flashes(make_napari_viewer_proxy, qtbot, mo
         ):
             act()
             note_layout()
+        assert dock.window().height() == 768 and dock.width() <= 490
     finally:
         QApplication.instance().removeEventFilter(watcher)
         user.leave()
     assert len(layouts) == 1 and watcher.shown == []
-    assert dock.window().height() == 768 and dock.width() <= 490
-
-
-def test_what_is_typed_clicked_and_drawn_during_slow_work_outlives_cancel(at_bank):
-    user, dock = at_bank, at_bank.dock
-    with slow_work(user):
-        for question in ("Is there fat?", "Is there blood?"):
-            user.qtbot.keyClicks(dock.ask.box.text, question)
-            user.qtbot.keyClick(dock.ask.box.text, Qt.Key.Key_Return)
-        user.qtbot.mouseClick(dock.build.tumor_word.buttons[False], LEFT, pos=QPoint(6, 12))
-        user.click(dock.teach.anchor_button, wait=False)
-        user.drag_slide((900, 1000), (1100, 1200), (1400, 1500))
-        user.qtbot.waitUntil(lambda: "New anchor" not in user.viewer.layers)
-        user.click(dock.footer.cancel_button)
-    assert [answer.question for answer in dock.ask.answers] == ["Is there fat?", "Is there blood?"]
-    assert user.rows()["Tumor"] == "absent (yours)"
-    assert any(anchor.origin == "user" for anchor in user.workspace.view.anchors.values())
-
-
-def test_a_word_on_tumor_that_is_given_during_the_build_counts(user, unbuilt):
-    user.open(unbuilt)
-    user.click(user.dock.build.build_button, wait=False)
-    user.qtbot.mouseClick(user.dock.build.tumor_word.buttons[False], LEFT, pos=QPoint(6, 12))
-    user.wait()
-    assert user.rows()["Tumor"] == "absent (yours)" and user.dock.build.tumor_word.has_tumor is False

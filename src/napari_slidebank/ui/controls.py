@@ -1,28 +1,30 @@
 """Small Qt parts that the panels share. Text from users and models is always shown as plain text."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
-from pathlib import Path
+from typing import Any, TypeVar
 
-from qtpy.QtCore import QSize, Qt
+from qtpy.QtCore import QObject, QSize, Qt, QTimer
 from qtpy.QtGui import QIcon, QImage, QPixmap
 from qtpy.QtWidgets import (
-    QApplication,
-    QFileDialog,
+    QBoxLayout,
+    QCheckBox,
+    QComboBox,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
     QLineEdit,
-    QListView,
     QListWidget,
     QMenu,
-    QMessageBox,
-    QPlainTextEdit,
     QPushButton,
     QScrollArea,
+    QShortcut,
     QSizePolicy,
+    QSlider,
+    QTableWidget,
+    QTableWidgetItem,
     QVBoxLayout,
     QWidget,
 )
@@ -30,7 +32,10 @@ from qtpy.QtWidgets import (
 from ..core.boxes import Pixels
 from ..evidence.colors import RGB
 
+Action = Callable[[], object]
+W = TypeVar("W", bound=QWidget)
 MESSAGE_MARGINS_PX = 12
+GRAY = "#8a9099"  # readable in napari's dark and light themes
 
 
 def tip(text: str) -> str:
@@ -47,20 +52,91 @@ def hex_color(color: RGB) -> str:
     return "#{:02x}{:02x}{:02x}".format(*color)
 
 
-def button(text: str, tooltip: str, action: Callable[[], object]) -> QPushButton:
-    made = QPushButton(text)
-    made.setToolTip(tip(tooltip))
-    made.clicked.connect(lambda: action())
+def with_tip(widget: W, tooltip: str) -> W:
+    widget.setToolTip(tip(tooltip))
+    return widget
+
+
+def enable(is_on: object, *widgets: QWidget) -> None:
+    for widget in widgets:
+        widget.setEnabled(bool(is_on))
+
+
+def timer(parent: QObject, delay_ms: int, action: Action) -> QTimer:
+    """It acts once, that long after it was last started."""
+    made = QTimer(parent, singleShot=True, interval=delay_ms)
+    made.timeout.connect(action)
     return made
 
 
-def menu_button(tooltip: str, actions: dict[str, Callable[[], object]]) -> QPushButton:
-    menu = QMenu(made := button("•••", tooltip, lambda: menu.popup(made.mapToGlobal(made.rect().bottomLeft()))))
+def bind_keys(widget: QWidget, actions: Mapping[str, Action], *, needs_focus: bool = False) -> None:
+    """Unless the widget needs the focus, they work anywhere in the window while it shows, except in a text box."""
+    context = Qt.ShortcutContext.WidgetWithChildrenShortcut if needs_focus else Qt.ShortcutContext.WindowShortcut
+    for key, action in actions.items():
+        QShortcut(key, widget, context=context).activated.connect(action)
+
+
+def button(text: str, tooltip: str, action: Action, width: int | None = None) -> QPushButton:
+    made = with_tip(QPushButton(text), tooltip)
+    made.clicked.connect(lambda: action())
+    if width:
+        made.setFixedWidth(width)
+    return made
+
+
+def menu_of(parent: QWidget, actions: Mapping[str, Action]) -> QMenu:
+    menu = QMenu(parent)
     for text, action in actions.items():
         menu.addAction(text).triggered.connect(lambda _=False, action=action: action())
+    return menu
+
+
+def menu_button(tooltip: str, actions: Mapping[str, Action]) -> QPushButton:
+    made = button("•••", tooltip, lambda: menu.popup(made.mapToGlobal(made.rect().bottomLeft())), width=32)
     made.setAccessibleName(tooltip)
-    made.setFixedWidth(32)
+    menu = menu_of(made, actions)
     return made
+
+
+def check_box(text: str, tooltip: str, *, checked: bool = False) -> QCheckBox:
+    made = with_tip(QCheckBox(text), tooltip)
+    made.setChecked(checked)
+    return made
+
+
+def slider(name: str, tooltip: str, value: int = 0, limits: tuple[int, int] = (0, 100)) -> QSlider:
+    made = with_tip(QSlider(Qt.Orientation.Horizontal), tooltip)
+    made.setAccessibleName(name)
+    made.setRange(*limits)
+    made.setValue(value)
+    return made
+
+
+class Choice(QComboBox):
+    """A list of values, each with its text. A long text does not widen it."""
+
+    def __init__(self, tooltip: str, texts: Mapping[Any, str] = {}, letters: int = 0, list_px: int = 0) -> None:
+        super().__init__()
+        with_tip(self, tooltip).setAccessibleName(tooltip)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(letters)
+        self.view().setMinimumWidth(list_px)
+        self.offer(texts)
+
+    def values(self) -> list[Any]:
+        return [self.itemData(index) for index in range(self.count())]
+
+    def offer(self, texts: Mapping[Any, str]) -> None:
+        """The chosen value stays chosen, if it is still there."""
+        chosen = self.currentData()
+        self.clear()
+        for value, text in texts.items():
+            self.addItem(text, value)
+        self.choose(chosen)
+
+    def choose(self, value: object) -> None:
+        """Or the first, if there is no such value."""
+        self.setCurrentIndex(values.index(value) if value in (values := self.values()) else 0)
 
 
 def label(text: str = "") -> QLabel:
@@ -113,28 +189,65 @@ class Message(QScrollArea):
         self.setText("")
 
 
-def focus_unless_typing(widget: QWidget) -> None:
-    """Or the rest of a question would be taken for Y and X."""
-    typing = QApplication.focusWidget()
-    if not (isinstance(typing, QLineEdit) and typing.text()):
-        widget.setFocus()
-
-
-def line_edit(placeholder: str, on_enter: Callable[[], object] | None = None) -> QLineEdit:
-    made = QLineEdit()
+def line_edit(placeholder: str, on_enter: Action | None = None) -> QLineEdit:
+    made = with_tip(QLineEdit(), placeholder)
     made.setPlaceholderText(placeholder)
-    made.setToolTip(tip(placeholder))
     if on_enter:
         made.returnPressed.connect(on_enter)
     return made
 
 
-def text_box(placeholder: str, lines: int) -> QPlainTextEdit:
-    made = QPlainTextEdit()
-    made.setPlaceholderText(placeholder)
-    made.setTabChangesFocus(True)
-    made.setFixedHeight(made.fontMetrics().lineSpacing() * lines + 14)
-    return made
+def row(*widgets: QWidget, stretch: QWidget | None = None) -> QHBoxLayout:
+    _lay_out(layout := QHBoxLayout(), widgets, stretch)
+    return layout
+
+
+def stack(owner: W, *parts: QWidget | QLayout, stretch: QWidget | None = None, at_top: bool = False) -> W:
+    _lay_out(layout := QVBoxLayout(owner), parts, stretch)
+    if at_top:
+        layout.addStretch(1)
+    return owner
+
+
+def _lay_out(layout: QBoxLayout, parts: Sequence[QWidget | QLayout], stretch: QWidget | None) -> None:
+    layout.setSpacing(4)
+    layout.setContentsMargins(0, 0, 0, 0)
+    for part in parts:
+        if isinstance(part, QWidget):
+            layout.addWidget(part, int(part is stretch))
+        else:
+            layout.addLayout(part)
+
+
+def plain_table() -> QTableWidget:
+    table = QTableWidget()
+    table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+    table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
+    for header in (table.verticalHeader(), table.horizontalHeader()):
+        header.setMinimumSectionSize(18)
+        header.setDefaultSectionSize(20)
+        header.setStyleSheet("QHeaderView::section { padding: 0 3px }")
+    return table
+
+
+def table_cell(text: str, tooltip: str, side: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft) -> QTableWidgetItem:
+    item = QTableWidgetItem(text)
+    item.setToolTip(tip(tooltip))
+    item.setTextAlignment(side | Qt.AlignmentFlag.AlignVCenter)
+    return item
+
+
+def picture_list(picture_px: int, color: str, chosen: Callable[[int], object]) -> QListWidget:
+    """A click on the current picture chooses it again, after the user has panned away."""
+    pictures = QListWidget()
+    pictures.setViewMode(QListWidget.ViewMode.IconMode)
+    pictures.setMovement(QListWidget.Movement.Static)
+    pictures.setResizeMode(QListWidget.ResizeMode.Adjust)
+    pictures.setIconSize(QSize(picture_px, picture_px))
+    pictures.setStyleSheet(f"QListWidget::item {{ padding: 0 }} QListWidget::item:selected {{ background: {color} }}")
+    pictures.currentRowChanged.connect(chosen)
+    pictures.itemClicked.connect(lambda: chosen(pictures.currentRow()))
+    return pictures
 
 
 def image_of(pixels: Pixels) -> QImage:
@@ -149,58 +262,5 @@ def icon_of(pixels: Pixels) -> QIcon:
     return icon
 
 
-def gallery_of(picture_px: int, chosen: Callable[[int], object]) -> QListWidget:
-    """Captioned pictures in rows. A click on the current one chooses it again, after the user has panned away."""
-    gallery = QListWidget()
-    gallery.setViewMode(QListView.ViewMode.IconMode)
-    gallery.setMovement(QListView.Movement.Static)
-    gallery.setResizeMode(QListView.ResizeMode.Adjust)
-    gallery.setIconSize(QSize(picture_px, picture_px))
-    gallery.setGridSize(QSize(picture_px + 8, picture_px + 24))
-    gallery.setStyleSheet("QListWidget::item { padding: 0 } QListWidget::item:selected { background: teal }")
-    gallery.currentRowChanged.connect(chosen)
-    gallery.itemClicked.connect(lambda: chosen(gallery.currentRow()))
-    return gallery
-
-
-def row(*widgets: QWidget, stretch: QWidget | None = None) -> QHBoxLayout:
-    layout = QHBoxLayout()
-    layout.setSpacing(4)
-    layout.setContentsMargins(0, 0, 0, 0)
-    for widget in widgets:
-        layout.addWidget(widget, int(widget is stretch))
-    return layout
-
-
-def stack(owner: QWidget, *parts: QWidget | QLayout, stretch: QWidget | None = None) -> QWidget:
-    layout = QVBoxLayout(owner)
-    layout.setSpacing(4)
-    layout.setContentsMargins(0, 0, 0, 0)
-    for part in parts:
-        if isinstance(part, QWidget):
-            layout.addWidget(part, int(part is stretch))
-        else:
-            layout.addLayout(part)
-    return owner
-
-
-def file_to_open(parent: QWidget, title: str, kinds: str, folder: Path | None = None) -> Path | None:
-    name, _ = QFileDialog.getOpenFileName(parent, title, str(folder or ""), f"{kinds};;All files (*)")
-    return Path(name) if name else None
-
-
-def files_to_open(parent: QWidget, title: str, kinds: str, folder: Path) -> list[Path]:
-    return list(map(Path, QFileDialog.getOpenFileNames(parent, title, str(folder), kinds)[0]))
-
-
-def file_to_save(parent: QWidget, title: str, suggested: Path, kinds: str) -> tuple[Path | None, str]:
-    """The file and the chosen kind. A name typed without an ending gets that kind's."""
-    name, kind = QFileDialog.getSaveFileName(parent, title, str(suggested), kinds)
-    if not name:
-        return None, kind
-    ending = kind.partition("*")[2].rstrip(")") or suggested.suffix
-    return Path(name if Path(name).suffix else name + ending), kind
-
-
-def confirm(parent: QWidget, title: str, warning: str) -> bool:
-    return QMessageBox.question(parent, title, tip(f"{warning} Go on?")) == QMessageBox.StandardButton.Yes
+def shrunk(image: QImage, size: QSize) -> QImage:
+    return image.scaled(size, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)

@@ -42,12 +42,11 @@ class Follower(QObject):
 
     def edit(self, shapes: Callable[[Bank], Sequence[Annotation]], learn: bool | None) -> None:
         workspace = self._workspace
-        if not (workspace.has_bank() and (bank := workspace.bank) and (view := workspace.view) and workspace.layers):
-            return
+        bank, view = workspace.require(workspace.bank), workspace.require(workspace.view)
         self._waiting.append(new := Waiting(lambda: edit_of(view.whole, shapes(bank), learn)))
-        waiting, screen = list(self._waiting), workspace.layers.on_screen()
+        waiting, screen = list(self._waiting), workspace.require(workspace.layers).on_screen()
 
-        def look(_: object) -> EvidenceView:
+        def look() -> EvidenceView:
             edits = [one.step_and_notes[0] for one in waiting]
             middle = shapely.from_wkt(edits[-1].strokes[0].geometry).centroid.coords[0]
             near = view.grid.box_around(middle, MOST_UM)
@@ -67,16 +66,13 @@ class Follower(QObject):
 
         workspace.jobs.run("Saving", lambda _: bank.store.add_step(new.step_and_notes[0]), saved, failed, saves=True)
         if not view.region:
-            self._previews.cancel()
-            self._previews.run("", look, lambda shown: self._show(shown) if new in self._waiting else None)
+            self._previews.request(look, lambda shown: self._show(shown) if new in self._waiting else None)
 
     def get_ready(self) -> None:
         """Load what learning needs, so that the first stroke does not wait for that."""
         if view := self._workspace.view:
             build = view.build
-            self._previews.run(
-                "", lambda _: (build.space, build.settled("present"), import_module("scipy.optimize")), lambda _: None
-            )
+            self._previews.request(lambda: (build.space, build.settled("present"), import_module("scipy.optimize")))
 
     def _map_the_rest(self) -> None:
         """Once for all the strokes that have come in a row."""
@@ -88,7 +84,7 @@ class Follower(QObject):
     def _show(self, shown: EvidenceView) -> None:
         self._shown = shown
         if layers := self._workspace.layers:
-            layers.show_preview(shown)
+            layers.show_map(shown)
 
     def _catch_up(self) -> None:
         self._waiting = [one for one in self._waiting if not one.is_saved]

@@ -38,7 +38,6 @@ class Role(StrEnum):
     MEASURED = "Measurement"
     NUMBERS = "Its labels"
     REGION = "Region to examine"
-    NEW_ANCHOR = "New anchor"
     POSITIVE = "Positive marks"
     NEGATIVE = "Negative marks"
     SKETCH = "Drawing"
@@ -88,17 +87,11 @@ class Frame:
         }
 
     def picture(
-        self,
-        role: Role,
-        pixels: NDArray[Any],
-        step: Point,
-        corner: Point = (0, 0),
-        keys: Sequence[Key] = (),
-        **more: Any,
+        self, role: Role, pixels: Pixels, step: Point, corner: Point = (0, 0), keys: Sequence[Key] = (), **more: Any
     ) -> LayerData:
         middle = corner[0] + step[0] / 2, corner[1] + step[1] / 2
-        return pixels, self.settings(role, step, middle, keys) | more, "image"
+        return pixels, self.settings(role, step, middle, keys) | {"rgb": True} | more, "image"
 
     def stored_picture(self, role: Role, pixels: Pixels, box: Box) -> LayerData:
         step = box.width / pixels.shape[1], box.height / pixels.shape[0]
-        return self.picture(role, pixels, step, (box.x, box.y), rgb=True, interpolation2d="linear")
+        return self.picture(role, pixels, step, (box.x, box.y), interpolation2d="linear")

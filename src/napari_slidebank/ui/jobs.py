@@ -28,6 +28,10 @@ class Job:
     ended: threading.Event = field(default_factory=threading.Event)
 
 
+def ignore(*_: object) -> None:
+    """For a result that nobody waits for."""
+
+
 def explain(error: Exception) -> str:
     if isinstance(error, SlideBankError):
         return str(error)
@@ -80,8 +84,8 @@ class Jobs(QObject):
         self,
         name: str,
         work: Callable[[Monitor], T],
-        done: Callable[[T], object],
-        failed: Callable[[], object] = lambda: None,
+        done: Callable[[T], object] = ignore,
+        failed: Callable[[], object] = ignore,
         *,
         saves: bool = False,
     ) -> None:
@@ -89,6 +93,11 @@ class Jobs(QObject):
         self._queue.append(Job(name, work, done, failed, saves))
         if len(self._queue) == 1:
             self._start()
+
+    def request(self, work: Callable[[], T], done: Callable[[T], object] = ignore) -> None:
+        """For work that shows no progress. It takes the place of any that has not begun."""
+        self.cancel()
+        self.run("", lambda _: work(), done)
 
     def stop(self) -> None:
         """Stop the running job at its next step, unless it saves. Those that wait go on."""

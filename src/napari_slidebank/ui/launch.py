@@ -1,5 +1,6 @@
 """Starting napari with the dock."""
 
+import gc
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ def launch(path: Path, mpp: float | None = None, *, deciding: bool = False) -> N
     viewer = napari.Viewer(title="SlideBank")
     frame, dock = viewer.window.add_plugin_dock_widget("napari-slidebank", "SlideBank")
     make_room(frame)
+    gc.freeze()  # napari collects garbage whenever a layer goes, and need not search its own code each time
     if opened:
         dock.workspace.show(opened)
         if deciding:

@@ -1,6 +1,5 @@
 """Slides and evidence as napari layer data. Shapes are in level-0 pixels, y then x."""
 
-import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from ..analyzers.outlines import RAYS, Outlines
 from ..bank.arrays import unpack_image
 from ..bank.grid import Grid
 from ..bank.records import Anchor, Point
-from ..bank.tissue_map import State, TissueMap
+from ..bank.tissue_map import TissueMap
 from ..core.boxes import Box
 from ..evidence.colors import (
     ALSO_CITED,
@@ -24,24 +23,21 @@ from ..evidence.colors import (
     MEASURED_COLOR,
     REGION_COLOR,
     RGB,
-    STATE_COLORS,
     STATUS_COLORS,
     USERS_OWN,
     cell_color,
     paint_map,
-    signal_color,
 )
-from ..evidence.outlines import Outline
 from ..evidence.view import EvidenceView
 from ..measure import Shown
 from ..slide import Slide
-from .close_map import paint_outlines
 from .frame import Frame, LayerData, Role, Vertices
-from .legend import STATE_NAMES, Key, Mark, status_key
+from .legend import Key, Mark, status_key
 
 MAP_OPACITY, HEAT_OPACITY = 0.35, 0.6
 MOST_CELLS = 30_000
 HEXAGON = np.column_stack([np.cos(np.arange(6) * np.pi / 3), np.sin(np.arange(6) * np.pi / 3)])
+KeyedShapes = list[tuple[Vertices, Key]]
 
 
 def slide_data(frame: Frame, slide: Slide) -> LayerData:
@@ -57,9 +53,13 @@ def thumbnail_data(frame: Frame, view: EvidenceView) -> LayerData:
     return pixels, settings | {"name": f"{Path(view.slide.path).name} (thumbnail)"}, kind
 
 
-def map_data(frame: Frame, grid: Grid, tissue_map: TissueMap | None, keys: Sequence[Key] = ()) -> LayerData:
-    colors = paint_map(tissue_map) if tissue_map else np.zeros((*grid.shape, 4), np.uint8)
-    return frame.picture(Role.MAP, colors, grid.square_px, keys=keys, rgb=True, opacity=MAP_OPACITY)
+def blank_picture(frame: Frame, role: Role, grid: Grid | None = None) -> LayerData:
+    shape, step = (grid.shape, grid.square_px) if grid else ((1, 1), (1, 1))
+    return frame.picture(role, np.zeros((*shape, 4), np.uint8), step)
+
+
+def map_data(frame: Frame, tissue_map: TissueMap, keys: Sequence[Key] = ()) -> LayerData:
+    return frame.picture(Role.MAP, paint_map(tissue_map), tissue_map.grid.square_px, keys=keys, opacity=MAP_OPACITY)
 
 
 def heat_data(frame: Frame, grid: Grid, heat: NDArray[np.float32], scale: str) -> LayerData:
@@ -72,9 +72,7 @@ def heat_data(frame: Frame, grid: Grid, heat: NDArray[np.float32], scale: str) -
     palette = (palette * 255).astype(np.uint8)
     names = {63: "", 127: "", 191: "", 255: scale}
     keys = [Key(Mark.FILLED, tuple(palette[step, :3].tolist()), name) for step, name in names.items()]
-    return frame.picture(
-        Role.HEAT, palette[(scores * 255).astype(np.uint8)], grid.square_px, keys=keys, rgb=True, opacity=HEAT_OPACITY
-    )
+    return frame.picture(Role.HEAT, palette[(scores * 255).astype(np.uint8)], grid.square_px, keys=keys)
 
 
 def pattern_data(frame: Frame, view: EvidenceView, pattern: str) -> LayerData:
@@ -97,9 +95,7 @@ def shapes_data(frame: Frame, role: Role, shapes: Sequence[tuple[Vertices, Key]]
     return [vertices for vertices, _ in shapes], settings, "shapes"
 
 
-def anchor_shapes(
-    anchors: Iterable[Anchor], signal: str | None = None, label: str | None = None
-) -> list[tuple[Vertices, Key]]:
+def anchor_shapes(anchors: Iterable[Anchor], signal: str | None = None, label: str | None = None) -> KeyedShapes:
     """Colored by the status of a signal, or else of what each was chosen to show."""
     return [
         (corners(anchor.box), status_key(anchor.finding(signal or anchor.targets[0]).status, label))
@@ -107,9 +103,7 @@ def anchor_shapes(
     ]
 
 
-def patch_shapes(
-    anchors: Iterable[Anchor], signal: str | None = None, label: str | None = None
-) -> list[tuple[Vertices, Key]]:
+def patch_shapes(anchors: Iterable[Anchor], signal: str | None = None, label: str | None = None) -> KeyedShapes:
     return [
         (corners(patch.box), status_key(anchor.status_of(patch, signal), label))
         for anchor in anchors
@@ -119,7 +113,7 @@ def patch_shapes(
 
 def highlight_shapes(
     place: Box | None, anchor: Box | None, others: Iterable[Box], caliper: tuple[Point, Point] | None
-) -> list[tuple[Vertices, Key]]:
+) -> KeyedShapes:
     """The place is the bright one, and lies on top."""
     boxes = [(box, Key(Mark.BOX, ALSO_CITED, "other evidence")) for box in others]
     boxes += [(anchor, Key(Mark.BOX, ITS_ANCHOR, "its anchor"))] if anchor else []
@@ -139,31 +133,6 @@ def marks_data(frame: Frame, role: Role, color: RGB) -> LayerData:
         "border_color": [rgba(color)],  # from afar, a mark is all border
     }
     return None, frame.settings(role) | look, "points"
-
-
-def _key_of(view: EvidenceView, kind: str | State, mark: Mark) -> Key:
-    if isinstance(kind, State):
-        return Key(Mark.HATCHED if mark == Mark.FILLED else mark, STATE_COLORS[kind], STATE_NAMES[kind])
-    return Key(mark, signal_color(kind, view.tissue_map), view.label(kind).lower())
-
-
-def close_map_data(frame: Frame, view: EvidenceView, outlines: Sequence[Outline], box: Box, scale: float) -> LayerData:
-    """The map in a box, with `scale` pixels for each of level 0."""
-    size = math.ceil(box.width * scale), math.ceil(box.height * scale)
-    step = box.width / size[0], box.height / size[1]
-    keys = [_key_of(view, kind, Mark.FILLED) for kind in dict.fromkeys(one.kind for one in outlines)]
-    return frame.picture(Role.CLOSE_MAP, paint_outlines(view, outlines, box, size), step, box[:2], keys, rgb=True)
-
-
-def outline_data(frame: Frame, view: EvidenceView, outlines: Sequence[Outline], box: Box) -> LayerData:
-    """The borders that stand in for the map at high power. A signal's lie over those of what was not judged."""
-    parts = []
-    for kind in sorted({one.kind for one in outlines}, key=lambda kind: (isinstance(kind, str), kind)):
-        borders = shapely.boundary([one.shape for one in outlines if one.kind == kind and not one.is_core])
-        # Where the box cuts the tissue, there is no border.
-        if len(segments := _segments(shapely.clip_by_rect(borders, *box.edges))):
-            parts.append((segments, _key_of(view, kind, Mark.LINE)))
-    return _lines(frame, Role.OUTLINES, parts)
 
 
 def cells_data(
@@ -187,7 +156,7 @@ def cells_data(
             if len(own := rings[types[rows] == index]):
                 sides = np.stack([own, np.roll(own, -1, axis=1) - own], axis=2).reshape(-1, 2, 2)
                 parts.append((sides, Key(Mark.RING, cell_color(name), f"{name} cell".replace("lymphocyte cell", name))))
-    return _lines(frame, Role.CELLS, parts)
+    return lines_data(frame, Role.CELLS, parts)
 
 
 def jaws(ends: Vertices) -> list[Vertices]:
@@ -209,13 +178,12 @@ def shown_data(frame: Frame, shown: Sequence[Shown]) -> tuple[LayerData, LayerDa
 def edits_data(frame: Frame, view: EvidenceView) -> LayerData:
     """The borders of what the user drew, and of what they marked as not showing a signal."""
     drawn, denied = Key(Mark.LINE, USERS_OWN, "your edits"), Key(Mark.LINE, STATUS_COLORS["absent"], "marked as not")
-    parts = [(_segments([shape]), denied if one.tool == "deny" else drawn) for one, shape in view.strokes.all.shapes]
-    return _lines(frame, Role.EDITS, parts)
+    parts = [(segments_of([shape]), denied if one.tool == "deny" else drawn) for one, shape in view.strokes.all.shapes]
+    return lines_data(frame, Role.EDITS, parts)
 
 
 def geometry_data(frame: Frame, role: Role, geometries: Iterable[shapely.Geometry], key: Key) -> LayerData:
-    segments = _segments(geometries)
-    return _lines(frame, role, [(segments, key)] if len(segments) else [])
+    return lines_data(frame, role, [(segments_of(geometries), key)])
 
 
 def regions_data(frame: Frame, view: EvidenceView) -> tuple[LayerData, LayerData]:
@@ -232,36 +200,30 @@ def regions_data(frame: Frame, view: EvidenceView) -> tuple[LayerData, LayerData
         for one in view.work.rulers.values()
     ]
     keys[Key(Mark.LINE, REGION_COLOR, "regions and rulers")] = [shape for _, shape in named]
-    parts = [(segments, key) for key, own in keys.items() if len(segments := _segments(own))]
-    return _lines(frame, Role.REGIONS, parts), _text_labels(frame, Role.NAMES, named, REGION_COLOR)
+    parts = [(segments_of(own), key) for key, own in keys.items()]
+    return lines_data(frame, Role.REGIONS, parts), _text_labels(frame, Role.NAMES, named, REGION_COLOR)
 
 
 def _text_labels(frame: Frame, role: Role, named: Sequence[tuple[str, shapely.Geometry]], color: RGB) -> LayerData:
-    """Each at the top of its shape."""
+    """Each above the top of its shape, clear of the outline."""
     tops = np.array([min(shapely.get_coordinates(shape)[:, ::-1].tolist()) for _, shape in named]).reshape(-1, 2)
-    text = {
-        "string": [name for name, _ in named],
-        "color": rgba(color),
-        "size": 10 if len(named) < 25 else 7,
-        "anchor": "center",
-    }
-    return tops, frame.settings(role) | {"ndim": 2, "size": 0} | ({"text": text} if named else {}), "points"
+    names, size = [name for name, _ in named], 10 if len(named) < 25 else 7
+    text = {"string": names, "color": rgba(color), "size": size, "anchor": "upper_left"}
+    return tops, frame.settings(role) | {"ndim": 2, "size": 0, "text": text}, "points"
 
 
-def _segments(geometries: Iterable[shapely.Geometry]) -> Vertices:
+def segments_of(geometries: Iterable[shapely.Geometry]) -> Vertices:
     """Of lines, and of the borders of areas, each as a start and a direction."""
     lines = [part.boundary if part.area else part for part in shapely.get_parts(list(geometries))]
     points, line = shapely.get_coordinates(shapely.get_parts(lines), return_index=True)
     return np.asarray(np.stack([points[:-1], np.diff(points, axis=0)], axis=1)[line[1:] == line[:-1], :, ::-1])
 
 
-def _lines(frame: Frame, role: Role, parts: Sequence[tuple[Vertices, Key]]) -> LayerData:
+def lines_data(frame: Frame, role: Role, parts: Sequence[tuple[Vertices, Key]]) -> LayerData:
     """A Vectors layer draws a hundred thousand lines in the time that a Shapes layer takes for a few hundred."""
-    settings = frame.settings(role, keys=[key for _, key in parts]) | {
-        "ndim": 2,
-        "vector_style": "line",
-        "opacity": 1.0,
-    }
+    parts = [(lines, key) for lines, key in parts if len(lines)]
+    look = {"ndim": 2, "vector_style": "line", "opacity": 1.0}
+    settings = frame.settings(role, keys=[key for _, key in parts]) | look
     if not parts:
         return np.empty((0, 2, 2)), settings, "vectors"
     colors = np.repeat([rgba(key.color) for _, key in parts], [len(lines) for lines, _ in parts], axis=0)

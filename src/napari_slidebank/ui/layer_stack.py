@@ -3,23 +3,30 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from napari.components import ViewerModel
-from napari.layers import Layer
+from napari.layers import Image, Layer
 
 from ..evidence.colors import RGB
 from . import layer_data
-from .display import LINE_WIDTHS, Display
+from .display import HIGH_POWER, LINE_WIDTHS, ZOOM_PER_POWER, Display, Viewport
 from .frame import Frame, LayerData, Role, Vertices, role_of
 from .layer_data import rgba
 from .legend import KEYS, Key, Mark, keys_in_sight
-from .viewport import HIGH_POWER, ZOOM_PER_POWER, Viewport
 
 OPACITY = "slidebank_opacity"  # in a layer's metadata: the last that was given to it here
-DRAWN_BY_USER = {Role.REGION: Mark.LINE, Role.NEW_ANCHOR: Mark.BOX, Role.POSITIVE: Mark.CROSS, Role.NEGATIVE: Mark.LINE}
+DRAWN_BY_USER = {Role.REGION: Mark.LINE, Role.POSITIVE: Mark.CROSS, Role.NEGATIVE: Mark.LINE}
+STANDING = (Role.MAP, Role.CLOSE_MAP, Role.OUTLINES, Role.ANCHORS, Role.PATCHES, Role.HIGHLIGHT)  # every slide has them
 NO_OVERLAYS = (Role.SLIDE, Role.STORED_PATCH, Role.OTHER)
+
+
+def _move(layer: Any, settings: dict[str, Any]) -> None:
+    for name in ("scale", "translate"):
+        if tuple(getattr(layer, name)) != settings[name]:  # each change lays out all the layers again
+            setattr(layer, name, settings[name])
 
 
 class LayerStack(Viewport):
@@ -42,6 +49,27 @@ class LayerStack(Viewport):
         box = self.on_screen()
         return np.array([self.frame.to_world(box[:2]), self.frame.to_world(box.edges[2:])]), self._camera.zoom
 
+    def take_over(self, slide: LayerData, from_reader: Any) -> None:
+        """Show this slide in place of any other of ours, and of the same file from another reader.
+
+        napari is slow to make and to remove a layer, so the last slide's are used again where they can be.
+        """
+        if from_reader is not None and tuple(from_reader.scale) == slide[1]["scale"]:
+            kept = {Role.SLIDE: from_reader}
+        else:
+            units = {one.name for one in self.viewer.layers if (one.units[0] == "pixel") == (self.frame.mpp is None)}
+            kept = {role: one for one in self.viewer.layers if (role := role_of(one)) in STANDING and one.name in units}
+        for layer in list(self.viewer.layers)[::-1]:
+            is_same_file = layer.source.path and Path(layer.source.path).absolute() == self.frame.opened
+            if (role_of(layer) or is_same_file) and layer not in kept.values():
+                self.viewer.layers.remove(layer.name)
+        if Role.SLIDE not in kept:
+            for role, layer in kept.items():
+                layer.metadata = self.frame.settings(role)["metadata"]
+                if not isinstance(layer, Image):  # which is moved with its next data
+                    _move(layer, self.frame.settings(role))
+            self.put(slide)
+
     def put(self, data: LayerData) -> Any:
         """Add a layer, or give new data to the one that has its role."""
         values, settings, kind = data
@@ -55,15 +83,23 @@ class LayerStack(Viewport):
             self.viewer.layers.insert(next(above, len(self.viewer.layers)), layer)
             self.select_slide()
         else:
-            layer.visible = True  # a hidden layer keeps a slice of its old data, and fails when that is recolored
+            if changed := settings.keys() & {"edge_color", "text"}:
+                layer.visible = True  # a hidden layer keeps a slice of its old data, and fails when that is recolored
             layer.data, layer.metadata[KEYS] = values, settings["metadata"][KEYS]
-            if kind == "image":
-                layer.scale, layer.translate = settings["scale"], settings["translate"]
-            if "edge_color" in settings:
-                layer.edge_color = settings["edge_color"]
+            _move(layer, settings)
+            for name in changed:
+                setattr(layer, name, settings[name])
         self._style(layer)
         self.restyle()
         return layer
+
+    def put_or_remove(self, *layers: LayerData) -> None:
+        """For those that are there only while they have something to show."""
+        for data in layers:
+            if len(data[0]):
+                self.put(data)
+            elif self.get(role := Role(data[1]["name"])) is not None:
+                self.remove(role)
 
     def remove(self, *roles: Role) -> None:
         for role in roles:
@@ -128,16 +164,15 @@ class LayerStack(Viewport):
 
     def restyle(self, **changes: Any) -> None:
         """Change some fields of the display, and bring the layers into line with it."""
-        has_heat, has_measurement = (self.get(role) is not None for role in (Role.HEAT, Role.MEASURED))
-        display = replace(self.display, has_heat=has_heat, has_measurement=has_measurement, **changes)
-        if (display := replace(display, is_traced=self._is_traced(display))) != self.display:
+        if (display := self._completed(replace(self.display, **changes))) != self.display:
             self.display = display
             for role in Role:
                 if (layer := self.get(role)) is not None:
                     self._style(layer)
         self._changed()
 
-    def _is_traced(self, display: Display) -> bool:
+    def _completed(self, display: Display) -> Display:
+        """With the fields that follow from what the layers hold."""
         raise NotImplementedError
 
     def _line_width(self, role: Role) -> float:

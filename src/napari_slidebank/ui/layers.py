@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-import numpy as np
 from napari.components import ViewerModel
 
 from ..bank.grid import Grid, Values
 from ..bank.records import Anchor, Point
-from ..bank.tissue_map import TissueMap
-from ..builder.events import BlockMapped
+from ..builder.events import AnchorFound, BlockMapped, MapFinished
 from ..core.boxes import Box
+from ..core.progress import Event
 from ..evidence.colors import paint_map
 from ..evidence.view import EvidenceView
 from ..measure import Shown
@@ -18,7 +18,7 @@ from . import layer_data
 from .display import Display
 from .frame import Frame, LayerData, Role
 from .layer_stack import LayerStack
-from .legend import map_keys, shipped_label
+from .legend import map_keys
 from .tracing import Tracing
 
 LONGEST_CALIPER = 1.5  # screens; a longer one would be a stray line across the field
@@ -35,36 +35,58 @@ class SlideLayers(LayerStack):
         self._named: Sequence[object] = []
         self._with_reports = False
 
-    def show_map(self, tissue_map: TissueMap, label: Callable[[str], str] = shipped_label) -> None:
-        self.put(layer_data.map_data(self.frame, tissue_map.grid, tissue_map, map_keys(tissue_map, label)))
+    def clear_evidence(self) -> None:
+        """The standing layers are made now, since a new one would stall a build and take the mouse from a drawing."""
+        self._view = None
+        self.remove(Role.HEAT, Role.CELLS)
+        self.put(layer_data.blank_picture(self.frame, Role.MAP))
+        self._clear_tracing()
+        self.show_anchors([])
+        self.highlight([])
 
-    def paint_blocks(self, blocks: Sequence[BlockMapped]) -> None:
-        if (layer := self.get(Role.MAP)) is None or layer.data.shape[:2] != blocks[0].block.grid.shape:
-            layer = self.put(layer_data.map_data(self.frame, blocks[0].block.grid, None))
+    def _clear_tracing(self) -> None:
+        self._traced = None
+        self.put(layer_data.blank_picture(self.frame, Role.CLOSE_MAP))
+        self.put(layer_data.lines_data(self.frame, Role.OUTLINES, []))
+
+    def show_found(self, events: Sequence[Event]) -> None:
+        """What a build has found since the last call."""
+        if blocks := [event for event in events if isinstance(event, BlockMapped)]:
+            self._paint_blocks(blocks)
+        for event in events:
+            if isinstance(event, MapFinished):
+                self.put(layer_data.map_data(self.frame, event.tissue_map, map_keys(event.tissue_map)))
+        anchors = [event.anchor for event in events if isinstance(event, AnchorFound)]
+        self._anchors = [*self._anchors[0], *anchors], None, None
+        self.add_shapes(Role.ANCHORS, layer_data.anchor_shapes(anchors))
+        self.add_shapes(Role.PATCHES, layer_data.patch_shapes(anchors))
+
+    def _paint_blocks(self, blocks: Sequence[BlockMapped]) -> None:
+        grid = blocks[0].block.grid
+        if (layer := self.get(Role.MAP)) is None or layer.data.shape[:2] != grid.shape:
+            layer = self.put(layer_data.blank_picture(self.frame, Role.MAP, grid))
         for mapped in blocks:
             (row, col), colors = mapped.corner, paint_map(mapped.block)
             layer.data[row : row + colors.shape[0], col : col + colors.shape[1]] = colors
             self.add_keys(layer, map_keys(mapped.block))
         layer.refresh()
 
-    def show_preview(self, view: EvidenceView) -> None:
-        """Only its map and that map's outlines."""
+    def show_map(self, view: EvidenceView) -> None:
+        """Its outlines follow, once they are traced."""
         self._view = view
-        self.show_map(view.tissue_map, view.label)
+        self.put(layer_data.map_data(self.frame, view.tissue_map, map_keys(view.tissue_map, view.label)))
 
     def show_signal(self, view: EvidenceView, signal: str | None) -> None:
         """Outline a signal, by default tumor, and color the anchors by it."""
         self._view, self._outlined = view, signal if signal and signal in view.extents else "tumor"
-        self.restyle(has_view=True)
         if self.get(Role.MAP) is None:
-            self.show_map(view.tissue_map, view.label)
+            self.show_map(view)
         if self.get(Role.OUTLINES) is None or self.get(Role.CLOSE_MAP) is None:
-            self._traced = None  # they are made now, since a new layer would take the mouse from a drawing
-            self.put(layer_data.close_map_data(self.frame, view, [], Box(0, 0, 1, 1), 1))
-            self.put(layer_data.outline_data(self.frame, view, [], view.slide.box))
-        self.remove(Role.HEAT)
+            self._clear_tracing()
         if signal and signal in view.pattern_calls and view.extents[signal].area_mm2:
             self.put(layer_data.pattern_data(self.frame, view, signal))
+        else:
+            self.remove(Role.HEAT)
         self.show_anchors(view.anchors_shown(signal), signal, signal and view.label(signal).lower())
 
     def tracing_wanted(self) -> Tracing | None:
@@ -77,6 +99,11 @@ class SlideLayers(LayerStack):
             self._traced = tracing
             for data in traced:
                 self.put(data)
+
+    def _completed(self, display: Display) -> Display:
+        has_heat, has_measurement = (self.get(role) is not None for role in (Role.HEAT, Role.MEASURED))
+        display = replace(display, has_view=self._view is not None, has_heat=has_heat, has_measurement=has_measurement)
+        return replace(display, is_traced=self._is_traced(display))
 
     def _is_traced(self, display: Display) -> bool:
         """An earlier view's tracing stays until the new one comes, so that nothing flickers."""
@@ -95,30 +122,14 @@ class SlideLayers(LayerStack):
         self.fit_slide()
 
     def show_work(self, view: EvidenceView) -> None:
-        """Each layer is there only while it has something to show."""
-        if view.strokes.marked:
-            self.put(layer_data.edits_data(self.frame, view))
-        else:
-            self.remove(Role.EDITS)
+        self.put_or_remove(layer_data.edits_data(self.frame, view))
         named = [*view.regions.values(), *view.work.rulers.values()]
         if named != self._named or (named and self.get(Role.NAMES) is None):
             self._named = named
-            self.remove(Role.REGIONS, Role.NAMES)
-            for data in layer_data.regions_data(self.frame, view) if named else ():
-                self.put(data)
+            self.put_or_remove(*layer_data.regions_data(self.frame, view))
 
     def show_measured(self, shown: Sequence[Shown]) -> None:
-        self.remove(Role.MEASURED, Role.NUMBERS)
-        for data in layer_data.shown_data(self.frame, shown) if shown else ():
-            if len(data[0]):
-                self.put(data)
-
-    def clear_evidence(self) -> None:
-        self._view = self._traced = None
-        self.restyle(has_view=False)
-        self.remove(Role.CLOSE_MAP, Role.OUTLINES, Role.HEAT, Role.CELLS)
-        self.put(self.frame.picture(Role.MAP, np.zeros((1, 1, 4), np.uint8), (1, 1), rgb=True))
-        self.show_anchors([])
+        self.put_or_remove(*layer_data.shown_data(self.frame, shown))
 
     def show_anchors(self, anchors: Sequence[Anchor], signal: str | None = None, label: str | None = None) -> None:
         """Those that are read off the map come and go with each stroke, so they are drawn only on request."""
@@ -126,12 +137,6 @@ class SlideLayers(LayerStack):
         drawn = [one for one in filter(self._offers, anchors) if self.display.all_boxes or one.origin != "map"]
         self.set_shapes(Role.ANCHORS, layer_data.anchor_shapes(drawn, signal, label))
         self.set_shapes(Role.PATCHES, layer_data.patch_shapes(drawn, signal, label))
-
-    def add_anchors(self, anchors: Sequence[Anchor]) -> None:
-        """During a build."""
-        self._anchors = [*self._anchors[0], *anchors], None, None
-        self.add_shapes(Role.ANCHORS, layer_data.anchor_shapes(anchors))
-        self.add_shapes(Role.PATCHES, layer_data.patch_shapes(anchors))
 
     def anchors_at(self, point: Point) -> list[Anchor]:
         return [one for one in self._anchors[0] if self._view and one.box.contains(*point) and self._offers(one)]
@@ -167,8 +172,3 @@ class SlideLayers(LayerStack):
         super().fit_to_zoom()
         if self._cited[1]:
             self.highlight(*self._cited)
-
-    def stop_sketching(self) -> None:
-        self.remove(Role.SKETCH)
-        self.restyle(editing=False)
-        self.select_slide()

@@ -1,7 +1,7 @@
 """A foldable outline of wrapped text, whose lines can lead to the tissue."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from html import escape
@@ -12,11 +12,10 @@ from qtpy.QtGui import QImage
 from qtpy.QtWidgets import QTextBrowser
 
 from ..core.boxes import Pixels
-from .controls import image_of
+from .controls import Action, image_of
 
 LINK_COLOR = "#3d9be0"  # readable in both themes
 PICTURE_PX = 44
-Action = Callable[[], object]
 
 
 class Picture(NamedTuple):
@@ -28,18 +27,13 @@ class Picture(NamedTuple):
 class Line:
     text: str
     heading: str = ""  # in bold, before the text
-    links: dict[str, Action] = field(default_factory=dict)  # after the text
+    links: Mapping[str, Action] = field(default_factory=dict)  # after the text
     children: Sequence["Line"] = ()
     unfolded: bool = False
     color: str | None = None  # of a dot before the line
-    phrases: dict[str, Action] = field(default_factory=dict)  # links within the text
+    phrases: Mapping[str, Action] = field(default_factory=dict)  # links within the text
     pictures: Sequence[Picture] = ()  # below the text
     folds: bool = True
-
-    def walk(self) -> Iterator["Line"]:
-        yield self
-        for child in self.children:
-            yield from child.walk()
 
 
 class Outline(QTextBrowser):

@@ -24,7 +24,7 @@ def read(path: str | Path) -> list[LayerData]:
     if opened.bank and is_bank_path(Path(path)):
         view = opened.bank.view
         layers += [
-            map_data(frame, view.grid, view.tissue_map),
+            map_data(frame, view.tissue_map),
             shapes_data(frame, Role.ANCHORS, anchor_shapes(view.anchors_shown())),
             shapes_data(frame, Role.PATCHES, patch_shapes(view.anchors_shown())),
         ]

@@ -1,23 +1,29 @@
 """What the user has chosen to look at: some places on the slide, and the signals that they speak of."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image, ImageOps
 
 from ..analyzers.objects import Objects
 from ..answer.check import Evidence, places_to_look
+from ..bank.arrays import unpack_image
 from ..bank.records import Anchor, Finding, Patch, Point
-from ..core.boxes import Box
-from ..evidence.amounts import Amount
+from ..core.boxes import Box, Pixels
+from ..core.errors import SlideBankError
+from ..evidence.amounts import Part
 from ..evidence.consultations import model_findings
 from ..evidence.findings import RANK
 from ..evidence.view import EvidenceView
-from ..measure import Shown, finding_of
+from ..measure import Measurement, Shown, finding_of
+from ..slide import Slide
 
 LEVELS = ("patch", "anchor", "global")
 CELLS_UM, MOST_FIELDS = 200, 8
+THUMBNAIL_PX = 56
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,21 @@ class Place:
     @property
     def anchor(self) -> str | None:
         return self.item and self.item.partition("/")[0]
+
+    def picture(self, view: EvidenceView, slide: Slide | None) -> Pixels | None:
+        """The bank's own, or else one from the slide. None if neither can be read."""
+        with suppress(SlideBankError):
+            if self.item and (stored := view.store.image(self.item)):
+                return unpack_image(stored)
+            if slide:
+                shrink = 3 * THUMBNAIL_PX / max(self.box.width, self.box.height)
+                return slide.read(self.box, (int(self.box.width * shrink) or 1, int(self.box.height * shrink) or 1))
+        return None
+
+    def thumbnail(self, view: EvidenceView, slide: Slide | None) -> Pixels | None:
+        """Of its middle, since a long box would be a sliver."""
+        pixels, size = self.picture(view, slide), (THUMBNAIL_PX, THUMBNAIL_PX)
+        return None if pixels is None else np.asarray(ImageOps.fit(Image.fromarray(pixels), size))
 
 
 @dataclass(frozen=True)
@@ -55,10 +76,6 @@ class Selection:
         return replace(self, start=start, jump=jump)
 
 
-def places_of(patches: Iterable[Patch]) -> tuple[Place, ...]:
-    return tuple(map(Place.of, patches))
-
-
 def whose(by_user: bool, model_status: str | None) -> str:
     return f" (yours; the model said {model_status or 'unknown'})" if by_user else ""
 
@@ -69,27 +86,25 @@ def select_signal(view: EvidenceView, signal: str) -> Selection:
     note = " ".join(filter(None, [found.reason, found.caveat, *by_models, found.note and f"Your note: {found.note}"]))
     title = f"{view.label(signal)}: {found.shown_status}{whose(found.by_user, found.model_status)}"
     caliper = view.record.caliper if signal == "tumor" else None
-    places = places_of(found.evidence)
+    places = tuple(map(Place.of, found.evidence))
     if found.impression and not places:
         places = select_evidence(title, places_to_look(view, [signal])).places
     return Selection(title, places, (signal,), note, caliper=caliper, signal=signal)
 
 
-def select_measured(title: str, found: Amount, note: str) -> Selection:
-    places = tuple(Place(shown.box, "" if shown.number else f"{shown.label}.") for shown in found.evidence)
-    return Selection(
-        f"{title}: {found.text}", places, note=found.reason or note, shown=found.evidence, jump=len(places) == 1
-    )
+def select_measured(found: Measurement, part: Part | None = None) -> Selection:
+    title, amount = (f"{found.label}, {part.name.lower()}", part) if part else (found.label, found)
+    places = tuple(Place(shown.box, "" if shown.number else f"{shown.label}.") for shown in amount.evidence)
+    note = amount.reason or f"{found.caveat} {found.method}".strip()
+    return Selection(f"{title}: {amount.text}", places, note=note, shown=amount.evidence, jump=len(places) == 1)
 
 
 def fields_of_cells(view: EvidenceView, rows: NDArray[np.intp]) -> tuple[Place, ...]:
     """Some of the fields that hold these cells, evenly from the fullest to the emptiest."""
     points = Objects.of(view, "cells").table.points[rows]
     _, field, counts = np.unique(points * view.grid.mpp // CELLS_UM @ (1, 1e5), return_inverse=True, return_counts=True)
-    places = []
-    for index in np.argsort(-counts, kind="stable")[
-        np.linspace(0, len(counts) - 1, min(len(counts), MOST_FIELDS), dtype=int)
-    ]:
+    places, ranks = [], np.linspace(0, len(counts) - 1, min(len(counts), MOST_FIELDS), dtype=int)
+    for index in np.argsort(-counts, kind="stable")[ranks]:
         box = view.grid.box_around(points[field == index].mean(axis=0).tolist(), CELLS_UM)
         held = int(((points >= box.edges[:2]) & (points < box.edges[2:])).all(axis=1).sum())
         places.append(Place(box, f"{held:,} of the {len(rows):,} lie here; the fields run from full to empty."))
@@ -115,7 +130,7 @@ def select_anchor(view: EvidenceView, anchor: Anchor, point: Point | None = None
     patches = sorted(anchor.patches, key=lambda patch: not (point and patch.box.contains(*point)))
     signals = tuple(found.signal for found in findings) or anchor.targets
     title = "Your anchor" if anchor.origin == "user" else "Anchor"
-    return Selection(title, places_of(patches), signals, f"{note}.", jump=False, anchor=anchor.id)
+    return Selection(title, tuple(map(Place.of, patches)), signals, f"{note}.", jump=False, anchor=anchor.id)
 
 
 def select_evidence(

@@ -18,9 +18,10 @@ from ..measure import all_findings
 from ..models.vlm.address import leaves_this_computer, transfer_notice
 from ..models.vlm.consent import ModelNotAllowed, allow_model
 from ..slide import Slide, is_slide_path
-from .controls import confirm
+from .controls import Action
+from .dialogs import confirm
 from .frame import Role, role_of
-from .jobs import Jobs, explain
+from .jobs import Jobs, explain, ignore
 from .layers import SlideLayers
 from .opening import Opened, open_file
 from .selection import Place, Selection, select_signal
@@ -42,9 +43,12 @@ def _within(bank: Bank, region: str | None) -> Bank:
 
 
 class Workspace(QObject):
+    """Work beside the user's own `jobs` takes a `Jobs` of its own with this parent, and then ends with the slide."""
+
     slide_changed = Signal()
     bank_changed = Signal()  # there is another bank, or none
     evidence_changed = Signal()  # the same, or the bank's findings have changed
+    dissection_changed = Signal()  # which leaves the evidence as it is
     selected = Signal(object)  # a Selection
     look_wanted = Signal(str, object, object)  # a signal, any region, and what to call when the gallery is left
     building = Signal()
@@ -53,15 +57,15 @@ class Workspace(QObject):
     said = Signal(str)
     failed = Signal(str)
 
-    def __init__(self, viewer: ViewerModel, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.viewer, self.jobs = viewer, Jobs(self)
-        self.jobs.failed.connect(self._explain)
+    def __init__(self, viewer: ViewerModel, dock: QWidget) -> None:
+        super().__init__(dock)
+        self.viewer, self.dock, self.jobs = viewer, dock, Jobs(self)
+        self.jobs.failed.connect(self.report_error)
         self.place: Place | None = None  # the one that the evidence panel shows
-        self._dock, self._agreed_servers = parent, set[str]()
         self.opened: Opened | None = None
         self.layers: SlideLayers | None = None
         self.view: EvidenceView | None = None
+        self._agreed_servers = set[str]()
 
     @property
     def slide(self) -> Slide | None:
@@ -75,6 +79,27 @@ class Workspace(QObject):
     def region(self) -> str | None:
         """The name of the region that the view is limited to."""
         return self.view.region.name if self.view and self.view.region else None
+
+    def require(self, part: T | None) -> T:
+        """One that comes with a slide or its bank. Without it, the error tells the user what to do."""
+        if part is not None:
+            return part
+        advice = "Press Build Bank first." if self.opened else "Open a slide and press Build Bank first."
+        raise SlideBankError("Wait until the bank is built." if self.jobs.busy else advice)
+
+    def require_slide(self) -> Slide:
+        if self.slide:
+            return self.slide
+        raise SlideBankError("This bank's slide was not found; open the slide." if self.bank else "Open a slide first.")
+
+    def guarded(self, action: Action) -> Action:
+        def act() -> None:
+            try:
+                action()
+            except SlideBankError as error:
+                self.report_error(error)
+
+        return act
 
     def open(self, path: Path, mpp: float | None = None, scene: int | None = None) -> None:
         """A file that cannot be opened leaves the open one as it is."""
@@ -91,35 +116,36 @@ class Workspace(QObject):
 
     def show(self, opened: Opened) -> None:
         base, layers = opened.base_layer(), SlideLayers(self.viewer, opened.frame, self.redrawn.emit)
-        from_reader = (
-            layers.get(Role.SLIDE) if not self.opened or self.opened.frame.opened != opened.frame.opened else None
-        )
-        keep = from_reader.name if from_reader is not None and tuple(from_reader.scale) == base[1]["scale"] else None
-        self.close(keep)
-        for layer in list(self.viewer.layers):  # the same file from another reader has no microns
-            if layer.name != keep and layer.source.path and Path(layer.source.path).absolute() == opened.frame.opened:
-                self.viewer.layers.remove(layer.name)
+        is_reopened = self.opened and self.opened.frame.opened == opened.frame.opened
+        self._close_slide()
+        layers.take_over(base, from_reader=None if is_reopened else layers.get(Role.SLIDE))
         self.opened, self.layers = opened, layers
-        if not keep:
-            layers.put(base)
         self.viewer.canvas.overlays.scale_bar.visible = True
+        layers.clear_evidence()
         layers.fit_slide()
-        layers.clear_evidence()  # a layer is slow to make, which must not stall a build
-        layers.highlight([])
         self.slide_changed.emit()
         self.use_bank(opened.bank)
 
-    def close(self, keep: str | None = None) -> None:
-        """Drop the slide, its work in progress and every layer of ours but the one called `keep`."""
-        self.jobs.abandon()
-        slide, self.opened, self.layers, self.view = self.slide, None, None, None
+    def close(self) -> None:
+        """Drop the slide, its work in progress and every layer of ours."""
+        self._close_slide()
         for layer in list(self.viewer.layers)[::-1]:
-            if role_of(layer) and layer.name != keep:
+            if role_of(layer):
                 self.viewer.layers.remove(layer.name)
         if not self.viewer.layers:
             self.viewer.canvas.overlays.scale_bar.visible = False
+
+    def _close_slide(self) -> None:
+        slide = self.slide
+        self.let_go()
         if slide:
             slide.close()
+
+    def let_go(self) -> None:
+        """Stop all work and forget the slide. Its layers stay in the viewer."""
+        for jobs in self.findChildren(Jobs):
+            jobs.abandon()
+        self.opened = self.layers = self.view = None
         self.slide_changed.emit()
         self.use_bank(None)
 
@@ -146,7 +172,7 @@ class Workspace(QObject):
     def show_evidence(self, view: EvidenceView | None) -> None:
         self.view = view
         if self.layers and view:
-            self.layers.show_map(view.tissue_map, view.label)
+            self.layers.show_map(view)
             self.layers.show_work(view)
             self.layers.show_signal(view, None)
         self.evidence_changed.emit()
@@ -155,32 +181,29 @@ class Workspace(QObject):
         self,
         name: str,
         work: Callable[[Bank, Monitor], T],
-        done: Callable[[T], object],
+        done: Callable[[T], object] = ignore,
         *,
         limited: bool = False,
         saves: bool = False,
-        failed: Callable[[], object] = lambda: None,
+        failed: Action = ignore,
     ) -> None:
         """Work on the bank in the background, or if `limited` on the region in view.
 
         The panels see any change in the evidence before `done` is called.
         """
-        if not (self.has_bank() and (bank := self.bank)):
-            return
+        bank = self.require(self.bank)
+
+        def work_and_prepare(monitor: Monitor) -> tuple[T, EvidenceView]:
+            return work(_within(bank, self.region) if limited else bank, monitor), prepared(_within(bank, self.region))
 
         def finish(result: tuple[T, EvidenceView]) -> None:
             if result[1] is not self.view:
                 self.show_evidence(result[1])
             done(result[0])
 
-        def work_and_prepare(monitor: Monitor) -> tuple[T, EvidenceView]:
-            return work(_within(bank, self.region) if limited else bank, monitor), prepared(_within(bank, self.region))
-
         self.jobs.run(name, work_and_prepare, finish, failed, saves=saves)
 
-    def save(
-        self, step: Callable[[Bank], T], done: Callable[[T], object] = lambda _: None, *, limited: bool = False
-    ) -> None:
+    def save(self, step: Callable[[Bank], T], done: Callable[[T], object] = ignore, *, limited: bool = False) -> None:
         """As `run`, for a step of the user's, which neither Cancel nor another slide may drop."""
         self.run("Saving", lambda bank, _: step(bank), done, limited=limited, saves=True)
 
@@ -189,27 +212,21 @@ class Workspace(QObject):
             self.jobs.run("Measuring", lambda _: prepared(_within(bank, region)), self.show_evidence)
 
     def set_has_tumor(self, has_tumor: bool | None) -> None:
-        def show(_: None) -> None:
-            assert self.view
-            self.selected.emit(select_signal(self.view, "tumor").starting_at(None, jump=False))
+        self.save(lambda bank: bank.set_has_tumor(has_tumor), lambda _: self.show_signal("tumor", jump=False))
 
-        self.save(lambda bank: bank.set_has_tumor(has_tumor), show)
-
-    def has_bank(self) -> bool:
-        """Tells the user what to do if there is none."""
-        if self.bank is None:
-            advice = "Press Build Bank first." if self.opened else "Open a slide and press Build Bank first."
-            self.failed.emit("Wait until the bank is built." if self.jobs.busy else advice)
-        return self.bank is not None
+    def show_signal(self, signal: str, *, jump: bool = True) -> None:
+        if self.view and signal in self.view.findings:
+            self.selected.emit(select_signal(self.view, signal).starting_at(None, jump))
 
     def deselect(self) -> None:
         self.selected.emit(Selection(""))
 
-    def input_dialog(self, parent: QWidget, title: str, prompt: str, chosen: Callable[[str], None]) -> QInputDialog:
+    def prompt(self, title: str, question: str, chosen: Callable[[str], object], value: str = "") -> QInputDialog:
         """Open it without blocking, since napari may still be handling the mouse. It closes with the slide."""
-        dialog = QInputDialog(parent)
+        dialog = QInputDialog(self.dock)
         dialog.setWindowTitle(title)
-        dialog.setLabelText(prompt)
+        dialog.setLabelText(question)
+        dialog.setTextValue(value)
         dialog.textValueSelected.connect(chosen)
         dialog.finished.connect(dialog.deleteLater)
         self.slide_changed.connect(dialog.reject)
@@ -219,23 +236,18 @@ class Workspace(QObject):
         """Asks once before anything goes to a server on another computer."""
         if not url or not leaves_this_computer(url) or url in self._agreed_servers:
             return True
-        if confirm(self._dock, "SlideBank", transfer_notice(url)):
+        if confirm(self.dock, "SlideBank", transfer_notice(url)):
             self._agreed_servers.add(url)
         return url in self._agreed_servers
 
-    def _explain(self, error: Exception) -> None:
+    def report_error(self, error: Exception) -> None:
         if isinstance(error, Cancelled):
             self.said.emit(str(error))
         elif isinstance(error, ModelNotAllowed):
             where = f"on the server {error.url}" if error.url else "which may have to be downloaded"
             warning = f"This bank was built with {error.name}, {where}. You have not used it on this computer."
-            if confirm(self._dock, "SlideBank", warning) and self.may_contact(error.url):
+            if confirm(self.dock, "SlideBank", warning) and self.may_contact(error.url):
                 allow_model(error.name, error.url)
                 self.said.emit("That model is now allowed. Try again.")
         else:
             self.failed.emit(explain(error))
-
-    def require_slide(self) -> Slide:
-        if self.slide:
-            return self.slide
-        raise SlideBankError("This bank's slide was not found; open the slide." if self.bank else "Open a slide first.")

@@ -22,6 +22,7 @@ from ...answer.panel import (
 )
 from ...answer.records import Answer
 from ...bank.work import Region
+from ...core.errors import SlideBankError
 from ...core.progress import Monitor
 from ...evidence.bank import THE_VIEW, Bank
 from ...evidence.search import SearchResult, more_like, needs_model, search
@@ -30,17 +31,16 @@ from ...measure import Measurement
 from ...models.hub import cached_folder
 from ...models.text_image import DEFAULT_TEXT_IMAGE
 from ...models.vlm.setup import VlmSetup
-from ..controls import confirm
+from ..controls import Action
+from ..dialogs import confirm
 from ..frame import Role
-from ..outline import Action, Line, Outline
+from ..outline import Line, Outline
 from ..selection import Place, Selection, select_evidence, select_measured
 from ..workspace import Workspace
-from .check import claim_line
+from .answer_lines import answer_details, claim_line, pictures_of, select_answer, select_clause
 from .export import export_geojson
-from .models import ModelsDialog
+from .options import ModelsDialog, VlmDialog
 from .question import QuestionBox, Typed
-from .trace import answer_details, pictures_of, select_answer, select_clause
-from .vlm import VlmDialog
 
 EXAMPLES = ("Describe this", "How large is the tumor?", "There is no necrosis.", "Find lymphocytes")
 LONGEST_HEADING = 160
@@ -76,9 +76,15 @@ class AskPanel(Outline):
         self.show_lines(self._entries or (welcome if view and view.settings.stain.is_he else []))
 
     def _take(self, typed: Typed, intent: Intent | None = None) -> None:
+        try:
+            self._put(typed, intent)
+        except SlideBankError as error:
+            self._workspace.report_error(error)
+            self.box.give_back(typed)
+
+    def _put(self, typed: Typed, intent: Intent | None) -> None:
         workspace, text, give_back = self._workspace, typed.text, partial(self.box.give_back, typed)
-        if not (workspace.has_bank() and (view := workspace.view)):
-            return give_back()
+        view = workspace.require(workspace.view)
         if not (intent or typed.options):
             intent, text = read_intent(view.ontology, text, [*view.tissue_map.signals, *view.patterns.names])
         run = partial(workspace.run, limited=True, failed=give_back)
@@ -147,11 +153,13 @@ class AskPanel(Outline):
     def _answered(self, answer: Answer) -> None:
         self.answers.append(answer)
         self._add(self._exchange(answer))
+        if answer.least_share:
+            self._workspace.dissection_changed.emit()
         self._show(answer)
 
     def _show(self, answer: Answer) -> None:
         def show(found: Measurement | None) -> None:
-            selection = select_measured(found.label, found, found.method) if found else select_answer(answer)
+            selection = select_measured(found) if found else select_answer(answer)
             self._workspace.selected.emit(selection)
 
         view = self._workspace.view
@@ -185,9 +193,7 @@ class AskPanel(Outline):
             links["go through the fields"] = partial(workspace.look_wanted.emit, answer.look, answer.asked_of, again)
         if answer.evidence:
             links["where to look" if answer.declined else "show"] = partial(self._show, answer)
-            links["export"] = partial(
-                export_geojson, self, workspace, partial(answer_features, answer=answer), "-answer"
-            )
+            links["export"] = partial(export_geojson, workspace, partial(answer_features, answer=answer), "-answer")
         if answer.settled_by_tumor_word:
             links["it has tumor"] = partial(self._ask_again, answer, True)
             links["no tumor"] = partial(self._ask_again, answer, False)

@@ -2,20 +2,11 @@
 
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from qtpy.QtCore import Qt
-from qtpy.QtGui import QKeySequence
-from qtpy.QtWidgets import (
-    QApplication,
-    QCheckBox,
-    QHeaderView,
-    QInputDialog,
-    QShortcut,
-    QTreeWidget,
-    QTreeWidgetItem,
-    QWidget,
-)
+from qtpy.QtWidgets import QApplication, QCheckBox, QHeaderView, QInputDialog, QTreeWidget, QTreeWidgetItem
 
 from ...analyzers.running import analyze
 from ...bank.grid import Values
@@ -23,6 +14,7 @@ from ...core.errors import SlideBankError
 from ...core.progress import Monitor
 from ...evidence.amounts import Amount, Part, quantity
 from ...evidence.bank import Bank
+from ...evidence.view import EvidenceView
 from ...exchange.cells import cell_warnings, check_cell_file, write_cells
 from ...exchange.geojson import bank_features
 from ...exchange.tables import table_text
@@ -31,8 +23,8 @@ from ...measure.dissection import remove_dissection, wanted_dissection
 from ...measure.heat import heat_map
 from ...measure.measuring import LEAST_TUMOR_CELLS
 from ...vocabulary import definitions
-from ..controls import button, file_to_save, menu_button, row, stack, tip
-from ..pages import Refresher
+from ..controls import Action, bind_keys, row, stack, tip
+from ..panel import Page
 from ..selection import select_measured
 from ..workspace import Workspace
 from .export import export_geojson
@@ -41,11 +33,10 @@ COLUMNS = ("measurement", "part", "region", "value", "unit", "low", "high", "not
 CELL_FILES = "Table (*.csv);;Detections for QuPath (*.geojson)"
 
 
-class MeasurePanel(QWidget):
+class MeasurePanel(Page):
     def __init__(self, workspace: Workspace, show_cells: QCheckBox) -> None:
-        super().__init__()
-        self._workspace, self._show_cells, self._least_share = workspace, show_cells, LEAST_TUMOR_CELLS
-        self.measured: list[Measurement] = []
+        super().__init__(workspace)
+        self._show_cells, self._least_share, self.measured = show_cells, LEAST_TUMOR_CELLS, list[Measurement]()
         table = self.table = QTreeWidget()
         table.setHeaderLabels(["Measurement", "Value", "Interval"])
         table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
@@ -55,36 +46,27 @@ class MeasurePanel(QWidget):
         table.setIndentation(12)
         table.itemClicked.connect(self._select)
         table.itemActivated.connect(self._select)
-        QShortcut(QKeySequence.StandardKey.Copy, table, self._copy, context=Qt.ShortcutContext.WidgetShortcut)
-        self.count_button = button(
-            "Count All Cells", "Count every nucleus in view. It can be stopped and resumed.", self._count
-        )
-        self.dissect_button = button(
-            "Macrodissect…", "Outline the largest area with enough tumor cells.", self._dissect
-        )
-        self.copy_button = button("Copy", "Copy the table, for a spreadsheet.", self._copy)
-        heats = {
-            f"Heat Map of {one.label.title()}": partial(self._heat, name)
-            for name, one in definitions().items()
-            if one.hot_spot
+        bind_keys(table, {"Ctrl+C": self._copy}, needs_focus=True)
+        how = "Count every nucleus in view. It can be stopped and resumed."
+        self.count_button = self.button("Count All Cells", how, self._count)
+        how = "Outline the largest area with enough tumor cells."
+        self.dissect_button = self.button("Macrodissect…", how, self._dissect)
+        self.copy_button = self.button("Copy", "Copy the table, for a spreadsheet.", self._copy)
+        with_heat = {name: one.label.title() for name, one in definitions().items() if one.hot_spot}
+        actions: dict[str, Action] = {
+            **{f"Heat Map of {title}": partial(self._heat, name) for name, title in with_heat.items()},
+            "Export Cells…": partial(self.write_file, "Export Cells", "-cells.csv", CELL_FILES, _write_cells),
+            "Export the Area to Macrodissect…": self._export_dissection,
+            "Remove the Area to Macrodissect": lambda: workspace.save(
+                remove_dissection, lambda _: self._dissected(None)
+            ),
         }
-        more = menu_button(
-            "Heat maps and exports",
-            heats
-            | {
-                "Export Cells…": self._export,
-                "Export the Area to Macrodissect…": self._export_dissection,
-                "Remove the Area to Macrodissect": lambda: workspace.save(
-                    remove_dissection, lambda _: workspace.deselect()
-                ),
-            },
-        )
+        more = self.menu("Heat maps and exports", actions)
         stack(self, row(self.count_button, self.dissect_button, self.copy_button, more), table)
         workspace.evidence_changed.connect(lambda: self._fill([]))
-        Refresher(workspace, self, self._refresh)
 
-    def _refresh(self) -> None:
-        self._workspace.run("Measuring", lambda bank, _: measure_all(bank.view), self._fill, limited=True)
+    def refresh(self) -> None:
+        self.measure(measure_all, self._fill)
 
     def _fill(self, measured: Sequence[Measurement]) -> None:
         self.measured = list(measured)
@@ -101,11 +83,9 @@ class MeasurePanel(QWidget):
         self._show(found, found.parts[parent.indexOfChild(item)] if parent else None)
 
     def _show(self, found: Measurement, part: Part | None = None) -> None:
-        title = f"{found.label}, {part.name.lower()}" if part else found.label
-        selection = select_measured(title, part or found, f"{found.caveat} {found.method}".strip())
-        self._workspace.selected.emit(selection)
-        if len(selection.places) > 1 and self._workspace.layers:
-            self._workspace.layers.fit_slide()
+        self.select(selection := select_measured(found, part))
+        if len(selection.places) > 1:
+            self.layers.fit_slide()
 
     def _copy(self) -> None:
         rows = []
@@ -114,7 +94,7 @@ class MeasurePanel(QWidget):
                 number = one.value, one.unit, *(one.interval or (None, None))
                 rows.append((found.label, name, found.region, *number, one.reason or found.caveat))
         QApplication.clipboard().setText(table_text(COLUMNS, rows, "\t"))
-        self._workspace.said.emit(f"Copied {len(rows)} rows.")
+        self.say(f"Copied {len(rows)} rows.")
 
     def _count(self) -> None:
         def work(bank: Bank, monitor: Monitor) -> list[str]:
@@ -123,59 +103,52 @@ class MeasurePanel(QWidget):
 
         def done(warnings: Sequence[str]) -> None:
             self._show_cells.setChecked(True)
-            self._workspace.said.emit(" ".join(["Counted. Zoom to 10x to see the cells.", *warnings]))
+            self.say("Counted. Zoom to 10x to see the cells.", *warnings)
 
-        self._workspace.run("Counting cells", work, done, limited=True)
+        self.workspace.run("Counting cells", work, done, limited=True)
 
     def _dissect(self) -> None:
-        def show(found: Measurement) -> None:
-            self._show(found)
-            self._workspace.said.emit(found.sentence)
+        self.workspace.require(self.workspace.bank)
+        question = "The least tumor cell share, in %"
+        share, given = QInputDialog.getInt(self, "Macrodissect", question, self._least_share, 1, 99)
+        if given:
+            self._least_share = share
+            self.workspace.run("Measuring", lambda bank, _: keep_dissection(bank, share), self._dissected, limited=True)
 
-        if self._workspace.has_bank():
-            share, given = QInputDialog.getInt(
-                self, "Macrodissect", "The least tumor cell share, in %", self._least_share, 1, 99
-            )
-            if given:
-                self._least_share = share
-                self._workspace.run("Measuring", lambda bank, _: keep_dissection(bank, share), show, limited=True)
+    def _dissected(self, found: Measurement | None) -> None:
+        self.workspace.dissection_changed.emit()
+        if found:
+            self._show(found)
+            self.say(found.sentence)
+        else:
+            self.workspace.deselect()
 
     def _export_dissection(self) -> None:
-        if self._workspace.view and wanted_dissection(self._workspace.view):
-            export_geojson(self, self._workspace, partial(bank_features, only="dissection"), "-macrodissect")
-        else:
-            self._workspace.failed.emit("Press Macrodissect first.")
+        if not wanted_dissection(self.view):
+            raise SlideBankError("Press Macrodissect first.")
+        export_geojson(self.workspace, partial(bank_features, only="dissection"), "-macrodissect")
 
     def _heat(self, name: str) -> None:
-        def work(bank: Bank, _: Monitor) -> tuple[Measurement, Values]:
-            if (found := measure(bank.view, name)).reason:
+        def work(view: EvidenceView) -> tuple[Measurement, Values]:
+            if (found := measure(view, name)).reason:
                 raise SlideBankError(found.reason)
-            return found, heat_map(bank.view, definitions()[name])
+            return found, heat_map(view, definitions()[name])
 
-        def show(result: tuple[Measurement, Values]) -> None:
-            (found, heat), layers, view = result, self._workspace.layers, self._workspace.view
-            assert layers and view
+        def show(found: Measurement, heat: Values) -> None:
             top = 100 if found.unit == "%" else max(float(np.nan_to_num(heat).max()), 1)
             self._show(found)
-            layers.show_heat(view.grid, heat / top, f"{found.label.lower()}, 0 to {quantity(top, found.unit)}")
-            self._workspace.said.emit(found.sentence)
-
-        self._workspace.run("Measuring", work, show, limited=True)
-
-    def _export(self) -> None:
-        if not (self._workspace.has_bank() and (bank := self._workspace.bank)):
-            return
-        path, _ = file_to_save(self, "Export Cells", bank.path.with_name(f"{bank.path.stem}-cells.csv"), CELL_FILES)
-        if path:
-
-            def work(limited: Bank, monitor: Monitor) -> None:
-                check_cell_file(path)
-                analyze(limited, "cells", monitor)
-                write_cells(limited.view, path, from_bounds=True)
-
-            self._workspace.run(
-                "Counting cells", work, lambda _: self._workspace.said.emit(f"Wrote {path.name}."), limited=True
+            self.layers.show_heat(
+                self.view.grid, heat / top, f"{found.label.lower()}, 0 to {quantity(top, found.unit)}"
             )
+            self.say(found.sentence)
+
+        self.measure(work, lambda result: show(*result))
+
+
+def _write_cells(bank: Bank, path: Path, monitor: Monitor) -> None:
+    check_cell_file(path)
+    analyze(bank, "cells", monitor)
+    write_cells(bank.view, path, from_bounds=True)
 
 
 def _item(name: str, found: Amount, tooltip: str) -> QTreeWidgetItem:

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from qtpy.QtCore import QStringListModel, Signal
-from qtpy.QtWidgets import QCheckBox, QCompleter, QMenu, QWidget, QWidgetAction
+from qtpy.QtWidgets import QCompleter, QMenu, QPlainTextEdit, QWidget, QWidgetAction
 
 from ...language import suggestions
-from ..controls import button, label, line_edit, row, stack, text_box, tip
+from ..controls import button, check_box, label, line_edit, row, stack, tip
 
 PROMPTS = {False: "Ask, or type a statement to check", True: "Ask the panel"}
 HELP = "Ask a question, paste a statement to have it checked, or search with: find fat"
@@ -33,10 +33,12 @@ class QuestionBox(QWidget):
         self.text.textEdited.connect(lambda typed: self.suggested.setStringList(suggestions(typed, 5)))
 
         self.options = line_edit("Such as: tumor; fat", self._enter)
-        self.panel = QCheckBox("Ask the panel")
-        self.panel.setToolTip(tip("Have answers checked for logic, against references and against the tissue. Slower."))
+        how = "Have answers checked for logic, against references and against the tissue. Slower."
+        self.panel = check_box("Ask the panel", how)
         self.panel.toggled.connect(lambda on: self.text.setPlaceholderText(PROMPTS[on]))
-        self.pasted = text_box("Other answers for the panel to weigh, one on each line", 3)
+        self.pasted = QPlainTextEdit(tabChangesFocus=True)
+        self.pasted.setPlaceholderText("Other answers for the panel to weigh, one on each line")
+        self.pasted.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 14)
         self.pasted.setEnabled(False)
         self.panel.toggled.connect(self.pasted.setEnabled)
         form = stack(QWidget(), label("Answers to choose from"), self.options, self.panel, self.pasted)
@@ -45,8 +47,7 @@ class QuestionBox(QWidget):
         self._popup, holder = QMenu(self), QWidgetAction(self)
         holder.setDefaultWidget(form)
         self._popup.addAction(holder)
-        more = button("▾", "Give answers to choose from, or ask the panel.", self._show_form)
-        more.setFixedWidth(22)
+        more = button("▾", "Give answers to choose from, or ask the panel.", self._show_form, width=22)
         stack(self, row(self.text, more, stretch=self.text))
 
     def give_back(self, typed: Typed) -> None:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
-from qtpy.QtWidgets import QComboBox, QInputDialog, QWidget
+from qtpy.QtWidgets import QInputDialog
 
+from ...core.progress import Monitor
 from ...evidence.bank import Bank
 from ...report import (
     Checklist,
@@ -20,12 +22,13 @@ from ...report.content import Content, content_of
 from ...report.request import save_with_slide
 from ...report.rows import Row
 from ...report.vocabulary import shipped_name
-from ..controls import button, file_to_open, file_to_save, menu_button, row, stack, tip
-from ..outline import Action, Line, Outline
-from ..pages import Refresher
+from ..controls import Action, Choice, row, stack, tip
+from ..dialogs import file_to_open, file_to_save
+from ..outline import Line, Outline
+from ..panel import Page
 from ..selection import Place, Selection, select_evidence, select_measured, select_signal
 from ..workspace import Workspace
-from .models import ModelsDialog
+from .options import ModelsDialog
 
 KINDS = "PDF (*.pdf);;Web page, with the audit trail (*.html);;Markdown (*.md);;JSON (*.json)"
 Shown = tuple[Report, Content] | None
@@ -35,34 +38,29 @@ def _with_content(bank: Bank, report: Report | None) -> Shown:
     return (report, content_of(bank.view, report)) if report else None
 
 
-class ReportPanel(QWidget):
+class ReportPanel(Page):
     def __init__(self, workspace: Workspace, models: ModelsDialog) -> None:
-        super().__init__()
-        self._workspace, self._models = workspace, models
+        super().__init__(workspace)
+        self._models, self._given = models, {"context": "", "draft": ""}
         self.report: Report | None = None
-        self._given = {"context": "", "draft": ""}
-        self.checklist = QComboBox()
-        self.checklist.setToolTip(tip("The checklist whose fields the report must fill."))
-        for name in checklist_names():
-            self.checklist.addItem(name.capitalize(), name)
-        self.write_button = button("Write Report", "Fill the checklist, and look for what is missing.", self._write)
-        self.save_button = button("Save…", "Save it as a PDF, a web page, Markdown or JSON.", self._save)
-        more = menu_button(
-            "Your own checklist, case context and a draft",
-            {
-                "Use Your Own Checklist…": self._add_checklist,
-                "Give Case Context…": partial(self._give, "context", "What is known of the case, as in 'Site: cecum'"),
-                "Give a Draft from Elsewhere…": partial(self._give, "draft", "A draft to check against the slide"),
-            },
-        )
-        self.fields = Outline("Choose a checklist and press Write Report. It is of the region chosen above.")
+        names = {name: name.capitalize() for name in checklist_names()}
+        self.checklist = Choice("The checklist whose fields the report must fill.", names)
+        how = "Fill the checklist for the region chosen above, and look for what is missing."
+        self.write_button = self.button("Write Report", how, self._write)
+        self.save_button = self.button("Save…", "Save it as a PDF, a web page, Markdown or JSON.", self._save)
+        actions: dict[str, Action] = {
+            "Use Your Own Checklist…": self._add_checklist,
+            "Give Case Context…": partial(self._give, "context", "What is known of the case, as in 'Site: cecum'"),
+            "Give a Draft from Elsewhere…": partial(self._give, "draft", "A draft to check against the slide"),
+        }
+        more = self.menu("Your own checklist, case context and a draft", actions)
+        self.fields = Outline("Choose a checklist and press Write Report.")
         stack(self, row(self.checklist, self.write_button, self.save_button, more, stretch=self.checklist), self.fields)
         workspace.bank_changed.connect(lambda: self._show(None))
         workspace.slide_changed.connect(lambda: self._given.update(context="", draft=""))
-        self._refresher = Refresher(workspace, self, self._reload)
-        self._show(None)
+        workspace.dissection_changed.connect(self.outdate)
 
-    def _reload(self) -> None:
+    def refresh(self) -> None:
         before = self.report and (self.report.time, self.report.checklist)
 
         def read(bank: Bank, _: object) -> tuple[Shown, Checklist | str | None]:
@@ -71,7 +69,7 @@ class ReportPanel(QWidget):
                 return _with_content(bank, report), None
             return _with_content(bank, report), shipped_name(report.checklist, bank.view.ontology) or report.checklist
 
-        self._workspace.run("Reading the report", read, lambda found: self._reopen(*found), limited=True)
+        self.workspace.run("Reading the report", read, lambda found: self._reopen(*found), limited=True)
 
     def _reopen(self, shown: Shown, checklist: Checklist | str | None) -> None:
         """So that Write Report writes the same report again."""
@@ -79,15 +77,14 @@ class ReportPanel(QWidget):
         if not (self.report and checklist):
             return
         self._given = {kind: getattr(self.report, kind) or text for kind, text in self._given.items()}
-        offered = [self.checklist.itemData(index) for index in range(self.checklist.count())]
-        if checklist not in offered:
+        if checklist not in self.checklist.values():
             self.checklist.addItem(self.report.checklist.title, checklist)
-        self.checklist.setCurrentIndex([*offered, checklist].index(checklist))
+        self.checklist.choose(checklist)
 
     def _add_checklist(self) -> None:
         if path := file_to_open(self, "Use Your Own Checklist", "Checklists (*.yaml *.yml)"):
             self.checklist.addItem(path.stem, str(path))
-            self.checklist.setCurrentIndex(self.checklist.count() - 1)
+            self.checklist.choose(str(path))
 
     def _give(self, kind: str, prompt: str) -> None:
         text, given = QInputDialog.getMultiLineText(self, kind.capitalize(), prompt, self._given[kind])
@@ -98,40 +95,31 @@ class ReportPanel(QWidget):
         models, checklist = self._models.chosen, self.checklist.currentData()
         write = partial(write_report, context=self._given["context"], draft=self._given["draft"])
         write = partial(write, text_image=models.text_image, llm=models.writer, llm_url=models.writer_url)
-        if self._workspace.may_contact(models.writer_url):
-            self._workspace.run(
-                "Writing",
-                lambda bank, monitor: _with_content(bank, write(bank, checklist, monitor)),
-                self._show,
-                limited=True,
-            )
+
+        def work(bank: Bank, monitor: Monitor) -> Shown:
+            return _with_content(bank, write(bank, checklist, monitor))
+
+        if self.workspace.may_contact(models.writer_url):
+            self.workspace.run("Writing", work, self._show, limited=True)
 
     def _save(self) -> None:
-        workspace, report = self._workspace, self.report
-        if not (workspace.bank and report):
-            return
-        path, _ = file_to_save(self, "Save Report", workspace.bank.path.with_suffix(".pdf"), KINDS)
-
-        def save(bank: Bank) -> list[str]:
-            assert path
+        def save(report: Report, path: Path, bank: Bank) -> str:
             bank = bank.within(report.region)  # a stroke or another region may be waiting its turn
-            return save_with_slide(bank, refresh_report(bank.view, report), path)
+            return " ".join([f"Saved {path.name}.", *save_with_slide(bank, refresh_report(bank.view, report), path)])
 
-        if path:
-            workspace.save(save, lambda warnings: workspace.said.emit(" ".join([f"Saved {path.name}.", *warnings])))
+        if self.report and (path := file_to_save(self, "Save Report", self.bank.path.with_suffix(".pdf"), KINDS)[0]):
+            self.workspace.save(partial(save, self.report, path), self.say)
 
     def _fill(self, field: ReportField) -> None:
         region = self.report.region if self.report else None
 
         def save(text: str) -> None:
-            self._workspace.save(
-                lambda bank: fill_field(bank.within(region), field.name, text), lambda _: self._refresher.outdate()
+            self.workspace.save(
+                lambda bank: fill_field(bank.within(region), field.name, text), lambda _: self.outdate()
             )
 
-        prompt = tip(f"{field.label}. It is marked as entered by you; leave it empty to clear it.")
-        dialog = self._workspace.input_dialog(self, "Fill In", prompt, save)
-        dialog.setTextValue(field.value if field.value and field.source == "user" else "")
-        dialog.open()
+        question = tip(f"{field.label}. It is marked as entered by you; leave it empty to clear it.")
+        self.workspace.prompt("Fill In", question, save, (field.source == "user" and field.value) or "").open()
 
     def _show(self, shown: Shown) -> None:
         unfolded = {line.heading: line.unfolded for line in self.fields.lines if line.children}
@@ -146,12 +134,13 @@ class ReportPanel(QWidget):
         yield Line(f"· {report.region}" if report.region else "", content.title)
         yield from map(Line, filter(None, [*dict.fromkeys([*content.warnings, *report.notices]), content.summary]))
         yield from map(self._row_line, [*content.case, *content.description])
-        select = self._workspace.selected.emit
         sections = {heading: list(map(self._row_line, rows)) for heading, rows in content.tables.items()}
         sections["Conflicts"] = list(map(Line, content.conflicts))
         sections[content.fields_title] = [
             Line(
-                one.caption, links={one.letter: partial(select, Selection(one.letter, (Place(one.box, one.caption),)))}
+                one.caption,
+                "",
+                {one.letter: partial(self.select, Selection(one.letter, (Place(one.box, one.caption),)))},
             )
             for one in content.fields
         ]
@@ -167,24 +156,24 @@ class ReportPanel(QWidget):
         return Line(f"{label}{one.for_author}{marks} {one.detail}".strip(), links=links, phrases=show)
 
     def _select(self, one: Row) -> None:
-        view, field, found = self._workspace.view, one.field, one.measurement
+        view, field, found = self.workspace.view, one.field, one.measurement
         if found and found.evidence:
-            selection = select_measured(found.label, found, found.method)
+            selection = select_measured(found)
         elif field and field.evidence:
             selection = select_evidence(field.label, field.evidence, caliper=field.caliper)
         elif view and one.signals:
             selection = select_signal(view, one.signals[0])
         else:
             selection = Selection(f"{one.label}: {one.value}", note=found.method if found else "")
-        self._workspace.selected.emit(selection)
+        self.select(selection)
 
     def _links(self, field: ReportField) -> dict[str, Action]:
         links: dict[str, Action] = {}
         signals = self.report.checklist.fields[field.name].shown_by if self.report else ()
         if field.places and not field.supported and len(signals) == 1:
-            look = self._workspace.look_wanted.emit
-            links["look"] = partial(look, signals[0], self._workspace.region, self._refresher.outdate)
+            look = self.workspace.look_wanted.emit
+            links["look"] = partial(look, signals[0], self.workspace.region, self.outdate)
         elif field.places:
             places = select_evidence(f"Places to look: {field.label}", field.places)
-            links["look"] = partial(self._workspace.selected.emit, places)
+            links["look"] = partial(self.select, places)
         return links | {"change" if field.supported else "fill in": partial(self._fill, field)}

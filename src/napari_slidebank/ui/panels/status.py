@@ -1,11 +1,17 @@
-"""How things stand, and the progress of any work. Neither changes its height."""
+"""How things stand, the progress of any work, and the one Undo and Redo. None changes its height."""
 
 import time
+from collections.abc import Callable
+from functools import partial
 
 from qtpy.QtWidgets import QProgressBar, QStackedWidget, QWidget
 
+from ...bank.work import Step, describe
 from ...core.progress import Event, Notice, Progress
-from ..controls import Message, button, label, row, stack, without_flags
+from ...evidence.bank import Bank
+from ...evidence.edit.editing import redo, undo
+from ..controls import Message, bind_keys, button, label, row, stack, tip, without_flags
+from ..panel import Panel
 from ..workspace import Workspace
 
 ERROR_STYLE = "color: #e8594f"
@@ -22,7 +28,6 @@ class StatusPanel(Message):
         workspace.evidence_changed.connect(self._describe)
         workspace.jobs.busy_changed.connect(self._follow_jobs)
         workspace.jobs.reported.connect(lambda event: self._say(event.text) if isinstance(event, Notice) else None)
-        self._describe()
 
     def _say(self, text: str, style: str = "") -> None:
         self.setText(without_flags(text), style)
@@ -71,3 +76,26 @@ class Footer(QStackedWidget):
             self.progress.setRange(0, event.total or 1)  # Qt shows no text on a bar without a range
             self.progress.setValue(event.done)
             self.progress.setFormat(f"{event.stage} %p%" if event.total else f"{event.stage}…")
+
+
+class UndoBar(Panel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.undo_button = self.button("Undo", "", partial(self._step, undo, "Took back"))
+        how = "Bring back what was undone (Ctrl+Shift+Z)."
+        self.redo_button = self.button("Redo", how, partial(self._step, redo, "Brought back"))
+        stack(self, row(self.undo_button, self.redo_button))
+        bind_keys(self, {"Ctrl+Z": self.undo_button.click, "Ctrl+Shift+Z": self.redo_button.click})
+        workspace.evidence_changed.connect(self._follow)
+        workspace.jobs.busy_changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        """While work runs, a step that is not saved yet may be the one to take back."""
+        view, busy = self.workspace.view, self.workspace.jobs.busy
+        last = view.work.steps[-1] if view and view.work.steps else None
+        self.undo_button.setEnabled(bool(view and (last or busy)))
+        self.undo_button.setToolTip(tip(f"Take back {describe(last) if last else 'your latest step'} (Ctrl+Z)."))
+        self.redo_button.setEnabled(bool(view and (view.can_redo or busy)))
+
+    def _step(self, move: Callable[[Bank], Step | None], verb: str) -> None:
+        self.workspace.save(move, lambda step: self.say(f"{verb} {describe(step)}." if step else ""))

@@ -1,1 +1,1 @@
-"""The window's views of a second section of the block."""
+"""Serial sections: carrying from another section of the block, and looking at both."""

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
-from qtpy.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from qtpy.QtCore import QEvent, QObject, Qt, Signal
 from qtpy.QtWidgets import QDockWidget, QWidget
 
 from ...bank.alignment import Alignment
@@ -15,10 +15,10 @@ from ...evidence.bank import Bank
 from ...evidence.colors import HIGHLIGHT, signal_color
 from ...evidence.serial.pictures import OtherSection
 from ...evidence.view import EvidenceView
-from ..controls import image_of
-from ..floating import canvas_of
+from ..canvas.floating import canvas_of
+from ..controls import image_of, timer
 from ..frame import Role
-from ..jobs import Jobs, explain
+from ..jobs import Jobs
 from ..workspace import Workspace
 from .pane import Pane
 
@@ -55,7 +55,7 @@ class Comparison(QObject):
 
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__(parent)
-        self._workspace, self.jobs, self.pane = workspace, Jobs(self), Pane(parent)
+        self._workspace, self.jobs, self.pane = workspace, Jobs(workspace), Pane(parent)
         self._owner, self.mode, self.opacity = parent, Mode.ALONE, 0.5
         self._alignment: Alignment | None = None
         self._loaded: Loaded | None = None
@@ -64,9 +64,8 @@ class Comparison(QObject):
         self.pane.hide()
         self.pane.installEventFilter(self)
         self.pane.moved.connect(self._move_camera)
-        self._settled = QTimer(self, singleShot=True, interval=SETTLE_MS)
-        self._settled.timeout.connect(self._render)
-        self.jobs.failed.connect(lambda error: workspace.failed.emit(explain(error)))
+        self._settled = timer(self, SETTLE_MS, self._render)
+        self.jobs.failed.connect(workspace.report_error)
         for changed in (workspace.zoomed, workspace.evidence_changed):
             changed.connect(self._follow_camera)
         workspace.redrawn.connect(self._show_lines)
@@ -119,9 +118,8 @@ class Comparison(QObject):
 
     def _follow_camera(self) -> None:
         if self.mode != Mode.ALONE and (layers := self._workspace.layers):
-            camera = layers.viewer.scene.camera
-            self.pane.center = np.array(layers.frame.to_level0(camera.center))
-            self.pane.zoom = camera.zoom * float(layers.frame.scale.mean())
+            self.pane.center = np.array(layers.frame.to_level0(layers.viewer.scene.camera.center))
+            self.pane.zoom = layers.screen_scale
             self._show_lines()
             self._settled.start()
 
@@ -139,12 +137,8 @@ class Comparison(QObject):
         self.pane.update()
 
     def _render(self) -> None:
-        bank, layers, view, alignment = (
-            self._workspace.bank,
-            self._workspace.layers,
-            self._workspace.view,
-            self._alignment,
-        )
+        workspace, alignment = self._workspace, self._alignment
+        bank, layers, view = workspace.bank, workspace.layers, workspace.view
         if self.mode == Mode.ALONE or not (bank and layers and view and alignment):
             return
         if self.jobs.busy:
@@ -154,7 +148,7 @@ class Comparison(QObject):
         box, zoom, loaded = seen.intersection(view.slide.box) or view.slide.box, self.pane.zoom, self._loaded
         shrink = min(zoom * self.pane.devicePixelRatioF(), 1, 2 * WHOLE_PX / max(box.width, box.height))
 
-        def work(_: object) -> tuple[Loaded, Pixels, list[Points]]:
+        def work() -> tuple[Loaded, Pixels, list[Points]]:
             own = loaded or _load(bank, alignment)
             return own, own.section.read(box, shrink), _tumor_lines(view, box, zoom)
 
@@ -165,4 +159,4 @@ class Comparison(QObject):
                 layers.put(layers.frame.stored_picture(Role.OTHER, pixels, box)).opacity = self.opacity
             self._show_lines()
 
-        self.jobs.run("Reading the other section", work, done)
+        self.jobs.request(work, done)

@@ -3,18 +3,18 @@
 import base64
 from typing import Any, NamedTuple
 
-from qtpy.QtCore import QAbstractTableModel, QModelIndex, Qt
-from qtpy.QtGui import QColor, QPixmap
+from qtpy.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt
+from qtpy.QtGui import QColor, QImage
 
 from ...evidence.amounts import number
 from ...studies.listing import Entry
 from ...studies.readable import STATE, Table
 from ...studies.results import STATUSES, Result
-from ..controls import tip, without_flags
+from ..controls import GRAY, shrunk, tip, without_flags
 
 Role = Qt.ItemDataRole
 SORTED_BY = Role.UserRole
-LOOK, FAINT = "Needs a look", "#8a9099"
+LOOK = "Needs a look"
 MARKS = {"signed off": "✔ signed off", "changed": "changed since sign-off"}
 
 
@@ -62,15 +62,11 @@ class StudyModel(QAbstractTableModel):
     def data(self, index: QModelIndex | Any, role: int = Role.DisplayRole) -> Any:
         row, column = index.row(), index.column()
         if role == Role.DecorationRole and column == 0 and (digest := self.table.groups[row][0].digest):
-            picture = QPixmap()
-            picture.loadFromData(base64.b64decode(digest.thumbnail))
-            return picture.scaled(
-                26, 26, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
-            )
+            return shrunk(QImage.fromData(base64.b64decode(digest.thumbnail)), QSize(26, 26))
         if role == Role.TextAlignmentRole and column in self.results:
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         if role == Role.ForegroundRole and column in self.results:
-            return QColor(FAINT) if self._cell(row, column).key == -1 else None
+            return QColor(GRAY) if self._cell(row, column).key == -1 else None
         if role not in (Role.DisplayRole, Role.ToolTipRole, SORTED_BY):
             return None
         text, key, more = self._cell(row, column)

@@ -5,21 +5,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from qtpy.QtCore import QModelIndex, QSize, QSortFilterProxyModel, Qt, QTimer
-from qtpy.QtWidgets import (
-    QAbstractItemView,
-    QComboBox,
-    QFileDialog,
-    QHBoxLayout,
-    QShortcut,
-    QStackedWidget,
-    QTabBar,
-    QTableView,
-    QWidget,
-)
+from qtpy.QtCore import QModelIndex, QSize, QSortFilterProxyModel, Qt
+from qtpy.QtWidgets import QStackedWidget, QTabBar, QTableView, QWidget
 
 from ...builder.options import BuildOptions
-from ...core.errors import SlideBankError
 from ...core.progress import Event, Monitor, Notice, Progress
 from ...studies.blocks import carry_study
 from ...studies.cases import case_column
@@ -34,24 +23,14 @@ from ...studies.saving import write_study
 from ...studies.table import study_rows
 from ...studies.task import Job, Outcome
 from ...studies.working import analyze_study, build_waiting, spare_workers, teach_study
-from ..controls import (
-    button,
-    file_to_open,
-    file_to_save,
-    label,
-    line_edit,
-    menu_button,
-    row,
-    stack,
-    tip,
-    without_flags,
-)
+from ..controls import Action, Choice, bind_keys, label, line_edit, row, stack, timer, tip, without_flags
+from ..dialogs import file_to_open, file_to_save, folder_to_open
 from ..jobs import Jobs, explain
+from ..panel import Panel
 from ..workspace import Workspace
 from .compare import ComparePanel
 from .model import LOOK, SORTED_BY, StudyModel, why_look
-from .opening import open_part
-from .questions import QuestionsPanel
+from .questions import QuestionsPanel, open_part
 
 NEXT_KEY, SETTLE_MS, WIDEST_TEXT_PX = "J", 1500, 170
 TABLES = "Spreadsheet (*.xlsx);;Table (*.csv)"
@@ -77,39 +56,37 @@ def _listing(folder: Path, by: str, monitor: Monitor) -> tuple[list[Entry], dict
     return entries, units, table
 
 
-class StudyPanel(QWidget):
+class StudyPanel(Panel):
     def __init__(self, workspace: Workspace, options: Callable[[], tuple[BuildOptions, bool]]) -> None:
         """`options` gives the build's, and whether to apply color profiles."""
-        super().__init__()
-        self._workspace, self._options, self.entries = workspace, options, list[Entry]()
+        super().__init__(workspace)
+        self._options, self.entries = options, list[Entry]()
         self.folder: Path | None = None
         # Long work has a queue of its own, so that the list stays current and slides can be reviewed meanwhile.
         self.jobs, self.long_jobs, self.message = Jobs(self), Jobs(self), label(START)
-        self.model, self.sorted, table = StudyModel(), QSortFilterProxyModel(self), QTableView()
-        self.table = table
+        self.model, self.sorted, self.table = StudyModel(), QSortFilterProxyModel(self), QTableView()
         self.sorted.setSourceModel(self.model)
         self.sorted.setSortRole(SORTED_BY)
         self.sorted.setFilterKeyColumn(-1)
         self.sorted.setFilterCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        table = self.table
         table.setModel(self.sorted)
         table.setSortingEnabled(True)
-        table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         table.setWordWrap(False)
         table.verticalHeader().hide()
         table.verticalHeader().setDefaultSectionSize(28)
-        table.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        table.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         table.horizontalHeader().setResizeContentsPrecision(50)
         table.clicked.connect(self._clicked)
         self.filter = line_edit("Filter")
         self.filter.textChanged.connect(self.sorted.setFilterFixedString)
         self.filter.textChanged.connect(self._follow_rows)
-        self.rows = QComboBox()
-        self.rows.setToolTip(tip("What the table has a row for, here and when it is saved"))
-        self.rows.setMinimumWidth(170)
+        self.rows = Choice("What the table has a row for, here and when it is saved", letters=14)
         self.rows.activated.connect(self.refresh)
         self.compare = ComparePanel(self.jobs, self.chosen)
         self.compare.opened.connect(partial(open_part, workspace))
-        self.compare.wrote.connect(lambda path: self._say(f"Wrote {path.name}."))
+        self.compare.said.connect(self._say)
         self.questions = QuestionsPanel(workspace, self.jobs, self.chosen)
         self.questions.plotted.connect(self._plot)
         self.tabs, self.pages = QTabBar(self), QStackedWidget(self)
@@ -120,54 +97,41 @@ class StudyPanel(QWidget):
         self.tabs.currentChanged.connect(self.pages.setCurrentIndex)
         self.tabs.currentChanged.connect(self._follow_rows)
         self.message.setWordWrap(False)
-        stack(self, self._buttons(), row(self.tabs, self.message, stretch=self.message), self.pages, stretch=self.pages)
-        self._soon = QTimer(self, singleShot=True, interval=SETTLE_MS)
-        self._soon.timeout.connect(self.refresh)
-        workspace.evidence_changed.connect(self._soon.start)
+        top = row(*self._buttons(), self.filter, stretch=self.filter)
+        stack(self, top, row(self.tabs, self.message, stretch=self.message), self.pages, stretch=self.pages)
+        workspace.evidence_changed.connect(timer(self, SETTLE_MS, self.refresh).start)
         self.long_jobs.busy_changed.connect(lambda busy: self.build_button.setText("Stop" if busy else "Build All"))
         for jobs in (self.jobs, self.long_jobs):
             jobs.failed.connect(lambda error: self._say(explain(error)))
         self.long_jobs.reported.connect(self._report)
         self.jobs.reported.connect(self._report_if_long)
-        QShortcut(NEXT_KEY, self).activated.connect(self.next_button.click)
+        bind_keys(self, {NEXT_KEY: self.next_button.click})
 
     def sizeHint(self) -> QSize:
         return QSize(800, 280)
 
-    def _buttons(self) -> QHBoxLayout:
-        self.build_button = button("Build All", "Build what is new or has changed, while you review.", self._build)
-        self.next_button = button(f"Next ({NEXT_KEY})", "Open the next slide that is not signed off.", self._next)
-        self.sign_button = button(
-            "Sign Off", "Say that you have checked the open slide. A change withdraws that.", self._sign
-        )
-        self.export_button = button("Save Table…", "As a workbook to read, or as CSV for scripts.", self._export)
-        more = menu_button(
-            "Add slides, and work on all",
-            {
-                "Add a Folder of Slides…": lambda: self._add(self._choose_folder("A Folder of Slides")),
-                "Add a Slide List…": lambda: self._add(
-                    file_to_open(self, "A Slide List", "Tables (*.xlsx *.csv *.tsv *.txt)")
-                ),
-                "Open a Study…": lambda: self.open(self._choose_folder("Open a Study")),
-                "Withdraw the Open Slide's Sign-Off": partial(self._sign, withdraw=True),
-                "Apply My Edits' Lesson to the Rest": lambda: self._work(partial(teach_study, self.entries)),
-                "Carry From Each Block's H&&E": lambda: self._work(partial(carry_study, self.entries)),
-                "Count All Cells on All": lambda: self._work(partial(analyze_study, self.entries, "cells")),
-                "Find Mitoses on All": lambda: self._work(partial(analyze_study, self.entries, "mitoses")),
-            },
-        )
+    def _buttons(self) -> list[QWidget]:
+        how = "Build what is new or has changed, while you review."
+        self.build_button = self.button("Build All", how, self._build)
+        self.next_button = self.button(f"Next ({NEXT_KEY})", "Open the next slide that is not signed off.", self._next)
+        how = "Say that you have checked the open slide. A change withdraws that."
+        self.sign_button = self.button("Sign Off", how, self._sign)
+        self.export_button = self.button("Save Table…", "As a workbook to read, or as CSV for scripts.", self._export)
+        lists = "Tables (*.xlsx *.csv *.tsv *.txt)"
+        actions: dict[str, Action] = {
+            "Add a Folder of Slides…": lambda: self._add(folder_to_open(self, "A Folder of Slides")),
+            "Add a Slide List…": lambda: self._add(file_to_open(self, "A Slide List", lists)),
+            "Open a Study…": lambda: self.open(folder_to_open(self, "Open a Study")),
+            "Withdraw the Open Slide's Sign-Off": partial(self._sign, withdraw=True),
+            "Apply My Edits' Lesson to the Rest": lambda: self._work(partial(teach_study, self.entries)),
+            "Carry From Each Block's H&&E": lambda: self._work(partial(carry_study, self.entries)),
+            "Count All Cells on All": lambda: self._work(partial(analyze_study, self.entries, "cells")),
+            "Find Mitoses on All": lambda: self._work(partial(analyze_study, self.entries, "mitoses")),
+        }
+        more = self.menu("Add slides, and work on all", actions)
         more.setText("Study •••")
         more.setFixedWidth(84)
-        return row(
-            more,
-            self.build_button,
-            self.next_button,
-            self.sign_button,
-            self.rows,
-            self.export_button,
-            self.filter,
-            stretch=self.filter,
-        )
+        return [more, self.build_button, self.next_button, self.sign_button, self.rows, self.export_button]
 
     def shown(self) -> list[Entry]:
         """The slides of the rows, as sorted and filtered."""
@@ -201,18 +165,13 @@ class StudyPanel(QWidget):
         self._say_why(self._groups()[index][0] if index >= 0 else None)
 
     def _show(self, units: dict[str, str], table: Table) -> None:
-        by = self.rows.currentData()
-        self.rows.clear()
-        for unit, text in units.items():
-            self.rows.addItem(text, unit)
-        self.rows.setCurrentIndex(max(self.rows.findData(by), 0))
+        self.rows.offer(units)
         headings = self.model.headings
         sorted_by = headings[min(self.sorted.sortColumn(), len(headings) - 1)] if self.model.rowCount() else LOOK
         order = self.sorted.sortOrder() if sorted_by != LOOK else Qt.SortOrder.AscendingOrder
         self.model.show(table)
-        self.table.sortByColumn(
-            self.model.headings.index(sorted_by if sorted_by in self.model.headings else LOOK), order
-        )
+        headings = self.model.headings
+        self.table.sortByColumn(headings.index(sorted_by if sorted_by in headings else LOOK), order)
         self.table.resizeColumnsToContents()
         for column in range(len(table.texts)):
             self.table.setColumnWidth(column, min(self.table.columnWidth(column), WIDEST_TEXT_PX))
@@ -234,7 +193,7 @@ class StudyPanel(QWidget):
         self.tabs.setCurrentIndex(self.pages.indexOf(self.compare))
 
     def _mark_open(self) -> int:
-        bank, region, groups = self._workspace.bank, self._workspace.region, self._groups()
+        bank, region, groups = self.workspace.bank, self.workspace.region, self._groups()
         own = [index for index, group in enumerate(groups) if bank and any(one.bank == bank.path for one in group)]
         index = next((index for index in own if any(one.within == region for one in groups[index])), [*own, -1][0])
         self.table.selectRow(index)
@@ -255,33 +214,26 @@ class StudyPanel(QWidget):
         if isinstance(event, Progress) and event.total > 3:
             self._report(event)
         elif isinstance(event, Notice):  # such as the rows that a new list has dropped
-            self._workspace.said.emit(event.text)
-
-    def _choose_folder(self, title: str) -> Path | None:
-        return Path(name) if (name := QFileDialog.getExistingDirectory(self, title)) else None
+            self.say(event.text)
 
     def _add(self, source: Path | None) -> None:
-        if source and (folder := self.folder or self._choose_folder("Where to Keep the Study's Banks")):
+        if source and (folder := self.folder or folder_to_open(self, "Where to Keep the Study's Banks")):
             self.jobs.run("Adding", partial(enroll, folder, source), lambda _: self.open(folder))
 
     def _build(self) -> None:
         if self.long_jobs.busy:
             self.long_jobs.cancel()
             return
-        try:
-            options, icc = self._options()
-        except SlideBankError as error:
-            self._say(str(error))
-            return
-        if (folder := self.folder) and self._workspace.may_contact(options.vlm_url):
+        options, icc = self._options()
+        if (folder := self.folder) and self.workspace.may_contact(options.vlm_url):
             self._work(partial(build_waiting, Job(out=folder, options=options, icc=icc)))
 
     def _work(self, work: Callable[..., list[Outcome]]) -> None:
         def done(outcomes: list[Outcome]) -> None:
             self.refresh()
-            self._workspace.limit_to(self._workspace.region)  # the open slide may be among them
+            self.workspace.limit_to(self.workspace.region)  # the open slide may be among them
             if failed := [f"{one.member.slide.name}: {one.error}" for one in outcomes if one.error]:
-                self._workspace.failed.emit(f"{len(failed)} of {len(outcomes)} slides failed. {failed[0]}")
+                self.workspace.failed.emit(f"{len(failed)} of {len(outcomes)} slides failed. {failed[0]}")
 
         self.long_jobs.run("Starting", lambda monitor: work(monitor, workers=spare_workers()), done, self.refresh)
 
@@ -292,26 +244,26 @@ class StudyPanel(QWidget):
 
     def _open(self, entry: Entry, result: Result | None = None) -> None:
         if entry.bank and entry.digest:
-            open_part(self._workspace, entry.bank, entry.part or (entry.within if result else None), result)
+            open_part(self.workspace, entry.bank, entry.part or (entry.within if result else None), result)
         else:
-            self._workspace.go_to(entry.slide)
+            self.workspace.go_to(entry.slide)
         self._say_why(entry)
 
     def _next(self) -> None:
         """A sign-off is of a whole slide, so this passes over its other cores and regions."""
         banks = {one.bank: one for one in self.shown() if one.bank}
-        order, bank = list(banks), self._workspace.bank
+        order, bank = list(banks), self.workspace.bank
         at = order.index(bank.path) if bank and bank.path in banks else -1
         waiting = (path for path in order[at + 1 :] + order[: max(at, 0)] if banks[path].state in ("built", "changed"))
         if path := next(waiting, None):
-            self._workspace.go_to(path)
+            self.workspace.go_to(path)
             self._say_why(banks[path])
             self._mark_open()
         else:
             self.message.setText("No other slide awaits a look.")
 
     def _sign(self, withdraw: bool = False) -> None:
-        self._workspace.save(lambda bank: sign_off(bank, withdraw=withdraw), lambda _: self.refresh())
+        self.workspace.save(lambda bank: sign_off(bank, withdraw=withdraw), lambda _: self.refresh())
 
     def _export(self) -> None:
         if not (folder := self.folder):

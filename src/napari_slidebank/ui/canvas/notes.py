@@ -6,18 +6,17 @@ import numpy as np
 import shapely
 from qtpy.QtCore import QPointF, Qt
 from qtpy.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen, QPolygonF
-from qtpy.QtWidgets import QLineEdit, QMenu, QWidget
+from qtpy.QtWidgets import QLineEdit, QWidget
 
 from ...bank.records import Point
 from ...bank.work import Note
 from ...evidence.colors import NOTE_COLOR
 from ...evidence.edit import notes
-from ..controls import label, stack, tip
-from ..floating import Floating, canvas_of
+from ..controls import Action, label, menu_of, stack, tip
 from ..frame import Vertices
-from ..sketching import ARROW_PX, Gesture
-from ..toolbox import Toolbox
+from ..tools import ARROW_PX, Gesture, Toolbox
 from ..workspace import Workspace
+from .floating import Floating, canvas_of
 
 HOW = "Drag an arrow to what you want to point out, or click it. Then write your note."
 SHORTEST_ARROW_PX, WIDEST_TEXT_PX = 24, 200
@@ -27,9 +26,10 @@ ARROW = np.array([(0, 0), (13, 5.5), (13, 1.1), (np.inf, 1.1), (np.inf, -1.1), (
 class NoteLabel(Floating):
     """From afar, and without words, it is just the note's number."""
 
-    def __init__(self, workspace: Workspace, note: Note) -> None:
+    def __init__(self, workspace: Workspace, note: Note, edit: Action) -> None:
         super().__init__(workspace)
-        self.note, self.menu, self.words = note, QMenu(self), label()
+        remove = partial(workspace.save, partial(notes.remove_note, number=note.number))
+        self.note, self.menu, self.words = note, menu_of(self, {"Edit…": edit, "Remove": remove}), label()
         self.words.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.words.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
         stack(self, self.words)
@@ -62,7 +62,7 @@ class Notes(QWidget):
         self.labels: list[NoteLabel] = []
         self._arrows: list[QPolygonF] = []
         self._tools = tools
-        self.button = tools.add("Note", HOW, Gesture.ARROW, self._add)
+        self.button = tools.add("Note", HOW, Gesture.ARROW, lambda arrow: self._write("", *arrow.coords))
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.hide()
         workspace.destroyed.connect(self.deleteLater)
@@ -85,11 +85,7 @@ class Notes(QWidget):
         self._place()
 
     def _label(self, note: Note) -> NoteLabel:
-        made, remove = NoteLabel(self._workspace, note), partial(notes.remove_note, number=note.number)
-        edit = partial(self._write, note.text, note.tail, note.tip, note.number)
-        made.menu.addAction("Edit…").triggered.connect(lambda: edit())
-        made.menu.addAction("Remove").triggered.connect(lambda: self._workspace.save(remove))
-        return made
+        return NoteLabel(self._workspace, note, partial(self._write, note.text, note.tail, note.tip, note.number))
 
     def _place(self) -> None:
         layers, self._arrows = self._workspace.layers, []
@@ -117,15 +113,11 @@ class Notes(QWidget):
                 painter.strokePath(path, QPen(QColor("white"), 2.5))  # so that it shows on dark nuclei too
                 painter.fillPath(path, QColor(*NOTE_COLOR))
 
-    def _add(self, arrow: shapely.LineString) -> None:
-        self._write("", *arrow.coords)
-
     def _write(self, text: str, tail: Point, point: Point, number: int | None = None) -> None:
         def save(text: str) -> None:
             self._workspace.save(lambda bank: notes.write_note(bank, text, point, tail, number))
 
-        dialog = self._workspace.input_dialog(self.window(), "Note", "What does the arrow show?", save)
-        dialog.setTextValue(text)
+        dialog = self._workspace.prompt("Note", "What does the arrow show?", save, text)
         for field in dialog.findChildren(QLineEdit):
             field.setMaxLength(notes.LONGEST_TEXT)
         dialog.finished.connect(self._tools.put_down)

@@ -1,22 +1,27 @@
-"""An answer and the evidence behind it, as lines to unfold and click."""
+"""Answers, checked claims and the evidence behind them, as lines to unfold and click."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
 from ...answer.check import Evidence
-from ...answer.panel import LogNode, PanelAnswer, log_tree
+from ...answer.panel import CheckedClaim, LogNode, PanelAnswer, log_tree
 from ...answer.records import Answer, Clause
+from ...core.boxes import Pixels
 from ...evidence.colors import STATUS_COLORS
 from ...evidence.view import EvidenceView
-from ..controls import hex_color
-from ..outline import Action, Line, Picture
-from ..pictures import thumbnail_of
-from ..selection import Selection, select_evidence, select_signal
+from ..controls import Action, hex_color
+from ..outline import Line, Picture
+from ..selection import Place, Selection, select_evidence
 from ..workspace import Workspace
 
 BRANCHES = {"global": "Whole slide", "anchor": "Anchors", "patch": "Patches"}
 MOST_PICTURES = 7
+VERDICT_COLORS = {
+    "supported": "#009e73",
+    "contradicted": "#d55e00",
+    "unverifiable": hex_color(STATUS_COLORS["unknown"]),
+}
 
 
 def select_answer(answer: Answer) -> Selection:
@@ -34,13 +39,24 @@ def select_clause(answer: Answer, clause: Clause) -> Selection:
 
 
 def pictures_of(workspace: Workspace, selection: Selection) -> list[Picture]:
+    def read(place: Place) -> Pixels | None:
+        return place.thumbnail(workspace.view, workspace.slide) if workspace.view else None
+
     return [
-        Picture(
-            cache(partial(thumbnail_of, workspace, place)),
-            partial(workspace.selected.emit, replace(selection, start=index, jump=True)),
-        )
-        for index, place in enumerate(selection.places[:MOST_PICTURES])
+        Picture(cache(partial(read, place)), partial(workspace.selected.emit, replace(selection, start=i, jump=True)))
+        for i, place in enumerate(selection.places[:MOST_PICTURES])
     ]
+
+
+def claim_line(workspace: Workspace, claim: CheckedClaim) -> Line:
+    signals = [claim.signal] if claim.signal else []
+    selection = select_evidence(f"{claim.reading}: {claim.verdict}", claim.evidence, signals, claim.caliper)
+    link = "where to look" if claim.verdict == "unverifiable" else "show"
+    links: dict[str, Action] = {link: partial(workspace.selected.emit, selection)} if claim.evidence else {}
+    reading = f"{claim.reading.rstrip('.')}. "
+    text = f"Read as “{reading[:-2]}”. " + claim.reason.removeprefix(reading)
+    pictures = pictures_of(workspace, selection)
+    return Line(text, claim.verdict.capitalize(), links, color=VERDICT_COLORS[claim.verdict], pictures=pictures)
 
 
 def answer_details(workspace: Workspace, view: EvidenceView, answer: Answer) -> list[Line]:
@@ -61,7 +77,7 @@ def _log_lines(workspace: Workspace, nodes: Sequence[LogNode]) -> list[Line]:
     return lines
 
 
-def evidence_lines(workspace: Workspace, selection: Selection, evidence: Sequence[Evidence]) -> list[Line]:
+def _evidence_lines(workspace: Workspace, selection: Selection, evidence: Sequence[Evidence]) -> list[Line]:
     lines = []
     for item in evidence:
         shown = selection.starting_at(item.id)
@@ -89,19 +105,14 @@ def _trace_lines(workspace: Workspace, view: EvidenceView, answer: Answer) -> li
         if items := [item for item in answer.evidence if item.level == level]:
             votes = _shares(answer.branches.get(items[0].level, {}))
             text = ": ".join(filter(None, ["" if level == "global" else f"({len(items)})", votes]))
-            lines.append(Line(text, heading, children=evidence_lines(workspace, select_answer(answer), items)))
+            lines.append(Line(text, heading, children=_evidence_lines(workspace, select_answer(answer), items)))
     if answer.scores:
         lines.append(Line(f"{_shares(answer.scores)}, by the {answer.examiner} examiner", "Together"))
     return lines
 
 
 def _signal_line(workspace: Workspace, view: EvidenceView, answer: Answer, signal: str) -> Line:
-    def show() -> None:
-        if workspace.view and signal in workspace.view.findings:
-            workspace.selected.emit(select_signal(workspace.view, signal))
-
-    status = answer.signals[signal]
-    now = view.findings.get(signal)
+    status, now, show = answer.signals[signal], view.findings.get(signal), partial(workspace.show_signal, signal)
     shown = now.shown_status.lower() if now and now.status == status else status
     return Line("", links={f"{view.label(signal)}: {shown}": show}, color=hex_color(STATUS_COLORS[status]))
 

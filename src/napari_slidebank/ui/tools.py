@@ -1,18 +1,24 @@
-"""Drawing on the slide with the mouse. It gives geometry in level-0 pixels, and knows nothing of what that is for."""
+"""Drawing on the slide with the mouse. A tool gives geometry in level-0 pixels, and knows nothing of what it is for."""
 
+import math
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
+from functools import partial
 from typing import Any
 
 import numpy as np
 import shapely
+from qtpy.QtCore import QObject
+from qtpy.QtWidgets import QPushButton, QShortcut
 
 from ..bank.records import Point
 from ..evidence.colors import HIGHLIGHT
+from .controls import button, slider
 from .frame import Role
 from .layer_data import geometry_data
 from .layers import SlideLayers
 from .legend import Key, Mark
+from .workspace import Workspace
 
 IN_HAND = Key(Mark.LINE, HIGHLIGHT, "your tool")
 CLICK_PX = 4  # a press that moves further is a drag
@@ -24,11 +30,12 @@ class Gesture(Enum):
     BRUSH = auto()
     POLYGON = auto()  # by its corners, or freehand in one drag
     CLICK = auto()
+    BOX = auto()
     LINE = auto()
     ARROW = auto()  # a line, or a click on what it points at
 
 
-STRAIGHT = (Gesture.LINE, Gesture.ARROW)
+STRAIGHT = (Gesture.BOX, Gesture.LINE, Gesture.ARROW)
 
 
 class Sketcher:
@@ -58,8 +65,8 @@ class Sketcher:
         return had
 
     def close_polygon(self) -> None:
-        corners, self._corners = self._corners, []
-        self._finish(_enclosed(corners))
+        polygon, self._corners = shapely.Polygon(self._corners if len(self._corners) > 2 else None), []
+        self._finish(shapely.make_valid(polygon, method="structure", keep_collapsed=False))
 
     def _pan_while_held(self, _: object) -> Iterator[None]:
         self._panning = self.layer.mouse_pan = True
@@ -79,6 +86,8 @@ class Sketcher:
         line = shapely.LineString([path[0], *path])
         if self._gesture == Gesture.BRUSH:
             return line.buffer(self._brush_px() / 2 * self._screen_px, 6).simplify(self._screen_px / 4)
+        if self._gesture == Gesture.BOX:
+            return shapely.box(*path[0], *path[-1])
         return shapely.LineString([path[0], path[-1]]) if self._gesture in STRAIGHT else line
 
     def _show(self, *live: shapely.Geometry) -> None:
@@ -114,9 +123,7 @@ class Sketcher:
 
     def _add_corners(self, path: list[Point]) -> None:
         is_freehand = len(path) > 1 and not self._corners
-        is_back = (
-            len(self._corners) > 2 and np.hypot(*np.subtract(path[-1], self._corners[0])) < CLOSING_PX * self._screen_px
-        )
+        is_back = len(self._corners) > 2 and math.dist(path[-1], self._corners[0]) < CLOSING_PX * self._screen_px
         self._corners += path[:-1] if is_back else path
         if is_freehand or is_back:
             self.close_polygon()
@@ -130,6 +137,55 @@ class Sketcher:
             self._done(shape)
 
 
-def _enclosed(corners: list[Point]) -> shapely.Geometry:
-    polygon = shapely.Polygon(corners if len(corners) > 2 else None)
-    return shapely.make_valid(polygon, method="structure", keep_collapsed=False)
+class Toolbox(QObject):
+    """The buttons that hand the mouse to a tool. At most one is down."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace, self._buttons = workspace, list[QPushButton]()
+        self._sketcher: Sketcher | None = None
+        self._escape = QShortcut("Esc", workspace.dock, enabled=False)  # it is napari's while no tool is in hand
+        self._escape.activated.connect(self._back_out)
+        how = "The width of the brush and the eraser on the screen. [ and ] change it."
+        self.size = slider("Brush size", how, 32, (4, 160))
+        workspace.bank_changed.connect(self.put_down)
+        workspace.building.connect(self.put_down)
+        workspace.jobs.busy_changed.connect(self._follow_jobs)
+
+    def add(self, text: str, how: str, gesture: Gesture, done: Callable[[Any], object]) -> QPushButton:
+        workspace = self._workspace
+
+        def pick() -> None:
+            wanted = made.isChecked()
+            self.put_down()
+            if wanted and workspace.require(workspace.bank) and workspace.layers:
+                made.setChecked(True)
+                self._escape.setEnabled(True)
+                self._sketcher = Sketcher(workspace.layers, gesture, self.size.value, use)
+                workspace.said.emit(f"{how} Hold the space bar to pan; Esc puts the tool down.")
+
+        def use(shape: shapely.Geometry) -> None:
+            workspace.guarded(partial(done, shape))()
+
+        made = button(text, how, workspace.guarded(pick))
+        made.setCheckable(True)
+        self._buttons.append(made)
+        return made
+
+    def put_down(self) -> None:
+        for one in self._buttons:
+            one.setChecked(False)
+        self._escape.setEnabled(False)
+        sketcher, self._sketcher = self._sketcher, None
+        if sketcher and (layers := self._workspace.layers):
+            layers.remove(Role.SKETCH)
+            layers.restyle(editing=False)
+            layers.select_slide()
+
+    def _back_out(self) -> None:
+        if not (self._sketcher and self._sketcher.drop_corners()):
+            self.put_down()
+
+    def _follow_jobs(self, busy: bool) -> None:
+        if self._sketcher and not busy:
+            self._sketcher.forget_pending()

@@ -1,0 +1,1 @@
+"""What lies on napari's canvas, and what the dock hears from it."""
