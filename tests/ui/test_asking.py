@@ -4,7 +4,6 @@ import threading
 from contextlib import contextmanager
 
 import pytest
-from napari_slidebank.ui.panels.review import FindingDialog
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QMessageBox
 from statuses import with_points
@@ -12,6 +11,7 @@ from vlm.scripted import serving
 
 from napari_slidebank.evidence.bank import Bank
 from napari_slidebank.models.vlm.setup import VlmSetup
+from napari_slidebank.ui.panels.findings import FindingDialog
 from napari_slidebank.ui.selection import Place
 
 QUESTION, LINK = "Is there perineural invasion?", "ask a vision-language model"

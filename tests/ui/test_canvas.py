@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 import shapely
 from docks import LEFT
-from napari_slidebank.ui.sketching import Gesture
 from qtpy.QtCore import QPoint, Qt
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication
@@ -15,6 +14,7 @@ from shapes import middle_of
 from napari_slidebank import open_bank
 from napari_slidebank.evidence.colors import STATUS_COLORS
 from napari_slidebank.ui import tracing
+from napari_slidebank.ui.tools import Gesture
 
 
 def boxes_drawn(user):

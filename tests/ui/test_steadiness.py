@@ -1,9 +1,23 @@
 """The dock holds still. This has a module of its own, so that its window is new."""
 
+import threading
+
 from docks import DockUser
-from qtpy.QtCore import QEvent, QObject, QPoint
+from qtpy.QtCore import QEvent, QObject, QPoint, QThreadPool
 from qtpy.QtGui import QWindow
 from qtpy.QtWidgets import QApplication
+
+from napari_slidebank.ui.jobs import Jobs
+
+
+def test_no_queue_waits_for_the_threads_of_others(qtbot):
+    owner, count, met = QObject(), QThreadPool.globalInstance().maxThreadCount() + 1, []
+    barrier = threading.Barrier(count, timeout=30)
+    queues = [Jobs(owner) for _ in range(count)]
+    for jobs in queues:
+        jobs.request(barrier.wait, met.append)
+    qtbot.waitUntil(lambda: not any(jobs.busy for jobs in queues), timeout=60_000)
+    assert len(met) == count
 
 
 class WindowWatcher(QObject):

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from qtpy.QtCore import QCoreApplication, QObject, Qt, Signal
+from qtpy.QtCore import QCoreApplication, QObject, Qt, QThreadPool, Signal
 from superqt.utils import create_worker
 
 from ..core.errors import SlideBankError, not_installed
@@ -122,6 +122,8 @@ class Jobs(QObject):
     def _start(self) -> None:
         self.busy_changed.emit(True)
         self.reported.emit(Progress(self._queue[0].name))
+        if pool := QThreadPool.globalInstance():  # it has a thread for each core, and no queue may wait for another
+            pool.setMaxThreadCount(max(pool.maxThreadCount(), pool.activeThreadCount() + 1))
         create_worker(self._work, self._queue[0], _start_thread=True)
 
     def _work(self, job: Job) -> None:

@@ -14,7 +14,7 @@ from ..evidence.colors import RGB
 from . import layer_data
 from .display import HIGH_POWER, LINE_WIDTHS, ZOOM_PER_POWER, Display, Viewport
 from .frame import Frame, LayerData, Role, Vertices, role_of
-from .layer_data import rgba
+from .layer_data import KeyedShapes, rgba
 from .legend import KEYS, Key, Mark, keys_in_sight
 
 OPACITY = "slidebank_opacity"  # in a layer's metadata: the last that was given to it here
@@ -57,8 +57,8 @@ class LayerStack(Viewport):
         if from_reader is not None and tuple(from_reader.scale) == slide[1]["scale"]:
             kept = {Role.SLIDE: from_reader}
         else:
-            units = {one.name for one in self.viewer.layers if (one.units[0] == "pixel") == (self.frame.mpp is None)}
-            kept = {role: one for one in self.viewer.layers if (role := role_of(one)) in STANDING and one.name in units}
+            in_same_units = (one for one in self.viewer.layers if (one.units[0] == "pixel") == (not self.frame.mpp))
+            kept = {role: one for one in in_same_units if (role := role_of(one)) in STANDING}
         for layer in list(self.viewer.layers)[::-1]:
             is_same_file = layer.source.path and Path(layer.source.path).absolute() == self.frame.opened
             if (role_of(layer) or is_same_file) and layer not in kept.values():
@@ -76,16 +76,16 @@ class LayerStack(Viewport):
         role = Role(settings["metadata"]["slidebank_role"])
         if (layer := self.get(role)) is None:
             layer = Layer.create(values, settings, kind)
-            order = list(Role)
-            above = (
-                i for i, other in enumerate(self.viewer.layers) if role_of(other) in order[order.index(role) + 1 :]
-            )
+            higher = list(Role)[list(Role).index(role) + 1 :]
+            above = (index for index, other in enumerate(self.viewer.layers) if role_of(other) in higher)
             self.viewer.layers.insert(next(above, len(self.viewer.layers)), layer)
             self.select_slide()
         else:
             if changed := settings.keys() & {"edge_color", "text"}:
                 layer.visible = True  # a hidden layer keeps a slice of its old data, and fails when that is recolored
-            layer.data, layer.metadata[KEYS] = values, settings["metadata"][KEYS]
+            if kind == "shapes" or not np.array_equal(layer.data, values):
+                layer.data = values
+            layer.metadata[KEYS] = settings["metadata"][KEYS]
             _move(layer, settings)
             for name in changed:
                 setattr(layer, name, settings[name])
@@ -114,7 +114,7 @@ class LayerStack(Viewport):
                 self.viewer.layers.selection.active = layer
                 return
 
-    def set_shapes(self, role: Role, shapes: Sequence[tuple[Vertices, Key]]) -> None:
+    def set_shapes(self, role: Role, shapes: KeyedShapes) -> None:
         layer = self.get(role)
         shown = [vertices.tolist() for vertices in layer.data] if layer is not None else None
         if shown != [vertices.astype(np.float32).tolist() for vertices, _ in shapes]:
@@ -125,7 +125,7 @@ class LayerStack(Viewport):
             layer.metadata[KEYS] = []
             self.add_keys(layer, [key for _, key in shapes])
 
-    def add_shapes(self, role: Role, shapes: Sequence[tuple[Vertices, Key]]) -> None:
+    def add_shapes(self, role: Role, shapes: KeyedShapes) -> None:
         if shapes and (layer := self.get(role)) is not None:
             layer.add(
                 [vertices for vertices, _ in shapes],
@@ -140,7 +140,7 @@ class LayerStack(Viewport):
         layer.metadata[KEYS] = list(dict.fromkeys([*layer.metadata[KEYS], *keys]))
         self._changed()
 
-    def start_drawing(self, role: Role, mode: str, color: RGB) -> Any:
+    def start_drawing(self, role: Role, mode: str, color: RGB) -> None:
         """Hand the mouse to a layer for the user to draw on."""
         layer = self.get(role)
         if layer is None and role in (Role.POSITIVE, Role.NEGATIVE):
@@ -153,7 +153,6 @@ class LayerStack(Viewport):
         self.add_keys(layer, [Key(DRAWN_BY_USER[role], color, role.value.lower())])
         self.viewer.layers.selection.active = layer
         layer.mode = mode
-        return layer
 
     def fit_slide(self) -> None:
         self.viewer.fit_to_view(layers=[self.get(Role.SLIDE)])

@@ -100,10 +100,8 @@ class AskPanel(Outline):
                 found = partial(self._found, typed.text)
                 return run("Searching", lambda bank, monitor: search(bank, text, monitor, model=model), found)
         elif intent != "statement" and typed.candidates is None:
-            here = self._here()
-            return run(
-                "Answering", lambda bank, monitor: ask(bank, text, typed.options, monitor, here=here), self._answered
-            )
+            put: Callable[..., Answer] = partial(ask, here=self._here())
+            return run("Answering", lambda bank, monitor: put(bank, text, typed.options, monitor), self._answered)
         elif (zoo := self._models.chosen_zoo(workspace)) is not None:
             if intent == "statement":
                 return run("Checking", lambda bank, monitor: verify(bank, text, monitor, zoo=zoo), self._checked)
@@ -124,17 +122,15 @@ class AskPanel(Outline):
         self.show_lines(self._entries)
 
     def _found(self, title: str, result: SearchResult) -> None:
-        workspace = self._workspace
+        workspace, layers = self._workspace, self._workspace.require(self._workspace.layers)
         places = tuple(Place(hit.box, f"Score {hit.score:.2f}. A place to look, not a finding.") for hit in result.hits)
         selection = Selection(title, places, jump=False)
 
         def show() -> None:
-            assert workspace.layers and workspace.view
             workspace.selected.emit(selection)
-            workspace.layers.show_heat(workspace.view.grid, result.scaled_heat, "worse to better match")
+            layers.show_heat(workspace.require(workspace.view).grid, result.scaled_heat, "worse to better match")
 
-        assert workspace.layers
-        links: dict[str, Action] = {"heat map": show, "hide it": partial(workspace.layers.remove, Role.HEAT)}
+        links: dict[str, Action] = {"heat map": show, "hide it": partial(layers.remove, Role.HEAT)}
         found = Line("Places to look, not findings.", links=links, pictures=pictures_of(workspace, selection))
         self._add(_entry(title, workspace.region, [found, Line("", "Details", children=[Line(result.how)])]))
         show()
@@ -159,8 +155,7 @@ class AskPanel(Outline):
 
     def _show(self, answer: Answer) -> None:
         def show(found: Measurement | None) -> None:
-            selection = select_measured(found) if found else select_answer(answer)
-            self._workspace.selected.emit(selection)
+            self._workspace.selected.emit(select_measured(found) if found else select_answer(answer))
 
         view = self._workspace.view
         if view and answer.look in view.findings and answer.declined and not self._workspace.slide:
@@ -173,7 +168,6 @@ class AskPanel(Outline):
 
     def _exchange(self, answer: Answer) -> Line:
         workspace = self._workspace
-        assert workspace.view
         is_disputed = isinstance(answer, PanelAnswer) and answer.disputed
         said = Line(answer.answer, "Disputed" if is_disputed else "Provisional" if answer.provisional else "")
         said.links, said.pictures = self._links(answer), pictures_of(workspace, select_answer(answer))
@@ -182,7 +176,7 @@ class AskPanel(Outline):
         said.phrases = {
             one.text: partial(workspace.selected.emit, select_clause(answer, one)) for one in answer.clauses
         }
-        details = answer_details(workspace, workspace.view, answer)
+        details = answer_details(workspace, workspace.require(workspace.view), answer)
         asked = f"{answer.question} ({' / '.join(answer.options)})" if answer.options else answer.question
         return _entry(asked, None, [said, Line("", "Details", children=details)] if details else [said])
 

@@ -219,7 +219,8 @@ class MitosesPanel(Page):
         workspace.bank_changed.connect(self._forget)
 
     def _forget(self) -> None:
-        self.figures, self._pictures, self._hot_spot = [], {}, ()
+        self.figures, self._hot_spot = [], ()
+        self._pictures.clear()
         self.gallery.show_cards([])
         self.gallery.hint.setText("Press Find Mitoses, then call each candidate with Y or X.")
 
