@@ -17,6 +17,7 @@ from napari_slidebank.ui.selection import Place
 QUESTION, LINK = "Is there perineural invasion?", "ask a vision-language model"
 
 
+@pytest.mark.slow
 def test_thumbnails_are_read_off_the_windows_thread_and_text_stays_text(at_bank, monkeypatch):
     threads, read, strip = set(), Place.thumbnail, at_bank.dock.evidence.strip
     monkeypatch.setattr(Place, "thumbnail", lambda *given: threads.add(threading.get_ident()) or read(*given))
@@ -30,6 +31,7 @@ def test_thumbnails_are_read_off_the_windows_thread_and_text_stays_text(at_bank,
     assert "<b>stroma</b> <img src='x'>?" in at_bank.dock.ask.toPlainText()
 
 
+@pytest.mark.slow
 def test_a_clause_leads_to_its_patch_and_the_view_is_described(at_bank):
     user = at_bank
     answer = user.ask("Describe this slide")
@@ -68,6 +70,7 @@ def test_a_rejection_wins_and_is_undone_and_one_anchor_is_accepted(at_bank, samp
     assert [(one.anchor, one.status) for one in Bank(sample_bank.path).view.reviews] == [(anchor, "present")]
 
 
+@pytest.mark.slow
 def test_an_impression_is_settled_with_one_click(user, sample_bank):
     user.open(with_points(sample_bank).path)
     review = user.dock.evidence.review
@@ -82,6 +85,7 @@ def test_an_impression_is_settled_with_one_click(user, sample_bank):
     assert (user.rows()["Stroma"], user.rows()["Adipose tissue"]) == ("present (yours)", "absent (yours)")
 
 
+@pytest.mark.slow
 def test_a_refusal_takes_the_users_own_finding(at_bank):
     assert at_bank.ask("Is there perineural invasion?").declined
     at_bank.follow(at_bank.dock.ask, "enter your own finding")
@@ -110,6 +114,7 @@ def test_search_shows_a_heat_map_and_more_like_a_hit_and_downloads_no_model_unas
     assert "downloaded" in asked[0] and at_bank.dock.ask.box.text.text() == "find a zebra"
 
 
+@pytest.mark.slow
 def test_a_statement_is_checked_and_kept_and_the_panel_unfolds_its_log(at_bank, sample_bank):
     panel = at_bank.dock.ask
     at_bank.ask("There is no stroma. The margins are clear.")
@@ -131,6 +136,7 @@ def test_a_statement_is_checked_and_kept_and_the_panel_unfolds_its_log(at_bank, 
     assert at_bank.viewer.layers["Heat map"].data[..., 3].any()
 
 
+@pytest.mark.slow
 def test_an_unknown_answer_is_settled_with_one_click(user, sample_bank):
     user.open(sample_bank.path)
     assert "suspected tumor" in user.legend
@@ -154,6 +160,7 @@ def start_deciding(user, bank):
     return user.dock.look
 
 
+@pytest.mark.slow
 def test_a_key_for_each_field_and_enter_rule_tumor_out(user, undecided_bank):
     panel = start_deciding(user, undecided_bank)
     assert len(panel.fields) > 1 and panel.fields[0].box.contains(*user.middle)
@@ -176,6 +183,7 @@ def test_one_field_of_tumor_settles_the_slide(user, undecided_bank):
     assert undecided_bank.view.findings["tumor"].anchors[0].id == panel.fields[0].anchor
 
 
+@pytest.mark.slow
 def test_a_provisional_size_is_settled_with_one_click(user, undecided_bank):
     user.open(undecided_bank.path)
     assert user.ask("How large is the tumor?").provisional
@@ -184,6 +192,7 @@ def test_a_provisional_size_is_settled_with_one_click(user, undecided_bank):
     assert user.dock.ask.answers[-1].answer.startswith("The largest tumor focus")
 
 
+@pytest.mark.slow
 def test_a_guided_look_takes_the_same_keys_and_answers_the_question(user, sample_bank):
     user.open(sample_bank.path)
     user.activate()
@@ -215,6 +224,7 @@ def slow_work(user):
     user.wait()
 
 
+@pytest.mark.slow
 def test_what_is_typed_clicked_and_drawn_during_slow_work_outlives_cancel(at_bank):
     user, dock = at_bank, at_bank.dock
     with slow_work(user):
@@ -236,6 +246,7 @@ def dialog(monkeypatch, tmp_path, request):
     return request.getfixturevalue("at_bank").dock.vlm
 
 
+@pytest.mark.slow
 def test_a_declined_answer_leads_to_the_set_up_and_then_takes_one_click(dialog, at_bank):
     panel = at_bank.dock.ask
     assert at_bank.ask(QUESTION).declined

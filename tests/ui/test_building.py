@@ -106,6 +106,7 @@ def test_a_build_starts_at_the_view_shows_its_first_block_at_once_and_keeps_a_di
     assert kept.read_digest(user.workspace.bank.path)
 
 
+@pytest.mark.slow
 def test_a_missing_bank_or_pixel_size_is_asked_for(user, tmp_path):
     dock = user.dock
     for pressed in (dock.edit.brush, dock.measure.count_button, dock.figure.save_button, dock.serial.carry_button):
@@ -124,6 +125,7 @@ def test_a_missing_bank_or_pixel_size_is_asked_for(user, tmp_path):
     assert tuple(user.viewer.layers[0].scale) == (0.25, 0.25)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("plugin", ["napari-slidebank", "napari"])
 def test_a_slide_in_the_viewer_is_taken_up(user, tmp_path, plugin):
     path = write_svs(tmp_path / "there.tif", tissue(600, 500))
@@ -133,6 +135,7 @@ def test_a_slide_in_the_viewer_is_taken_up(user, tmp_path, plugin):
     assert [tuple(layer.scale) for layer in user.viewer.layers if layer.name.startswith("there")] == [(0.5, 0.5)]
 
 
+@pytest.mark.slow
 def test_a_file_with_scenes_offers_each(user, strip, tmp_path):
     with tifffile.TiffWriter(path := tmp_path / "two.ome.tif") as tiff:
         for pixels in (tissue(900, 700, 1), tissue(600, 520, 2)):
@@ -146,6 +149,7 @@ def test_a_file_with_scenes_offers_each(user, strip, tmp_path):
     assert picker.isHidden()
 
 
+@pytest.mark.slow
 def test_a_banks_settings_do_not_reach_other_slides(user, strip, tmp_path):
     options = user.dock.build.options
     options.form["max_anchors"].value, options.form["assume_he"].value = 2, True
@@ -159,6 +163,7 @@ def test_a_banks_settings_do_not_reach_other_slides(user, strip, tmp_path):
     assert (user.workspace.view.settings.organ, user.workspace.view.settings.max_anchors) == (None, 2)
 
 
+@pytest.mark.slow
 def test_building_again_adds_no_step(user, sample_bank):
     sample_bank.set_has_tumor(False)
     user.open(sample_bank.path)
@@ -167,6 +172,7 @@ def test_building_again_adds_no_step(user, sample_bank):
     assert not sample_bank.store.steps()
 
 
+@pytest.mark.slow
 def test_the_word_goes_into_the_build_and_can_be_changed_afterwards(user, strip):
     user.open(strip)
     user.dock.build.options.form["max_anchors"].value = 2
@@ -185,6 +191,7 @@ def test_the_word_goes_into_the_build_and_can_be_changed_afterwards(user, strip)
     assert "yours" not in user.rows()["Tumor"]
 
 
+@pytest.mark.slow
 def test_only_a_drawn_region_is_examined(user, unbuilt):
     user.open(unbuilt)
     user.choose(user.dock.build, "Draw a Region")
@@ -254,6 +261,7 @@ def test_evidence_shows_as_it_is_found_and_a_cancelled_build_resumes(user, mid_b
     assert len(user.viewer.layers["Anchors"].data) == len(user.workspace.view.anchors_shown())
 
 
+@pytest.mark.slow
 def test_opening_another_slide(user, mid_build, tmp_path):
     user.viewer.open(write_svs(tmp_path / "other.svs", tissue(700, 600)), plugin="napari-slidebank")
     mid_build()
@@ -263,6 +271,7 @@ def test_opening_another_slide(user, mid_build, tmp_path):
     assert not user.rows()
 
 
+@pytest.mark.slow
 def test_deleting_overlays(user, mid_build):
     for name in ("Anchors", "Tissue map"):
         user.viewer.layers.remove(name)
@@ -272,6 +281,7 @@ def test_deleting_overlays(user, mid_build):
     assert user.viewer.layers["Tissue map"].data.any()
 
 
+@pytest.mark.slow
 def test_deleting_the_slide(user, mid_build, strip):
     user.viewer.layers.remove(strip.name)
     mid_build()
@@ -279,6 +289,7 @@ def test_deleting_the_slide(user, mid_build, strip):
     assert not strip.with_suffix(".slidebank").exists()
 
 
+@pytest.mark.slow
 def test_closing_the_dock(user, mid_build, strip):
     user.viewer.window.remove_dock_widget(user.frame)
     mid_build()
@@ -286,6 +297,7 @@ def test_closing_the_dock(user, mid_build, strip):
     assert not strip.with_suffix(".slidebank").exists()
 
 
+@pytest.mark.slow
 def test_a_fault_is_a_sentence_and_a_word_given_during_the_next_build_counts(user, strip, monkeypatch):
     def fail(*arguments):
         raise RuntimeError("out of memory")
@@ -315,6 +327,7 @@ def test_a_bad_file_leaves_the_slide_and_a_good_one_takes_over_its_layers(at_ban
     assert not at_bank.legend
 
 
+@pytest.mark.slow
 def test_a_bank_is_browsed_without_its_slide(user, sample_bank):
     sample_bank.store.put({"slide": sample_bank.view.slide.model_copy(update={"path": "/gone/skin.svs"})})
     user.open(sample_bank.path)
@@ -348,6 +361,7 @@ def test_closing_the_viewer(strip):
     assert not strip.with_suffix(".slidebank").exists()
 
 
+@pytest.mark.slow
 def test_a_step_that_waits_behind_slow_work_is_saved_all_the_same(at_bank):
     def slow(monitor):
         while True:

@@ -22,6 +22,7 @@ def boxes_drawn(user):
     return sum(len(one.data) for one in user.viewer.layers if one.visible and hasattr(one, "shape_type"))
 
 
+@pytest.mark.slow
 def test_boxes_show_from_afar_or_on_request_and_strokes_add_none(at_bank, sample_bank):
     user, layers = at_bank, at_bank.workspace.layers
     layers.zoom_to(2)
@@ -38,6 +39,7 @@ def test_boxes_show_from_afar_or_on_request_and_strokes_add_none(at_bank, sample
     assert boxes_drawn(user) > 2 * anchors and {"other evidence", "your edits"} <= set(user.legend)
 
 
+@pytest.mark.slow
 def test_the_inside_of_an_outline_is_tinted_and_the_slider_fades_it(at_bank, sample_bank, monkeypatch):
     def tint():
         user.settle()
@@ -66,6 +68,7 @@ def test_the_inside_of_an_outline_is_tinted_and_the_slider_fades_it(at_bank, sam
     assert [layer.name for layer in user.viewer.layers if layer.visible] == ["skin.svs"]
 
 
+@pytest.mark.slow
 def test_the_overview_map_moves_the_view_takes_no_keys_and_goes_with_the_dock(at_bank):
     user, view, question = at_bank, at_bank.dock.view, at_bank.dock.ask.box.text
     window, overview, slide = user.dock.window(), view.overview, user.workspace.view.slide
@@ -104,7 +107,9 @@ def test_a_note_is_drawn_edited_removed_and_brought_back(at_bank, sample_bank):
     (label,) = notes.labels
     assert label.isVisible() and label.words.text() == "<b>Nerve</b>?"
     assert label.words.textFormat() == Qt.TextFormat.PlainText
-    on_arrow = QPoint(*map(round, user.workspace.layers.to_screen((890, 1387))))
+    user.settle()
+    tip, tail = (np.array(user.workspace.layers.to_screen(kept[end])) for end in ("tip", "tail"))
+    on_arrow = QPoint(*map(round, tip + 9 * (tail - tip) / np.linalg.norm(tail - tip)))  # in its head
     assert notes.parentWidget().grab().toImage().pixelColor(on_arrow).lightness() < 60
     user.dock.view.overlays.toggle()
     assert not label.isVisible() and not notes.isVisible()
@@ -118,6 +123,7 @@ def test_a_note_is_drawn_edited_removed_and_brought_back(at_bank, sample_bank):
     assert [one.words.text() for one in notes.labels] == ["Vessel"]
 
 
+@pytest.mark.slow
 def test_every_gesture_ends_at_the_release_though_its_last_moves_were_dropped(at_bank):
     user, corners = at_bank, [(600, 1000), (1200, 1000), (1200, 1800)]
     user.settle()  # or the canvas may still change its size
@@ -161,6 +167,7 @@ def test_the_legend_the_anchors_colors_and_the_lines_follow_the_signal_and_the_z
     assert [redrawn_at(power) for power in (40, 5)] == [False, False]
 
 
+@pytest.mark.slow
 def test_every_color_of_every_line_has_a_key(at_bank):
     user = at_bank
     user.click_signal("Stroma")
@@ -175,6 +182,7 @@ def test_every_color_of_every_line_has_a_key(at_bank):
     assert len(drawn) > 3 and drawn <= {key.color for key in user.workspace.layers.keys() if key.name in legend}  # noqa: SIM118
 
 
+@pytest.mark.slow
 def test_a_click_on_an_anchor_shows_its_findings_and_a_pan_does_not(at_bank):
     anchor = at_bank.workspace.view.anchors_shown()[0]
     x, y = anchor.patches[0].box.center
@@ -185,6 +193,7 @@ def test_a_click_on_an_anchor_shows_its_findings_and_a_pan_does_not(at_bank):
     assert "present" in at_bank.dock.evidence.description.text()
 
 
+@pytest.mark.slow
 def test_overlays_never_hide_the_tissue(at_bank):
     layers, view = at_bank.viewer.layers, at_bank.dock.view
     at_bank.click(view.zoom_buttons[5])

@@ -51,6 +51,7 @@ def test_brush_eraser_and_undo_by_their_keys(editor, sample_bank):
     assert not drawn(editor, "necrosis").is_empty
 
 
+@pytest.mark.slow
 def test_the_screen_follows_strokes_while_other_work_keeps_them_waiting(editor, sample_bank):
     def in_necrosis_color():
         return (editor.viewer.layers["Tissue map"].data[..., :3] == signal_color("necrosis")).all(axis=2).sum()
@@ -69,6 +70,7 @@ def test_the_screen_follows_strokes_while_other_work_keeps_them_waiting(editor, 
     assert len(editor.workspace.view.work.edits) == 2 and not drawn(editor, "necrosis").is_empty
 
 
+@pytest.mark.slow
 def test_the_tool_is_put_down_and_the_map_is_smooth_near_the_screen_and_whole_from_afar(editor, sample_bank):
     editor.press(Key.Key_B)
     editor.dock.ask.box.text.setFocus()
@@ -95,6 +97,7 @@ def test_the_tool_is_put_down_and_the_map_is_smooth_near_the_screen_and_whole_fr
     assert layers["Tissue map"].data.shape[:2] == view.grid.shape
 
 
+@pytest.mark.slow
 def test_a_polygon_of_a_new_class_is_learnt_from(editor, sample_bank, monkeypatch):
     panel, square = editor.dock.edit, middle_of(sample_bank, "stroma", 240)
     monkeypatch.setattr(QInputDialog, "getText", lambda *_: ("<b>Scar</b> tissue", True))
@@ -112,6 +115,7 @@ def test_a_polygon_of_a_new_class_is_learnt_from(editor, sample_bank, monkeypatc
     assert (editor.workspace.view.tissue_map.mask(name) == editor.workspace.view.tissue_map.drawn(name)).all()
 
 
+@pytest.mark.slow
 def test_a_click_relabels_a_piece_and_a_key_goes_to_a_doubt(editor, sample_bank):
     before, point = editor.workspace.view.record.extents["stroma"].area_mm2, middle_of(sample_bank, "stroma").centroid
     editor.dock.edit.classes.setCurrentIndex(editor.dock.edit.classes.findData("Muscle"))
@@ -128,6 +132,7 @@ def test_a_click_relabels_a_piece_and_a_key_goes_to_a_doubt(editor, sample_bank)
     assert places[0] != places[1]
 
 
+@pytest.mark.slow
 def test_the_wand_gives_a_class_and_takes_it_off(editor, sample_bank):
     point = middle_of(sample_bank, "normal_epithelium", 60).centroid
     editor.press(Key.Key_W)
@@ -142,6 +147,7 @@ def test_the_wand_gives_a_class_and_takes_it_off(editor, sample_bank):
     assert drawn(editor, "tumor").contains(point)
 
 
+@pytest.mark.slow
 def test_a_region_limits_the_dock_and_a_ruler_is_kept(editor, sample_bank):
     tools, picker, whole = editor.dock.regions, editor.dock.within, editor.workspace.view.record.tissue_mm2
     assert not picker.isEnabled()
@@ -164,6 +170,7 @@ def test_a_region_limits_the_dock_and_a_ruler_is_kept(editor, sample_bank):
     assert (editor.workspace.view.record.tissue_mm2, picker.isEnabled()) == (whole, False)
 
 
+@pytest.mark.slow
 def test_outlines_are_imported_and_a_lesson_is_saved_and_applied(editor, sample_bank, tmp_path):
     editor.will_choose(write_shapes(tmp_path / "in.geojson", Mucin=[middle_of(sample_bank, "stroma")]))
     editor.choose(editor.dock.edit, "Import Outlines")
@@ -175,6 +182,7 @@ def test_outlines_are_imported_and_a_lesson_is_saved_and_applied(editor, sample_
     assert editor.rows()["Mucin *"] == "present"
 
 
+@pytest.mark.slow
 def test_a_drawn_anchor_is_examined(at_bank):
     at_bank.click(at_bank.dock.teach.anchor_button)
     at_bank.drag_slide((900, 1000), (1100, 1200), (1400, 1500))

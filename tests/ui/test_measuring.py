@@ -70,6 +70,7 @@ def test_the_table_is_measured_once_draws_a_row_and_follows_the_region_to_the_cl
     assert (copied[0]["region"], float(copied[0]["value"])) == ("'=part", panel.measured[0].value)
 
 
+@pytest.mark.slow
 def test_cells_are_counted_drawn_up_close_and_exported(measuring, tmp_path, monkeypatch):
     panel, layers = measuring.dock.measure, measuring.viewer.layers
     measuring.click(panel.count_button)
@@ -89,6 +90,7 @@ def test_cells_are_counted_drawn_up_close_and_exported(measuring, tmp_path, monk
     assert "Hot spot" in layers["Its labels"].text.values[0] and layers["Its labels"].text.anchor == "upper_left"
 
 
+@pytest.mark.slow
 def test_nuclei_whose_types_are_not_trusted_have_rings_of_one_color_and_no_heat_map(
     user, test_data, tmp_path, monkeypatch
 ):
@@ -106,6 +108,7 @@ def test_nuclei_whose_types_are_not_trusted_have_rings_of_one_color_and_no_heat_
     assert "Heat map" not in user.viewer.layers and "cannot be trusted" in user.message
 
 
+@pytest.mark.slow
 def test_mitoses_are_found_confirmed_and_rejected(at_bank):
     user, panel = at_bank, at_bank.dock.mitoses
     user.dock.show_page(panel)
@@ -148,6 +151,7 @@ def test_an_immunostain_is_suggested_counted_and_corrected(user, test_data, tmp_
     user.until(lambda: "You changed 1 by hand" in panel.result.text())
 
 
+@pytest.mark.slow
 def test_a_nucleus_is_outlined_retyped_with_a_click_and_undone(at_bank):
     user, panel = at_bank, at_bank.dock.measure
     user.dock.show_page(panel)
@@ -192,6 +196,7 @@ def click_cell(user, table, row, column):
     user.wait()
 
 
+@pytest.mark.slow
 def test_from_an_array_to_numbers_that_lead_to_their_cells(user, tmp_path):
     random, crowd = np.random.default_rng(0), shapely.box(2010, 900, 2090, 1100)
     cells = (
@@ -242,6 +247,7 @@ def test_from_an_array_to_numbers_that_lead_to_their_cells(user, tmp_path):
     assert crowd.contains(shapely.Point(user.middle))
 
 
+@pytest.mark.slow
 def test_carrying_comparing_and_matching_points(user, serial_sections, tmp_path, qtbot):
     he, ki67 = (tmp_path / shutil.copy(path, tmp_path) for path in serial_sections.banks)
     Bank(he).set_has_tumor(True)

@@ -5,6 +5,7 @@ import shutil
 from functools import partial
 
 import openpyxl
+import pytest
 import shapely
 from docks import LEFT
 from pypdf import PdfReader
@@ -19,6 +20,7 @@ from napari_slidebank.evidence.edit.editing import Annotation, edit
 from napari_slidebank.report import Checklist, write_report
 
 
+@pytest.mark.slow
 def test_a_reopened_report_brings_its_checklist_and_context(at_bank):
     panel, write = at_bank.dock.report, partial(write_report, monitor=Monitor(), rounds=0, clusters=0)
     write(at_bank.workspace.bank, "molecular")
@@ -100,6 +102,7 @@ def test_fields_are_starred_captioned_and_saved_in_a_figure_and_an_export(user, 
     ]
 
 
+@pytest.mark.slow
 def test_the_outline_to_dissect_is_there_on_reopening_and_follows_an_edit(user, sample_bank):
     def in_legend():
         return [name for name in user.legend if "macrodissect" in name]
@@ -120,6 +123,7 @@ def test_the_outline_to_dissect_is_there_on_reopening_and_follows_an_edit(user, 
     assert user.ask("Where should I macrodissect for 2% tumor cells?").least_share and in_legend()
 
 
+@pytest.mark.slow
 def test_a_list_is_built_reviewed_asked_and_tabulated(user, sample, tmp_path, monkeypatch):
     shutil.copy(sample, tmp_path / "skin.svs")
     write_svs(tmp_path / "drawn.svs", tissue(900, 700, 1, grain=6), 0.5)

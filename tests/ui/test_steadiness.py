@@ -2,6 +2,7 @@
 
 import threading
 
+import pytest
 from docks import DockUser
 from qtpy.QtCore import QEvent, QObject, QPoint, QThreadPool
 from qtpy.QtGui import QWindow
@@ -31,6 +32,7 @@ class WindowWatcher(QObject):
         return False
 
 
+@pytest.mark.slow
 def test_nothing_moves_and_no_window_flashes(window, qtbot, monkeypatch, strip):
     watcher, layouts = WindowWatcher(), set()
     qtbot.wait(100)  # until the window itself has shown

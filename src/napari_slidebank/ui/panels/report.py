@@ -136,14 +136,10 @@ class ReportPanel(Page):
         yield from map(self._row_line, [*content.case, *content.description])
         sections = {heading: list(map(self._row_line, rows)) for heading, rows in content.tables.items()}
         sections["Conflicts"] = list(map(Line, content.conflicts))
-        sections[content.fields_title] = [
-            Line(
-                one.caption,
-                "",
-                {one.letter: partial(self.select, Selection(one.letter, (Place(one.box, one.caption),)))},
-            )
-            for one in content.fields
-        ]
+        sections[content.fields_title] = []
+        for one in content.fields:
+            show = partial(self.select, Selection(one.letter, (Place(one.box, one.caption),)))
+            sections[content.fields_title].append(Line(one.caption, links={one.letter: show}))
         sections["Still open"] = [Line(one.reason, f"{one.label}:", self._links(one)) for one in content.to_settle]
         sections["Caveats"] = [Line(text, letter) for letter, text in content.caveats.items()]
         yield from (Line("", heading, children=own, unfolded=True) for heading, own in sections.items() if own)
