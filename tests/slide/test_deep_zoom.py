@@ -215,3 +215,9 @@ def test_a_piece_that_the_thumbnail_lacks_is_unreadable_and_not_glass(tmp_path):
     for tile in tmp_path.glob("HE_files/11/[67]_[23].png"):
         tile.unlink()
     assert build_bank(path, mpp=1, max_anchors=1).summary()["excluded_mm2"]["unreadable"] >= 0.09
+
+
+def test_a_size_with_half_a_pixel_is_rounded_up(pyramid):
+    whole = slide_info(pyramid)
+    pyramid.write_text(pyramid.read_text().replace(f'Width="{whole["width"]}"', f'Width="{whole["width"] - 0.5}"'))
+    assert ".5" in pyramid.read_text() and slide_info(pyramid) == whole

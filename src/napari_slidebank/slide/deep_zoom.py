@@ -62,10 +62,11 @@ class _Pyramid:
         try:
             image = ElementTree.fromstring(path.read_bytes())
             (size,) = image.findall("{*}Size")
-            self.size = int(size.attrib["Width"]), int(size.attrib["Height"])
+            # Some exporters halve a scan's size and leave the half pixel.
+            self.size = math.ceil(float(size.attrib["Width"])), math.ceil(float(size.attrib["Height"]))
             self.side, self.overlap = int(image.attrib["TileSize"]), int(image.attrib["Overlap"])
             self.suffix = image.attrib["Format"]
-        except (ElementTree.ParseError, KeyError, ValueError) as error:
+        except (ElementTree.ParseError, KeyError, ValueError, OverflowError) as error:
             raise SlideBankError(f"{path.name} is not a Deep Zoom descriptor with a size and a tile size.") from error
         if self.suffix.lower() not in TILE_FORMATS or min(*self.size, self.side) < 1 or self.overlap < 0:
             raise SlideBankError(f"{path.name} describes tiles that are not JPEG, PNG or WebP images of some size.")
