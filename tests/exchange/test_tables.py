@@ -3,6 +3,7 @@ import csv
 import pytest
 
 from napari_slidebank.core.errors import SlideBankError
+from napari_slidebank.exchange.case_maps import read_case_map
 from napari_slidebank.exchange.tables import read_table, write_table
 
 
@@ -59,6 +60,12 @@ def test_bad_tables_name_the_cause(read, text, cause):
 def test_another_encoding_is_named(read):
     with pytest.raises(SlideBankError, match="not UTF-8"):
         read("slide\né.svs\n", "cp1252")
+
+
+def test_the_headings_of_an_empty_map_of_cases_are_no_cases(tmp_path):
+    (tmp_path / "map.csv").write_text("Core,Case,Grade\n")
+    with pytest.raises(SlideBankError, match="holds no cases"):
+        read_case_map(tmp_path / "map.csv")
 
 
 def test_written_text_is_no_formula_and_numbers_stay_numbers(tmp_path):

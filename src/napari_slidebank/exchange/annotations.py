@@ -42,7 +42,7 @@ UNSUPPORTED = {
 WKT = re.compile(rb"\b(MULTI)?(POLYGON|LINESTRING|POINT)[ ZM]*\([ (]*-?\d")
 
 
-class Outline(NamedTuple):
+class Shape(NamedTuple):
     geometry: BaseGeometry
     label: str
     smoothed: str = ""  # the class that it was, if an export of ours left out its specks
@@ -50,7 +50,7 @@ class Outline(NamedTuple):
 
 def read_annotations(
     path: str | Path, offset: tuple[float, float] = (0, 0), holes: Collection[str] = EXCLUSIONS
-) -> list[Outline]:
+) -> list[Shape]:
     """`offset` is added to every point, for files whose origin is the corner of the scanned area.
 
     Shapes with a label among `holes` are cut out of the others.
@@ -93,7 +93,7 @@ def read_region(path: str | Path, offset: tuple[float, float] = (0, 0)) -> BaseG
     return shapely.union_all(areas)
 
 
-def _cut_out(annotations: Iterable[Outline], exclusions: list[BaseGeometry]) -> Iterator[Outline]:
+def _cut_out(annotations: Iterable[Shape], exclusions: list[BaseGeometry]) -> Iterator[Shape]:
     holes = shapely.STRtree([hole for hole in exclusions if hole.area])
     for one in annotations:
         # An outline drawn inside an exclusion is an island, and stays.
@@ -120,7 +120,7 @@ def _unpacked(path: Path) -> tuple[str, bytes]:
     return name.lower().removesuffix(".gz"), content
 
 
-def _from_geojson(node: Any, properties: Any = None, depth: int = 0) -> Iterator[Outline]:
+def _from_geojson(node: Any, properties: Any = None, depth: int = 0) -> Iterator[Shape]:
     if depth > NESTING_LIMIT:
         raise RecursionError
     match node:
@@ -139,7 +139,7 @@ def _from_geojson(node: Any, properties: Any = None, depth: int = 0) -> Iterator
                     geometry = shape(node)
             except (ValueError, TypeError, LookupError, OverflowError, shapely.errors.ShapelyError) as error:
                 raise ValueError(f"a shape of type '{kind[:40]}' is malformed") from error
-            yield Outline(_repaired(geometry), _geojson_label(properties), _smoothed_class(properties))
+            yield Shape(_repaired(geometry), _geojson_label(properties), _smoothed_class(properties))
         case _ if WKT.search(str(node)[:4096].upper().encode()):
             raise ValueError("it holds its outlines as WKT; save them as GeoJSON")
         case _:
@@ -175,13 +175,13 @@ def _classification_in(text: str) -> Any:
         raise ValueError(f"the class {text[:40]!r} is neither a name nor JSON") from error
 
 
-def _from_xml(root: Element) -> Iterator[Outline]:
+def _from_xml(root: Element) -> Iterator[Shape]:
     if root.tag == "ASAP_Annotations":
         for outline in root.iterfind("Annotations/Annotation"):
             vertices = sorted(outline.iter("Coordinate"), key=lambda vertex: int(vertex.get("Order", 0)))
             group = outline.get("PartOfGroup", "")
             label = _first("" if group == "None" else group, outline.get("Name"))
-            yield Outline(_geometry(ASAP_KINDS.get(outline.get("Type", ""), "polygon"), vertices), label)
+            yield Shape(_geometry(ASAP_KINDS.get(outline.get("Type", ""), "polygon"), vertices), label)
     elif root.tag == "Annotations":
         for layer in root.iterfind("Annotation"):
             yield from _from_aperio_layer(layer)
@@ -189,7 +189,7 @@ def _from_xml(root: Element) -> Iterator[Outline]:
         raise ValueError("it is not the XML of ASAP, Aperio or HALO")
 
 
-def _from_aperio_layer(layer: Element) -> Iterator[Outline]:
+def _from_aperio_layer(layer: Element) -> Iterator[Shape]:
     """HALO's layers differ only in the names of their shapes and vertices."""
     tags = [tag.get("Value") or tag.get("Name") for tag in layer.iterfind("Attributes/Attribute")]
     drawn, negative = [], []
@@ -201,7 +201,7 @@ def _from_aperio_layer(layer: Element) -> Iterator[Outline]:
             negative.append(geometry)
         else:
             label = _first(layer.get("Name"), region.get("Text"), *(tag for tag in tags if tag != "Description"))
-            drawn.append(Outline(geometry, label))
+            drawn.append(Shape(geometry, label))
     return _cut_out(drawn, negative)
 
 

@@ -22,7 +22,7 @@ BLANKS = {"", "empty", "blank", "none", "na", "n_a", "x", "gap", "spacer", "no_c
 
 
 def read_case_map(path: Path) -> ReadMap:
-    sheets = [lines for lines in read_sheets(path) if lines]
+    sheets = [lines for lines in read_sheets(path) if lines and not _is_blank_list(lines)]
     maps = [found for lines in sheets if (found := _list(path, lines) or _labelled_grid(path, lines))]
     maps = maps or [found for lines in sheets if (found := _bare_grid(path, lines))]
     cases = {frozenset((one.place, one.case) for one in found.case_map.entries if one.case) for found in maps}
@@ -46,6 +46,11 @@ def _called(headings: Sequence[str], names: Sequence[str]) -> list[int]:
     """The columns of any of those names, the likeliest first."""
     keys = [column_key(heading) for heading in headings]
     return [index for name in names for end in ENDINGS for index, key in enumerate(keys) if key == name + end]
+
+
+def _is_blank_list(lines: Lines) -> bool:
+    """Its headings alone would otherwise be read as a grid of one row."""
+    return len(lines) == 1 and all(_called(lines[min(lines)], names) for names in (CORES, CASES))
 
 
 def _error(path: Path, line: int, cause: str) -> SlideBankError:

@@ -13,7 +13,7 @@ from ..evidence.edit.editing import Annotation
 from ..evidence.edit.teaching import SIDES, Mark
 from ..evidence.view import EvidenceView
 from ..tissue.wand import nest_at
-from .annotations import Outline, read_annotations
+from .annotations import Shape, read_annotations
 from .areas import SPECK_UM, joined, map_areas
 
 HOLES = ("_2",)  # CAMELYON16's group for what is not tumor inside an outline
@@ -34,7 +34,7 @@ def read_shapes(bank: Bank, path: Path, offset: tuple[int, int], name: str | Non
     return [Annotation(_unsmoothed(view, shape, classes[shape.label]), classes[shape.label]) for shape in shapes]
 
 
-def _unsmoothed(view: EvidenceView, outline: Outline, name: str) -> shapely.Geometry:
+def _unsmoothed(view: EvidenceView, outline: Shape, name: str) -> shapely.Geometry:
     """An export widens a class by as much as its specks. Those are still on the map, so the widening is taken off."""
     if meaning(view, name) != ("paint", outline.smoothed):
         return outline.geometry
