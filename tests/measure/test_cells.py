@@ -116,7 +116,7 @@ def test_a_regions_cells_are_detections_for_qupath(sample_bank, tmp_path):
         assert shape.is_valid and square.buffer(20).contains(shape.centroid)
         assert (properties["objectType"], len(properties["classification"]["color"])) == ("detection", 3)
         assert shape.area * 0.499**2 == pytest.approx(properties["measurements"]["Nucleus area µm^2"], abs=0.2)
-    with pytest.raises(SlideBankError, match="neither"):
+    with pytest.raises(SlideBankError, match="must end in"):
         bank.cells(tmp_path / "cells.xlsx")
 
 
