@@ -19,7 +19,7 @@ from .core.progress import Monitor, Notice
 from .evidence import looks
 from .evidence.bank import Bank
 from .evidence.consultations import model_findings
-from .evidence.edit import editing, notes, regions, stars, teaching
+from .evidence.edit import editing, regions, remarks, teaching
 from .evidence.findings import NOT_ASSESSED, SlideFinding, in_reading_order
 from .measure import all_findings, finding_of, keep_dissection, measure_all, worksheet
 from .measure.by_region import region_table
@@ -254,23 +254,23 @@ class SlideBank:
         self, text: str | None = None, *, at: Point | None = None, tail: Point | None = None, number: int | None = None
     ) -> Json:
         """Add a note whose arrow points `at` a place or, with its number, change what you give of one."""
-        return notes.write_note(self._bank, text, at, tail, number).model_dump(mode="json", exclude={"removed"})
+        return remarks.write_note(self._bank, text, at, tail, number).model_dump(mode="json", exclude={"removed"})
 
     def notes(self) -> list[Json]:
-        return [one.model_dump(mode="json", exclude={"removed"}) for one in notes.notes_in(self._bank.view)]
+        return [one.model_dump(mode="json", exclude={"removed"}) for one in remarks.notes_in(self._bank.view)]
 
     def remove_note(self, number: int) -> None:
-        notes.remove_note(self._bank, number)
+        remarks.remove_note(self._bank, number)
 
     def star(self, box: Sequence[int] | None = None, caption: str | None = None, *, number: int | None = None) -> Json:
         """Star a field for figures and reports or, with its number, change what you give of one."""
-        return stars.star_field(self._bank, _box(box), caption, number).model_dump(mode="json", exclude={"removed"})
+        return remarks.star_field(self._bank, _box(box), caption, number).model_dump(mode="json", exclude={"removed"})
 
     def stars(self) -> list[Json]:
-        return [one.model_dump(mode="json", exclude={"removed"}) for one in stars.stars_in(self._bank.view)]
+        return [one.model_dump(mode="json", exclude={"removed"}) for one in remarks.stars_in(self._bank.view)]
 
     def remove_star(self, number: int) -> None:
-        stars.remove_star(self._bank, number)
+        remarks.remove_star(self._bank, number)
 
     def measure(self) -> list[Json]:
         """Every measurement. One that cannot be had has the value None, and a reason."""

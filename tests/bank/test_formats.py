@@ -18,7 +18,7 @@ from napari_slidebank.bank.store import FORMAT
 from napari_slidebank.bank.work import STEPS
 from napari_slidebank.evidence.bank import Bank
 from napari_slidebank.evidence.edit.lessons import apply_saved, read_lesson, start_from
-from napari_slidebank.evidence.serial.pictures import other_bank
+from napari_slidebank.evidence.serial.aligning import other_bank
 from napari_slidebank.evidence.view import UNLIKE
 from napari_slidebank.report import latest_report, load_checklist, save_report
 

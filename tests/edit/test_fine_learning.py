@@ -17,7 +17,7 @@ from napari_slidebank.evidence.bank import Bank
 from napari_slidebank.evidence.edit.carrying import RELEASED_SPACE
 from napari_slidebank.evidence.edit.editing import Annotation, edit_of
 from napari_slidebank.evidence.edit.lessons import read_lesson
-from napari_slidebank.evidence.preview import preview
+from napari_slidebank.evidence.view import preview
 from napari_slidebank.measure import all_findings
 
 # In pdac-adrenal-invasion-he.tif, model-labelled. No point is near a stroke.

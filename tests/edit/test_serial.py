@@ -22,8 +22,7 @@ from napari_slidebank.cli import app
 from napari_slidebank.core.boxes import Box
 from napari_slidebank.core.progress import Monitor
 from napari_slidebank.evidence.bank import Bank
-from napari_slidebank.evidence.serial.aligning import align_banks
-from napari_slidebank.evidence.serial.pictures import OtherSection
+from napari_slidebank.evidence.serial.aligning import OtherSection, align_banks
 from napari_slidebank.studies.asking import ask_study
 from napari_slidebank.studies.blocks import carry_study
 from napari_slidebank.studies.listing import OLD_CARRY, list_entries

@@ -11,8 +11,8 @@ from ..bank.work import Call
 from ..core.errors import SlideBankError
 from ..evidence.amounts import NotApplicable
 from ..evidence.bank import Bank
-from ..evidence.candidates import standing_calls
 from ..evidence.edit.editing import take_step
+from ..evidence.reviews import standing_calls
 from ..evidence.view import EvidenceView
 from ..vocabulary.measurements import confirmable
 

@@ -12,8 +12,7 @@ from ..core.errors import SlideBankError
 from ..core.progress import Monitor, Notice
 from ..evidence.bank import Bank
 from ..evidence.consultations import KIND, Consultation
-from ..evidence.grounding import ground_probabilities
-from ..evidence.map_reader import flag_unsure
+from ..evidence.map_reader import flag_unsure, ground_probabilities
 from ..evidence.view import EvidenceView
 from ..language import Question, read_option
 from ..models.vlm.address import checked_url

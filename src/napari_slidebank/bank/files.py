@@ -1,18 +1,41 @@
-"""Where a slide's bank lives."""
+"""Where a slide's bank lives: beside it, in the user's data folder, or in a study."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
 from ..core.errors import SlideBankError
-from ..core.files import is_writable, user_folder
+from ..core.files import is_writable, path_text, user_folder, write_text
 from ..slide import Slide
 from .records import SlideRecord
 from .store import Store
-from .study_folders import study_banks
 
+ROSTER = "study.json"
 SUFFIX = ".slidebank"
 NETWORK_ROOTS = ("//", "/??/", "/net/", "/afs/")  # Windows shares, and folders that mount a host by its name
+
+
+def _known_studies() -> list[str]:
+    with suppress(OSError):
+        return (user_folder("studies") / "known.txt").read_text(encoding="utf-8").splitlines()
+    return []
+
+
+def remember_study(folder: Path) -> None:
+    if [name := path_text(folder.absolute())] != (known := _known_studies())[:1]:
+        with suppress(OSError):
+            user_folder("studies").mkdir(parents=True, exist_ok=True)
+            write_text(user_folder("studies") / "known.txt", "\n".join(dict.fromkeys([name, *known])), own=True)
+
+
+def _study_banks(slide: Path) -> Iterator[Path]:
+    """Those named for a slide, in the studies used on this computer, the latest first, and in any beside it."""
+    beside = (one.parent for near in slide.absolute().parents[:2] for one in sorted(near.glob(f"*/{ROSTER}")))
+    for folder in (*map(Path, _known_studies()), *beside):
+        with suppress(OSError):
+            named = (one for one in folder.glob(f"*{SUFFIX}") if one.name.startswith(slide.stem))
+            yield from sorted(named, key=lambda one: len(one.name))
 
 
 def unfinished_path(bank_path: Path) -> Path:
@@ -29,7 +52,7 @@ def find_bank(slide: Slide, *, in_studies: bool = True) -> Path | None:
     folder = slide.path.absolute().parent
     own_folder = sorted(user_folder("banks").glob(f"*-{slide.fingerprint[:12]}{SUFFIX}"))
     near = [*own_folder, folder / f"{slide.path.stem}{SUFFIX}", *sorted(folder.glob(f"*{SUFFIX}"))]
-    for candidate in chain(near, study_banks(slide.path, SUFFIX) if in_studies else ()):
+    for candidate in chain(near, _study_banks(slide.path) if in_studies else ()):
         try:
             if belongs_to(candidate, slide):
                 return candidate

@@ -11,7 +11,7 @@ from ..bank.records import Finding, Observation, Patch
 from ..core.boxes import Box, Pixels
 from ..core.errors import UnreadableRegion
 from ..core.progress import Notice
-from ..evidence.grounding import ground_probabilities
+from ..evidence.map_reader import ground_probabilities
 from ..models.vlm.chat import LanguageModel, Request
 from ..models.vlm.presets import warning_about
 from ..models.vlm.prompts import LETTERS, prompt

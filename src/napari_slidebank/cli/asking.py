@@ -189,7 +189,7 @@ def search(
     from ..core.boxes import Box
     from ..evidence import search as searching
     from ..evidence.bank import Bank
-    from ..evidence.search.picture import save_heat_map
+    from ..evidence.search.result import save_heat_map
 
     if (text is None) == (like is None):
         raise SlideBankError("Give either a phrase or --like X,Y,WIDTH,HEIGHT.")

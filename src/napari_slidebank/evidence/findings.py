@@ -1,4 +1,4 @@
-"""From the anchors' findings and the map to one finding for the whole slide."""
+"""From the anchors' findings and the map to one finding for the whole slide, or to the model's impression."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -7,10 +7,11 @@ from typing import Any
 from ..bank.records import IMPRESSIONS, JUDGED_FOR_ABSENT, Anchor, Extent, GlobalRecord, Impression, Patch, Status
 from ..bank.work import Review
 from ..core.map_card import MapCard
-from .global_record import mapped_in, percent
+from .global_record import mapped_in, percent, square_mm
 
 NOT_ASSESSED = "Not assessed."
 RANK = {"present": 0, "unknown": 1, "absent": 2}
+UNCONFIRMED = "Nobody has confirmed it."
 
 
 @dataclass(frozen=True)
@@ -140,3 +141,21 @@ def find_on_slide(signal: str, anchors: Sequence[Anchor], record: GlobalRecord, 
         return found("unknown", 0, f"Not found as such, but there is {card.lookalikes[signal]}, which it can resemble.")
     reason = f"No focus of 0.2 mm or more in the {record.judged_fraction:.0%} of the tissue that could be judged."
     return found("absent", min(max(record.judged_fraction * (1 - extent.peak / 2), 0.51), 0.99), reason, absent)
+
+
+def suspected(record: GlobalRecord, area_mm2: float, *, is_pattern: bool = False) -> tuple[Impression, str]:
+    if not area_mm2:
+        where = "faintly, in a few fields" if is_pattern else "within other tissue"
+        return "suspected", f"It is suspected {where}. {UNCONFIRMED}"
+    share = percent(area_mm2 / record.tissue_mm2)
+    return "suspected", f"{square_mm(area_mm2).capitalize()} is suspected, {share} of the tissue. {UNCONFIRMED}"
+
+
+def no_field_resembles(record: GlobalRecord, name: str) -> str:
+    return f"No field resembles {name} in the {record.judged_fraction:.0%} of the tissue that could be judged."
+
+
+def none_seen(record: GlobalRecord, name: str, reason: str) -> tuple[Impression | None, str]:
+    if not record.judged_fraction:
+        return None, "No tissue here could be judged."
+    return "none_seen", f"{reason} The model can miss {name}, so that does not rule it out."

@@ -1,21 +1,68 @@
-"""What the tissue map says of a patch and of an anchor. It needs no model, so the view can read anchors again."""
+"""What the tissue map and the cells say of a patch, and the findings that follow for an anchor.
 
-from collections.abc import Mapping, Sequence
+It needs no model, so the view can read anchors again.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from ..bank.grid import Mask, Values
 from ..bank.migrations import THRESHOLD_SIGNALS, with_stored_thresholds
-from ..bank.records import Anchor, Finding, Nuclei, Observation, Patch
+from ..bank.records import ABSENT_UNDER, PRESENT_FROM, Anchor, Finding, Nuclei, Observation, Patch, Status
+from ..bank.tables import Table
 from ..bank.tissue_map import EXCLUDED, State, TissueMap
 from ..core.boxes import Box
 from ..tissue.foci import find_foci
 from ..vocabulary import Ontology
-from . import nuclear
-from .grounding import ground_probabilities
 
 LEAST_CONFIDENCE, MOST_CONFIDENT = 0.4, 0.99
 LEAST_SUSPICIOUS = 0.04  # of a patch
+
+
+def nuclei_in(table: Table, box: Box) -> Nuclei:
+    areas = table.areas[table.rows_in(box)]
+    sizes, mpp = areas if len(areas) else np.zeros(1), table.tiling.grid.mpp
+    return Nuclei(
+        count=len(areas),
+        per_mm2=round(len(areas) / (box.width * box.height * mpp[0] * mpp[1] / 1e6)),
+        median_area_um2=round(float(np.median(sizes)), 1),
+        large_area_um2=round(float(np.quantile(sizes, 0.9)), 1),
+        area_variation=round(float(sizes.std() / max(sizes.mean(), 1e-6)), 2),
+    )
+
+
+def describe_nuclei(nuclei: Nuclei) -> str:
+    if nuclei.count < 3:
+        return "Hardly any nuclei."
+    return (
+        f"{nuclei.count} nuclei ({nuclei.per_mm2:.0f} per mm²), median area {nuclei.median_area_um2:.0f} µm², "
+        f"varying by {nuclei.area_variation:.0%}."
+    )
+
+
+def ground_probabilities(
+    patches: Sequence[Patch], confirms: Callable[[Sequence[Patch], str], bool] = lambda showing, signal: True
+) -> dict[str, Finding]:
+    """Present where patches show it and `confirms` accepts those, absent where all say no, and otherwise unknown."""
+    findings = {}
+    for signal in sorted({name for patch in patches for name in patch.probabilities}):
+        ranked = sorted(
+            (patch for patch in patches if signal in patch.probabilities),
+            key=lambda patch: (-patch.probabilities[signal], -patch.magnification),
+        )
+        showing = [patch for patch in ranked if patch.probabilities[signal] >= PRESENT_FROM]
+        best = ranked[0].probabilities[signal]
+        status: Status
+        if showing and confirms(showing, signal):
+            status, confidence, cited = "present", best, showing
+        elif best < ABSENT_UNDER:
+            status, confidence, cited = "absent", 1 - best, ranked[::-1]
+        else:
+            status, confidence, cited = "unknown", best, [p for p in ranked if p.probabilities[signal] >= ABSENT_UNDER]
+        ids = tuple(patch.id for patch in cited)
+        findings[signal] = Finding(signal=signal, status=status, confidence=round(confidence, 3), patches=ids)
+    return findings
 
 
 def patch_probability(squares: Values) -> float:
@@ -30,7 +77,7 @@ def flag_unsure(seen: Observation) -> Observation:
 
 
 def with_nuclei(seen: Observation, nuclei: Nuclei) -> Observation:
-    description = f"{seen.description} {nuclear.describe_nuclei(nuclei)}"
+    description = f"{seen.description} {describe_nuclei(nuclei)}"
     return seen.model_copy(update={"description": description, "nuclei": nuclei})
 
 

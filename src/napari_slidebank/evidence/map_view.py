@@ -18,12 +18,11 @@ from ..tissue.beds import by_size
 from ..tissue.foci import tumor_beds
 from ..vocabulary.measurements import confirmable
 from .anchors import changed_signals
-from .candidates import standing_calls
 from .global_record import measure_map
 from .learning import Learning
 from .painting import Strokes
 from .patterns import Patterns
-from .reviews import WORDS
+from .reviews import WORDS, standing_calls
 from .snapshot import Maps, Snapshot
 
 

@@ -1,4 +1,4 @@
-"""The user's reviews that give a status, laid on the map's squares."""
+"""The user's reviews on the map's squares, and their word against the user's calls on an analyzer's candidates."""
 
 from collections.abc import Mapping
 
@@ -6,11 +6,11 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from ..bank.grid import Mask, Squares
+from ..bank.grid import Grid, Mask, Squares
 from ..bank.log import Work
-from ..bank.records import Anchor, Status
+from ..bank.records import Anchor, Point, Status
 from ..bank.tissue_map import WHOLE, TissueMap
-from ..bank.work import Review
+from ..bank.work import Call, Review
 from .build_output import BuildOutput
 
 WORDS: tuple[Status | None, ...] = (None, "present", "absent", "unknown")
@@ -99,3 +99,13 @@ class Reviews:
         own = self.of_signal.get(signal, {})
         latest = {(review.anchor, review.within): index for index, review in own.items()}
         return {index: self.mask(own[index]) for index in latest.values() if own[index].status == "absent"}
+
+
+def standing_calls(work: Work, table: str, denied: Mapping[int, Mask], grid: Grid) -> dict[Point, bool]:
+    """Whether there is an object at each point that the user has called."""
+    calls = {}
+    for index, call in work.of_kind(Call).items():
+        if call.table == table:
+            is_denied = any(later > index and squares[grid.square_at(call.point)] for later, squares in denied.items())
+            calls[call.point] = bool(call.type) and not is_denied
+    return calls

@@ -18,12 +18,14 @@ from .findings import (
     best_first,
     find_by_parts,
     find_on_slide,
+    no_field_resembles,
+    none_seen,
     review_slide,
     supporting_patches,
+    suspected,
 )
 from .global_record import square_mm
 from .grading import graded_findings
-from .impressions import no_field_resembles, none_seen, suspected
 from .tissue_view import TissueView
 from .tumor_finding import find_tumor
 

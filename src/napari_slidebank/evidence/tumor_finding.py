@@ -6,9 +6,8 @@ from ..bank.records import ABSENT_UNDER, JUDGED_FOR_ABSENT, Anchor, Impression, 
 from ..tissue.foci import find_foci
 from ..tissue.ranking import FIELDS
 from ..tissue.tumor import MOST_NECROSIS, models_status
-from .findings import SlideFinding, supporting_patches
+from .findings import UNCONFIRMED, SlideFinding, no_field_resembles, none_seen, supporting_patches, suspected
 from .global_record import mapped_in
-from .impressions import UNCONFIRMED, no_field_resembles, none_seen, suspected
 from .tissue_view import TissueView
 
 

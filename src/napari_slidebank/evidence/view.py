@@ -1,6 +1,6 @@
 """The evidence as the user has left it. Answers, reports and exports read nothing else."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -11,7 +11,8 @@ from ..bank.grid import Values
 from ..bank.log import Work
 from ..bank.migrations import RETIRED_HEADS
 from ..bank.tables import Table
-from ..bank.work import INNER, INVASIVE, OUTER, Region, name_key
+from ..bank.work import INNER, INVASIVE, OUTER, Edit, Region, name_key
+from ..core.boxes import Box
 from ..tissue.front import front_distances
 from .compartments import compartment
 from .findings import SlideFinding
@@ -159,3 +160,13 @@ class EvidenceView(TissueView):
 
     def _with(self, **changes: Any) -> "EvidenceView":
         return EvidenceView(replace(self.snapshot, **changes))
+
+
+def preview(view: EvidenceView, edits: Sequence[Edit], box: Box) -> EvidenceView:
+    """A view that is only for drawing the map. What is learnt shows in a box, and the rest is as it was."""
+    after = replace(view.snapshot, work=Work([*view.work.steps, *edits]), learns_only=box)
+    # Not `after.maps`: in Python 3.11 that would wait while another thread draws any snapshot's.
+    drawn, whole = after.draw_maps().final, EvidenceView(after)
+    is_partial = after.learning.is_active
+    whole.tissue_map = view.whole.tissue_map.with_part(drawn, view.grid.squares(box)) if is_partial else drawn
+    return whole

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..bank.microarray import CaseMap, MappedCase
 from ..core.errors import SlideBankError
 from ..core.grid_names import Place, core_name, read_core, read_line
-from ..evidence.edit.joining import ReadMap
+from ..evidence.edit.microarray import ReadMap
 from .tables import column_key, read_sheets
 
 Lines = Mapping[int, Sequence[str]]  # the cells of each line that is not empty

@@ -19,8 +19,7 @@ from ..core.boxes import Box, Pixels
 from ..core.errors import SlideBankError
 from ..core.files import guarding_inputs, note_input
 from ..evidence.bank import Bank
-from ..evidence.edit.notes import notes_in
-from ..evidence.edit.stars import lettered, numbered_star, stars_in
+from ..evidence.edit.remarks import lettered, notes_in, numbered_star, stars_in
 from ..evidence.scope import Scope
 from ..evidence.view import EvidenceView
 from ..measure import kept_dissection, measure

@@ -17,8 +17,7 @@ from ..core.boxes import Box
 from ..core.files import write_text
 from ..evidence.amounts import Amount
 from ..evidence.colors import DISSECTION_COLOR, HIGHLIGHT, NOTE_COLOR, REGION_COLOR, RGB, STATUS_COLORS
-from ..evidence.edit.notes import notes_in
-from ..evidence.edit.stars import lettered, stars_in
+from ..evidence.edit.remarks import lettered, notes_in, stars_in
 from ..evidence.findings import RANK
 from ..evidence.view import EvidenceView
 from ..measure import Measurement, kept_dissection, measure_all

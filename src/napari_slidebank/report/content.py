@@ -8,8 +8,7 @@ from string import ascii_uppercase
 
 from ..bank.work import Star
 from ..core.boxes import Box
-from ..evidence.edit.notes import notes_in
-from ..evidence.edit.stars import lettered, stars_in
+from ..evidence.edit.remarks import lettered, notes_in, stars_in
 from ..evidence.view import EvidenceView
 from ..vocabulary.morphology import morphology
 from .caveats import for_reader, letter_caveats, wording

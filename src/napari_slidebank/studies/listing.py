@@ -10,8 +10,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from ..bank.files import NETWORK_ROOTS, SUFFIX
-from ..bank.study_folders import ROSTER, remember_study
+from ..bank.files import NETWORK_ROOTS, ROSTER, SUFFIX, remember_study
 from ..core.errors import SlideBankError
 from ..core.files import user_folder, write_text
 from ..core.progress import Monitor

@@ -8,10 +8,9 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from ..bank.files import SUFFIX
+from ..bank.files import ROSTER, SUFFIX, remember_study
 from ..bank.records import Settings, SlideRecord
 from ..bank.store import Store
-from ..bank.study_folders import ROSTER, remember_study
 from ..core.errors import SlideBankError
 from ..core.files import read_text, write_text
 from ..core.progress import Monitor, Notice

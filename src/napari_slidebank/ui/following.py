@@ -11,8 +11,7 @@ from qtpy.QtCore import QObject
 from ..bank.work import Edit
 from ..evidence.bank import Bank
 from ..evidence.edit.editing import Annotation, edit_of
-from ..evidence.preview import preview
-from ..evidence.view import EvidenceView
+from ..evidence.view import EvidenceView, preview
 from .jobs import Jobs
 from .workspace import Workspace
 

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from ...core.map_card import OperatingPoint, Tally
-from ...evidence.findings import SlideFinding
+from ...evidence.findings import UNCONFIRMED, SlideFinding
 from ...evidence.grading import ON_WORKSHEET
-from ...evidence.impressions import UNCONFIRMED
 from ...evidence.view import EvidenceView
 from ...language import RANKS, Claim
 from ...measure import Measurement

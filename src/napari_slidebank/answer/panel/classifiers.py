@@ -17,7 +17,7 @@ from ...core.progress import Monitor
 from ...core.scales import PATCH_PX, PATCH_UM
 from ...evidence.bank import Bank
 from ...evidence.class_calls import ClassCall
-from ...evidence.search.cache import keep, recall
+from ...evidence.search.free_text import keep, recall
 from ...evidence.view import EvidenceView
 from ...models.text_image import load_text_image
 from ...tissue.heads import Head, load_mapper

@@ -1,12 +1,19 @@
-"""Search by a text-image model. It is too slow for all the tissue, so the stored features choose what it sees."""
+"""Search by a text-image model. It is too slow for all the tissue, so the stored features choose what it sees.
 
+What it has computed goes in the bank, or for a read-only one stays in memory while that is open.
+"""
+
+import hashlib
+import json
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...bank.arrays import pack_arrays, unpack_arrays
 from ...bank.grid import Values
 from ...core.boxes import Box
 from ...core.errors import UnreadableRegion
@@ -16,15 +23,34 @@ from ...models.text_image import load_text_image
 from ...slide import Slide
 from ...tissue.places import Hit, best_places
 from ..bank import Bank
-from .cache import keep, recall
 from .features import SpotFeatures, spot_features
 from .result import SearchResult, in_view, spread
 
+_unsaved: WeakKeyDictionary[Bank, dict[str, bytes]] = WeakKeyDictionary()
 PROMPT = "H&E histology of {}"
 CLUSTERS = 32
 SHORTLIST = 16
 RIDGE = 1.0
 BATCH = 4  # small, so that cancelling is quick
+
+
+def recall(bank: Bank, *key: str) -> dict[str, NDArray[Any]] | None:
+    name = _part_name(bank, key)
+    data = _unsaved.get(bank, {}).get(name) or bank.store.find(name)
+    return unpack_arrays(data) if data else None
+
+
+def keep(bank: Bank, *key: str, **arrays: NDArray[Any]) -> None:
+    part = {_part_name(bank, key): pack_arrays(compress=True, **arrays)}
+    if bank.writable:
+        bank.store.put(part, evidence=False)
+    else:
+        _unsaved.setdefault(bank, {}).update(part)
+
+
+def _part_name(bank: Bank, key: tuple[str, ...]) -> str:
+    digest = hashlib.sha256(json.dumps([bank.view.settings.model_dump_json(), *key]).encode()).hexdigest()
+    return f"search/{digest[:24]}"
 
 
 def search_by_model(bank: Bank, text: str, model: str, monitor: Monitor, top_k: int) -> SearchResult:

@@ -13,9 +13,8 @@ import numpy as np
 from scipy import ndimage
 from scipy.special import bdtrc
 
-from ...bank.alignment import Basis
+from ...bank.alignment import Basis, Points, Warp, moved
 from ...bank.grid import Mask
-from ...bank.warp import Points, Warp, moved
 from ...core.progress import Monitor
 from .matching import LEAST_POINTS, Matches, SectionPair, Transform, inliers
 from .search import Pose, keypoint_pose, poses, scale_of

@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
+from ...bank.alignment import Points, moved
 from ...bank.grid import Mask
-from ...bank.warp import Points, moved
 from .section import Plane, Section, structure
 
 Transform = Callable[[Points], Points]

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from scipy import fft
 
-from ...bank.warp import Points, moved
+from ...bank.alignment import Points, moved
 from .section import Plane, Section, blur, structure
 
 TISSUE_PX, WIDEST_PX = 44, 150  # the smaller section's tissue as a square; the diagonal of either picture

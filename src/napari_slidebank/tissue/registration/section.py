@@ -10,9 +10,9 @@ import shapely
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from ...bank.alignment import Points
 from ...bank.contours import contour
 from ...bank.grid import Mask
-from ...bank.warp import Points
 from ...core.boxes import Pixels
 from ...slide.glass import DIM_UNDER, fill_of, on_clear_glass, tint_of
 

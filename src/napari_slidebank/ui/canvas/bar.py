@@ -8,7 +8,7 @@ from ...bank.work import Star
 from ...core.boxes import Box
 from ...core.errors import SlideBankError
 from ...evidence.bank import Bank
-from ...evidence.edit import stars
+from ...evidence.edit import remarks
 from ...evidence.view import EvidenceView
 from ..controls import button, check_box, enable, slider, timer, with_tip
 from ..display import USUAL_OPACITY
@@ -138,9 +138,9 @@ class ViewBar(Floating):
             if not field:
                 raise SlideBankError("No part of the slide is in view.")
             if same := self._star_on(field, bank.view):
-                stars.remove_star(bank, same.number)
+                remarks.remove_star(bank, same.number)
                 return "Removed the star."
-            stars.star_field(bank, field)
+            remarks.star_field(bank, field)
             return "Starred. Give it a caption under Report > Figure."
 
         field = self._field_to_star()

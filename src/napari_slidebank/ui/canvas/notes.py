@@ -11,7 +11,7 @@ from qtpy.QtWidgets import QLineEdit, QWidget
 from ...bank.records import Point
 from ...bank.work import Note
 from ...evidence.colors import NOTE_COLOR
-from ...evidence.edit import notes
+from ...evidence.edit import remarks
 from ..controls import Action, label, menu_of, stack, tip
 from ..frame import Vertices
 from ..tools import ARROW_PX, Gesture, Toolbox
@@ -28,7 +28,7 @@ class NoteLabel(Floating):
 
     def __init__(self, workspace: Workspace, note: Note, edit: Action) -> None:
         super().__init__(workspace)
-        remove = partial(workspace.save, partial(notes.remove_note, number=note.number))
+        remove = partial(workspace.save, partial(remarks.remove_note, number=note.number))
         self.note, self.menu, self.words = note, menu_of(self, {"Edit…": edit, "Remove": remove}), label()
         self.words.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.words.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
@@ -115,10 +115,10 @@ class Notes(QWidget):
 
     def _write(self, text: str, tail: Point, point: Point, number: int | None = None) -> None:
         def save(text: str) -> None:
-            self._workspace.save(lambda bank: notes.write_note(bank, text, point, tail, number))
+            self._workspace.save(lambda bank: remarks.write_note(bank, text, point, tail, number))
 
         dialog = self._workspace.prompt("Note", "What does the arrow show?", save, text)
         for field in dialog.findChildren(QLineEdit):
-            field.setMaxLength(notes.LONGEST_TEXT)
+            field.setMaxLength(remarks.LONGEST_TEXT)
         dialog.finished.connect(self._tools.put_down)
         dialog.open()

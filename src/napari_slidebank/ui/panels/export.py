@@ -17,7 +17,7 @@ from ...core.boxes import Pixels
 from ...core.errors import SlideBankError
 from ...core.progress import Monitor
 from ...evidence.bank import Bank
-from ...evidence.edit import stars
+from ...evidence.edit import remarks
 from ...exchange.figure import Plan, draw_figure, slide_if_found, write_figure
 from ...exchange.geojson import CONTENTS, Feature, bank_features, write_geojson
 from ...exchange.overlays import OVERLAYS, usual_overlays
@@ -118,7 +118,7 @@ class FigurePanel(Panel):
             more |= {name: view.label(name) for name, extent in view.extents.items() if extent.area_mm2}
             more |= {name: one.label for name, one in definitions().items() if view.settings.stain in one.stains}
         self.extra.offer(more)
-        kept, current = stars.stars_in(view) if view else [], self.fields.currentRow()
+        kept, current = remarks.stars_in(view) if view else [], self.fields.currentRow()
         if kept != self._stars:
             left_out = {one.number for one in self._stars} - set(self._ticked())
             self.fields.clear()
@@ -139,19 +139,19 @@ class FigurePanel(Panel):
 
     def _caption(self) -> None:
         def save(text: str) -> None:
-            self.workspace.save(lambda bank: stars.star_field(bank, None, text, star.number))
+            self.workspace.save(lambda bank: remarks.star_field(bank, None, text, star.number))
 
         star = self._current()
         self.workspace.prompt("Caption", "What does this field show?", save, star.caption).open()
 
     def _remove(self) -> None:
-        self.workspace.save(partial(stars.remove_star, number=self._current().number))
+        self.workspace.save(partial(remarks.remove_star, number=self._current().number))
 
     def _plan(self) -> Plan:
         view, box = self.view, None
         if self.frame.currentData() and not (box := self.layers.on_screen().intersection(view.slide.box)):
             raise SlideBankError("No part of the slide is in view.")
-        shown = {one.number for one in stars.stars_in(view, box)}
+        shown = {one.number for one in remarks.stars_in(view, box)}
         numbers = [number for number in self._ticked() if number in shown]
         names = {*self.choices.ticked(), self.extra.currentData()} - {""} - (set() if numbers else {"stars"})
         return Plan(box, names, numbers if "stars" in names else None)

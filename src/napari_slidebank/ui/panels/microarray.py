@@ -11,8 +11,7 @@ from ...bank.microarray import Core, Cores
 from ...core.errors import SlideBankError
 from ...core.grid_names import Place, core_name, row_name
 from ...evidence.amounts import Shown
-from ...evidence.edit.joining import shape_of
-from ...evidence.edit.microarray import Mending, remove_cores, set_cores
+from ...evidence.edit.microarray import Mending, remove_cores, set_cores, shape_of
 from ...exchange.case_maps import read_case_map
 from .. import selection
 from ..controls import Action, plain_table, row, stack, table_cell

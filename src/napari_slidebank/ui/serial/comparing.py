@@ -8,12 +8,11 @@ import shapely
 from qtpy.QtCore import QEvent, QObject, Qt, Signal
 from qtpy.QtWidgets import QDockWidget, QWidget
 
-from ...bank.alignment import Alignment
-from ...bank.warp import Points
+from ...bank.alignment import Alignment, Points
 from ...core.boxes import Box, Pixels
 from ...evidence.bank import Bank
 from ...evidence.colors import HIGHLIGHT, signal_color
-from ...evidence.serial.pictures import OtherSection
+from ...evidence.serial.aligning import OtherSection
 from ...evidence.view import EvidenceView
 from ..canvas.floating import canvas_of
 from ..controls import image_of, timer

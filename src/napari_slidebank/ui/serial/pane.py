@@ -9,13 +9,12 @@ from qtpy.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from qtpy.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QWheelEvent
 from qtpy.QtWidgets import QDialog, QGridLayout, QWidget
 
+from ...bank.alignment import Points
 from ...bank.records import Point
-from ...bank.warp import Points
 from ...core.boxes import Box, Pixels
 from ...evidence.bank import Bank
 from ...evidence.colors import HIGHLIGHT, RGB
-from ...evidence.serial.aligning import Pair, name_of
-from ...evidence.serial.pictures import tissue_box, tissue_picture
+from ...evidence.serial.aligning import Pair, name_of, tissue_box, tissue_picture
 from ..controls import Message, button, heading, image_of, row, stack, without_flags
 from ..tools import CLICK_PX
 

@@ -11,9 +11,8 @@ from ...bank.work import Carry
 from ...core.errors import SlideBankError
 from ...core.progress import Monitor
 from ...evidence.bank import Bank
-from ...evidence.serial.aligning import Pair
+from ...evidence.serial.aligning import Pair, other_bank
 from ...evidence.serial.carrying import carry, evidence_of, summary
-from ...evidence.serial.pictures import other_bank
 from ..controls import Choice, Message, enable, row, slider, stack
 from ..panel import Page
 from ..workspace import Workspace
