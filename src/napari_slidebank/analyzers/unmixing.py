@@ -22,9 +22,9 @@ GRAY, FAINT = 0.06, 0.2  # the most DAB that gray is allowed; the density up to 
 BLACK_UNDER, BLACK_DAB = 0.16, 1.2  # the light that passes; the density that it stands for
 BLACK_RIM_UM = 3
 DARK, INK_STEP = 0.3, 3  # a mean density; the pixels between the samples in which ink is looked for
-NEAR_UM, AROUND_UM = 10, 40
+NEAR_UM, AROUND_UM = 10, 80
 LEAST_DIRT = 0.02  # of what is dark around
-GRAY_NEAR, GRAY_AROUND = 0.2, 0.33  # around real stained cells it is up to 0.26, and around ink mostly from 0.38
+GRAY_NEAR, GRAY_AROUND = 0.2, 0.33  # the second is between real stained cells, up to 0.26, and ink, about 0.5
 
 
 class Unmixed(NamedTuple):
