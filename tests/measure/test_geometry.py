@@ -124,6 +124,12 @@ def test_what_is_excluded_adds_nothing_to_a_cores_length(file, excluded, length,
     assert [value(bank, "core_length"), value(bank, "tumor_length_in_core")] == pytest.approx([length, tumor], abs=0.05)
 
 
+def test_a_row_of_fragments_that_touch_is_no_core(file):
+    fragments = [shapely.box(left, 1000, left + 300, 2300) for left in range(500, 5500, 700)]
+    bank = drawn_bank(file, stroma=shapely.union_all([shapely.box(500, 1500, 5700, 1700), *fragments]))
+    assert "long and thin" in measure(bank.view, "core_length").reason
+
+
 def test_a_bent_core_is_measured_along_its_bend_and_a_gap_is_left_out(file):
     turns = np.linspace(0, math.pi, 60)
     arc = np.column_stack([3000 + 2000 * np.cos(turns), 3000 - 2000 * np.sin(turns)])

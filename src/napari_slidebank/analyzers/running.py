@@ -90,20 +90,25 @@ class Runner:
         if not (blocks := list(_blocks(wanted & ~self.table.counted))):
             return
         find = self._analyzer.load_for(self._slide)
-        results, done = in_parallel(partial(self._look, find), blocks), dict[str, bytes]()
+        results, done = in_parallel(partial(self._look, find), blocks), list[tuple[Tiles, Values]]()
         try:
             for count, (tiles, objects) in enumerate(results, 1):
                 if len(tiles):
-                    name = "{}found/{:05}_{:05}".format(self._prefix, *tiles[0])
-                    done[name] = pack_part(tiles, objects, self._analyzer.features)
+                    done.append((tiles, objects))
                 if len(done) >= SAVED_TOGETHER:
-                    self._tables.store.put(done)
-                    done = {}
+                    self._save(done)
+                    done = []
                 monitor.step(f"Counting {self._analyzer.gives}", count, len(blocks))
         finally:
             results.close()
             if done:
-                self._tables.store.put(done)
+                self._save(done)
+
+    def _save(self, blocks: Sequence[tuple[Tiles, Values]]) -> None:
+        """As one part, since reading a table takes longer with each."""
+        tiles, objects = (np.concatenate(column) for column in zip(*blocks, strict=True))
+        name = "{}found/{:05}_{:05}".format(self._prefix, *tiles[0])
+        self._tables.store.put({name: pack_part(tiles, objects, self._analyzer.features)})
 
     def _look(self, find: Callable[[Pixels], Values], tiles: Tiles) -> tuple[Tiles, Values]:
         """What cannot be read stays uncounted."""

@@ -1,6 +1,7 @@
 """Arrays and images as the bytes that a bank stores. Nothing is ever pickled."""
 
 import io
+import zipfile
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,7 +18,11 @@ LARGEST_BYTES = 2**30  # unpacked; the map of a whole glass slide of tissue take
 
 def pack_arrays(*, compress: bool = False, **arrays: NDArray[Any]) -> bytes:
     file = io.BytesIO()
-    (np.savez_compressed if compress else np.savez)(file, allow_pickle=False, **arrays)
+    # As np.savez_compressed, which takes three times as long over a map to save a ninth of its size.
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED, compresslevel=1) as npz:
+        for name, array in arrays.items():
+            with npz.open(f"{name}.npy", "w") as member:
+                np.save(member, array, allow_pickle=False)
     return file.getvalue()
 
 

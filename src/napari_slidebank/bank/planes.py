@@ -2,9 +2,9 @@
 
 from typing import TypeVar
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
 
 Mask = NDArray[np.bool_]
 Values = NDArray[np.float32]
@@ -39,6 +39,8 @@ def close(mask: Mask, size: int) -> Mask:
 
 def pooled(plane: Values | Mask, step: int) -> Values:
     """The mean of each step x step squares. Those beyond the plane's edge count as 0."""
+    if step == 1:
+        return np.asarray(plane, np.float32)
     padding = [(0, -side % step) for side in plane.shape]
     whole = np.pad(plane, padding) if np.any(padding) else plane
     rows = whole.reshape(-1, step, whole.shape[1]).sum(axis=1, dtype=np.float32)
@@ -46,13 +48,19 @@ def pooled(plane: Values | Mask, step: int) -> Values:
 
 
 def unpooled(plane: NDArray[T], step: int, shape: tuple[int, ...]) -> NDArray[T]:
-    return plane.repeat(step, axis=1).repeat(step, axis=0)[: shape[0], : shape[1]]
+    return (plane.repeat(step, axis=1).repeat(step, axis=0) if step > 1 else plane)[: shape[0], : shape[1]]
 
 
 def blurred(plane: Values | Mask, radius: float) -> Values:
     """A Gaussian mean."""
     step, result = max(int(radius / POOLED_RADIUS), 1), np.zeros(plane.shape, np.float32)
     window = window_of(plane != 0, int(3 * radius) + 2 * step, step)
-    means = ndimage.gaussian_filter(pooled(plane[window], step), radius / step, truncate=2.5)
+    side = 2 * int(2.5 * radius / step + 0.5) + 1
+    means = cv2.GaussianBlur(pooled(plane[window], step), (side, side), radius / step, borderType=cv2.BORDER_REFLECT)
     result[window] = unpooled(means, step, result[window].shape)
     return result
+
+
+def depth_in(mask: Mask) -> Values:
+    """From each square to the nearest one outside the mask. As `ndimage.distance_transform_edt`, and faster."""
+    return np.asarray(cv2.distanceTransform(mask.astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE), np.float32)

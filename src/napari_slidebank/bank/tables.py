@@ -15,6 +15,7 @@ from .store import Store
 
 COUNTING_TILE_UM = 128
 Tiles = NDArray[np.int64]  # a row and a column for each
+COLUMNS = "points", "areas", "probabilities", "features"
 
 
 class TableCard(Record):
@@ -164,17 +165,20 @@ class Tables:
         parts = []
         for part in map(unpack_arrays, self.store.each(f"tables/{name}/found/")):
             tiles = tuple(part["tiles"][self._is_on_grid(part["tiles"])].T)
-            if not counted[tiles].any():  # two processes may have counted the same place
-                counted[tiles] = True
-                parts.append({"features": part["probabilities"][:, :0]} | part)  # format 2 stored none
+            part.setdefault("features", part["probabilities"][:, :0])  # format 2 stored none
+            if counted[tiles].any():  # two processes have counted the same place
+                places = (part["points"] * self.tiling.grid.mpp / COUNTING_TILE_UM + 1e-4).astype(int)[:, ::-1]
+                is_new = ~counted[tuple(np.minimum(places, np.subtract(counted.shape, 1)).T)]
+                part = {key: part[key][is_new] for key in COLUMNS}
+            counted[tiles] = True
+            parts.append(part)
         if not parts:
             objects = np.zeros((0, 3 + (1 if card.scored else len(card.types))), np.float32)
             parts.append(unpack_arrays(pack_part(np.zeros((0, 2), np.int64), objects)))
         for sample in map(unpack_arrays, self.store.each(f"tables/{name}/sample/")):
             weights[:], inside = 0, self._is_on_grid(sample["tiles"])
             weights[tuple(sample["tiles"][inside].T)] = sample["weights"][inside]
-        columns = "points", "areas", "probabilities", "features"
-        points, areas, *levels = (np.concatenate([part[key] for part in parts]) for key in columns)
+        points, areas, *levels = (np.concatenate([part[key] for part in parts]) for key in COLUMNS)
         return Table(card, self.tiling, counted, weights * counted, points, areas.astype(np.float32), *levels)
 
     def _is_on_grid(self, tiles: Tiles) -> Mask:

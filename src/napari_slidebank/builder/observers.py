@@ -11,12 +11,10 @@ from ..bank.tables import Tables
 from ..bank.tissue_map import TissueMap
 from ..core.progress import Monitor
 from ..core.scales import PATCH_PX
-from ..models.vlm.loading import language_model
 from ..slide import Slide
 from ..vocabulary import Ontology
 from .measured_observer import MeasuredObserver
 from .observer import Observer
-from .vlm_observer import VlmObserver
 
 
 def make_observer(
@@ -35,6 +33,9 @@ def make_observer(
     """
     vlm, vlm_url = settings.vlm, settings.vlm_url
     if vlm:
+        from ..models.vlm.loading import language_model
+        from .vlm_observer import VlmObserver
+
         reader = language_model(vlm, vlm_url, monitor, named_by_bank=named_by_bank, trust_remote_code=trust_remote_code)
         if vlm_url:
             reader.write("Reply with one word.", [np.full((PATCH_PX, PATCH_PX, 3), 255, np.uint8)], max_tokens=4)

@@ -24,6 +24,7 @@ from .app import app
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # imports make many objects, and no garbage
     atexit.register(gc.freeze)  # or Python spends a third of a second collecting what the system is about to free
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every console can show mm² or φ

@@ -19,6 +19,7 @@ from ..core.errors import SlideBankError
 from ..core.files import is_writable, note_input, path_text
 from ..core.scales import PATCH_PX
 from ..language.regions import no_region, region_meant
+from ..models.threads import in_parallel
 from ..slide import Slide, is_slide_path, open_slide, open_where
 from .build_output import BuildOutput
 from .snapshot import Snapshot
@@ -141,7 +142,8 @@ class Bank:
 
     def _take_pictures(self, boxes: Mapping[str, Box]) -> dict[str, bytes]:
         with self.open_slide() as slide:
-            pictures = {item: pack_image(slide.read(box, (PATCH_PX, PATCH_PX))) for item, box in boxes.items()}
+            jpegs = in_parallel(lambda box: pack_image(slide.read(box, (PATCH_PX, PATCH_PX))), boxes.values())
+            pictures = dict(zip(boxes, jpegs, strict=True))
         if self.writable:
             self.store.put_images(pictures)
         return pictures

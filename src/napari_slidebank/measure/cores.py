@@ -8,6 +8,7 @@ from scipy import ndimage
 from skimage import graph
 
 from ..bank.grid import Mask
+from ..bank.planes import depth_in
 from ..evidence.amounts import NotApplicable, Shown, Value
 from ..evidence.scope import Scope, cached
 from ..tissue.beds import find_pieces
@@ -15,6 +16,7 @@ from ..tissue.foci import tumor_beds
 from ..vocabulary import Definition
 
 WIDEST_UM, LEAST_RATIO = 2500, 3
+MOST_BRANCHED = 1.5  # area over length and width: about 1 in a core, and 2 in fragments that touch
 
 
 def along_cores(scope: Scope, definition: Definition) -> Value:
@@ -54,7 +56,7 @@ def _line_of(piece: Scope) -> np.ndarray | None:
 def _center_line(piece: Mask, square_um: float) -> NDArray[np.float64] | None:
     """Rows and columns from end to end, about a square apart. None if the piece is no core."""
     mask = np.pad(piece, 1)
-    depth = ndimage.distance_transform_edt(mask)
+    depth = depth_in(mask)
     if 2 * depth.max() * square_um > 1.5 * WIDEST_UM:
         return None
     first = _farthest(mask, np.unravel_index(depth.argmax(), mask.shape))
@@ -76,6 +78,8 @@ def _center_line(piece: Mask, square_um: float) -> NDArray[np.float64] | None:
     line = shapely.LineString([ends[0], *middle, ends[1]])
     width = piece.sum() / line.length
     if line.length < LEAST_RATIO * width or width * square_um > WIDEST_UM:
+        return None
+    if width > MOST_BRANCHED * 2 * half_width:
         return None
     steps = np.linspace(0, line.length, round(line.length) + 1)
     return np.asarray(shapely.get_coordinates(line.interpolate(steps)) - 1)

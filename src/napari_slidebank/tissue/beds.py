@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from ..bank.grid import Mask
-from ..bank.planes import close, window_of
+from ..bank.planes import close, depth_in, window_of
 from ..bank.tissue_map import State, TissueMap
 
 Numbers = NDArray[np.int32]
@@ -38,8 +38,8 @@ def find_pieces(tissue_map: TissueMap) -> Numbers:
 def closed(mask: Mask, radius: float) -> Mask:
     """All that a disc of this many squares cannot reach from outside the mask."""
     rim = int(radius) + 2
-    near = ndimage.distance_transform_edt(~np.pad(mask, rim)) <= radius
-    return np.asarray((ndimage.distance_transform_edt(near)[rim:-rim, rim:-rim] > radius) | mask)
+    near = depth_in(~np.pad(mask, rim)) <= radius
+    return np.asarray((depth_in(near)[rim:-rim, rim:-rim] > radius) | mask)
 
 
 def carried_necrosis(tissue_map: TissueMap) -> Mask:

@@ -20,7 +20,6 @@ from ...core.errors import SlideBankError
 from ...core.grid_names import Place, core_name, read_core, read_line, row_name
 from ...language.regions import listed
 from ...slide.glass import fill_of, on_clear_glass
-from ...tissue.microarray import find_cores, stained
 from ..bank import Bank
 from ..view import EvidenceView
 
@@ -189,6 +188,8 @@ def describe_array(array: Cores) -> str:
 
 def _found(view: EvidenceView) -> tuple[Cores, list[str]]:
     """In the bank's thumbnail, since the map may take pale cores for glass, and join those that nearly touch."""
+    from ...tissue.microarray import find_cores, stained  # slow to import, and a build does not need it
+
     overview, grid = unpack_image(view.build.thumbnail), view.grid
     unwanted = view.tissue_map.in_states(State.LEFT_OUT, State.PEN_ON_GLASS) | ~view.build.examined_squares
     size, on_slide = overview.shape[1::-1], grid.squares(grid.bounds)
