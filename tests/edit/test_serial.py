@@ -44,7 +44,9 @@ def aligned_once(_alignments, monkeypatch):
     """Two slides are really aligned only by the first test that asks for it."""
 
     def remembered(source, target, monitor, points=()):
-        if (slides := (source.view.slide.fingerprint, target.view.slide.fingerprint, str(points))) not in _alignments:
+        if (
+            slides := (source.view.slide.fingerprint, target.view.slide.fingerprint, str(list(points)))
+        ) not in _alignments:
             _alignments[slides] = align_banks(source, target, monitor, points)
         return _alignments[slides].model_copy(update={"bank": str(source.path)})
 
