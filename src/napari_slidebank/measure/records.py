@@ -15,7 +15,7 @@ def attempt(find: Callable[[], Value]) -> Outcome:
     try:
         return find()
     except Unmeasurable as reason:
-        return reason
+        return reason.with_traceback(None)  # whose frames would keep the view and its maps alive
 
 
 class Measurement(Amount):
