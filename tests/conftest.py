@@ -116,7 +116,7 @@ def benign_mosaic(shared_mosaic):
 
 
 def own_bank(slide, folder):
-    return Bank(shutil.copy(build_bank(slide).path, folder))
+    return Bank(shutil.copy(slide.with_suffix(".slidebank"), folder))
 
 
 def told(bank, has_tumor):
@@ -154,17 +154,21 @@ def crop(test_data):
 
 
 @pytest.fixture(scope="session")
-def serial_sections(crop, tmp_path_factory):
+def serial_sections(crop, made_once):
     """The banks of an H&E and of its mirrored copy as a Ki-67 stain, which is brown in the tumor and has a control."""
-    folder, pixels = tmp_path_factory.mktemp("serial"), cut_out(crop("lung-squamous-cell-carcinoma-he3"), "lobed")
-    he = build_bank(write_svs(folder / "he.svs", pixels, 1))
-    view, copy = Bank(he.path).view.if_tumor, Warped(pixels, 115, mirrored=True, shrink=1.1)
-    places = copy.to_original(np.indices(copy.pixels.shape[:2])[::-1].transpose(1, 2, 0)).clip(0, 799)
-    tumor = view.tissue_map.mask("tumor")[*(places / view.grid.square_px).astype(int).transpose(2, 0, 1)[::-1]]
-    control = cut_out(crop("celiac-disease-he")[:400, :400])
-    stained = beside(as_immunostain(copy.pixels, tumor), as_immunostain(control))
-    ki67 = build_bank(write_svs(folder / "ki67.svs", stained, 1.1), stain="ki67")
-    return SimpleNamespace(banks=(he.path, ki67.path), copy=copy)
+    pixels = cut_out(crop("lung-squamous-cell-carcinoma-he3"), "lobed")
+    copy = Warped(pixels, 115, mirrored=True, shrink=1.1)
+
+    def make(folder):
+        view = Bank(build_bank(write_svs(folder / "he.svs", pixels, 1)).path).view.if_tumor
+        places = copy.to_original(np.indices(copy.pixels.shape[:2])[::-1].transpose(1, 2, 0)).clip(0, 799)
+        tumor = view.tissue_map.mask("tumor")[*(places / view.grid.square_px).astype(int).transpose(2, 0, 1)[::-1]]
+        control = cut_out(crop("celiac-disease-he")[:400, :400])
+        stained = beside(as_immunostain(copy.pixels, tumor), as_immunostain(control))
+        build_bank(write_svs(folder / "ki67.svs", stained, 1.1), stain="ki67")
+
+    folder = made_once("serial-sections", make)
+    return SimpleNamespace(banks=(folder / "he.slidebank", folder / "ki67.slidebank"), copy=copy)
 
 
 def pytest_configure(config):
