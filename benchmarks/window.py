@@ -17,7 +17,6 @@ import shapely
 from qtpy.QtCore import QEventLoop, QTimer
 from speed import build
 
-from napari_slidebank.builder.events import BlockMapped
 from napari_slidebank.core.progress import Progress
 from napari_slidebank.ui.frame import Role
 
@@ -37,13 +36,15 @@ def build_in_window(slide, pan):
     marks, ticks, middle = {}, [], np.array(camera.center)
 
     def on_event(event):
-        if isinstance(event, Progress | BlockMapped):
-            marks.setdefault(getattr(event, "stage", "first block"), time.perf_counter())
+        if isinstance(event, Progress):
+            marks.setdefault(event.stage, time.perf_counter())
 
     def tick():
         ticks.append(time.perf_counter())
-        if "first block" in marks and "on screen" not in marks and "Tissue map" in viewer.layers:
-            marks["on screen"] = ticks[-1]
+        if "drawn" in marks:  # the canvas has been painted since the last tick
+            marks.setdefault("on screen", ticks[-1])
+        elif (layer := dock.workspace.layers.get(Role.MAP)) is not None and layer.data.any():
+            marks["drawn"] = ticks[-1]
         if pan and len(ticks) % PAN_EVERY == 0:
             camera.center = middle + 2000 * np.array([0, math.sin(len(ticks) / 200), math.cos(len(ticks) / 200)])
 
@@ -111,8 +112,8 @@ def main():
         marks, ticks = build_in_window(link, args.pan)
     whole, waits = ticks[-1] - ticks[0], np.diff(ticks)
     print(f"In napari: {whole:.1f} s, {whole / command_line:.2f} times the command line")
-    first = marks["on screen"] - marks["Mapping the tissue"]
-    print(f"First map on screen {first:.1f} s after the model is loaded, {first / whole:.1%} of the build")
+    first = marks["on screen"] - ticks[0]
+    print(f"First tissue on the map {first:.2f} s after the click, {first / whole:.1%} of the build")
     print(f"The window's waits: median {np.median(waits):.3f} s, 99th percentile {np.quantile(waits, 0.99):.3f} s")
     for index in np.argsort(waits)[::-1][:3]:
         stage = max((name for name in marks if marks[name] <= ticks[index + 1]), key=marks.get, default="Starting")

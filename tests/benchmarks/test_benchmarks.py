@@ -160,7 +160,7 @@ def test_speed(run, load, sample, monkeypatch):
 
 
 def test_window(run, sample, qapp):
-    assert 0 < number(r"loaded, ([\d.]+)% of the build", run("window", sample)) < 100
+    assert 0 < number(r"click, ([\d.]+)% of the build", run("window", sample)) < 100
 
 
 @pytest.mark.parametrize("name", ["cell_types", "grade", "vlm_reuse"])
