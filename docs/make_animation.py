@@ -81,7 +81,7 @@ def record(slide, folder):
     film.shoot(1.2)
 
     film.caption = "Look at the most suspicious field, and say whether it is tumor"
-    film.click(dock.build.tumor_word.decide_button)
+    film.click(dock.build.about.decide_button)
     film.settle()
     film.shoot(1.2)
     film.click(dock.look.gallery.yes_button)
@@ -95,7 +95,8 @@ def record(slide, folder):
     film.frames[-1].crop((0, 0, *WINDOW)).save(DOCS / "screenshot.jpg", quality=80)
 
     film.caption = "Click a finding to jump to its patches"
-    film.click(dock.signals.viewport(), dock.signals.visualItemRect(dock.signals.item(1, 0)).center())
+    table = dock.signals.table
+    film.click(table.viewport(), table.visualItemRect(table.item(1, 0)).center())
     film.settle()
     film.shoot(2)
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import tifffile
 from qtpy.QtCore import QThreadPool
-from qtpy.QtWidgets import QMessageBox
+from qtpy.QtWidgets import QDialog, QFileDialog, QInputDialog, QMenu, QMessageBox, QPushButton
 from slides import tissue, write_svs
 
 from napari_slidebank import build_bank
@@ -335,6 +335,33 @@ def test_a_bank_is_browsed_without_its_slide(user, sample_bank):
     user.click_signal("Stroma")
     assert user.viewer.layers["Stored patch"].data.shape == (256, 256, 3)
     assert "mm² is suspected" in user.ask("Is there stroma?").answer
+
+
+@pytest.mark.slow
+def test_no_button_or_menu_entry_ends_in_a_traceback_before_the_build(user, strip, monkeypatch):
+    def press_all():
+        for menu in user.dock.findChildren(QMenu):
+            for action in menu.actions():
+                if not action.text().startswith(("Open the", "Heat Map", "A Study")):
+                    action.trigger()
+        for button in user.dock.findChildren(QPushButton):
+            is_slow = button.text().startswith(("Build", "Count", "Find M", "Propose", "Write"))
+            if button.window() is user.dock.window() and not is_slow and button.text() not in ("•••", "▾"):
+                button.click()
+        user.wait()
+        for dialog in user.dock.findChildren(QDialog):
+            dialog.reject()
+
+    failures = []
+    user.workspace.failed.connect(failures.append)
+    user.will_choose("")
+    for name in ("getText", "getInt", "getMultiLineText"):
+        monkeypatch.setattr(QInputDialog, name, lambda *_: ("", False))
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([], ""))
+    press_all()
+    user.workspace.open(strip)
+    press_all()
+    assert "Press Build Bank first." in failures and not [one for one in failures if "unexpected" in one]
 
 
 CLOSING_THE_VIEWER = """
