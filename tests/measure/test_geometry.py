@@ -195,6 +195,7 @@ def test_what_cannot_be_had_is_null_with_a_reason(file):
     assert [one.name for one in unknown if one.value is not None and not one.provisional] == [
         "tissue_area",
         "tissue_pieces",
+        "piece_diameter",
     ]
     assert all((one.value is None) == bool(one.reason) for one in unknown)
     absent = drawn_bank(file, status="absent", **shapes)

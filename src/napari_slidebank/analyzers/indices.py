@@ -19,6 +19,7 @@ from .positivity import POSITIVE, Score, counted_tissue, scored_tissue, tumor_of
 MODERATE, STRONG = 0.4, 0.6  # as in QuPath
 GRADES = ("Weak", "Moderate", "Strong")
 COMPLETE = 0.85  # of the way around a cell
+LEAST_MEMBRANES = 20  # positive cells, for a mean
 HOT_SPOT_CELLS, WIDEST_SPOT_UM, MOST_CENTERS = 500, 2000, 4000
 NO_TUMOR = "No tumor is marked on this slide. Paint or teach it, or carry it from the H&E."
 
@@ -45,6 +46,11 @@ class Counted(NamedTuple):
     @property
     def is_hidden(self) -> Mask:
         return np.asarray(self.table.probabilities[self.rows, Score.HIDDEN :].any(axis=1))
+
+    @property
+    def by_grade(self) -> dict[str, Mask]:
+        grades = _grades(self.dab, self.is_positive)
+        return {name: grades == grade for grade, name in enumerate(GRADES, 1)}
 
     @property
     def share(self) -> Value:
@@ -81,7 +87,7 @@ def counted_squares(scope: Scope, table: Table, within: Mask) -> tuple[Mask, boo
     return scope.on_slide(inside & stands), is_whole
 
 
-def _counted(scope: Scope, tissue: Mask, where: str) -> Counted:
+def counted_cells(scope: Scope, tissue: Mask, where: str) -> Counted:
     objects = Objects.of(scope.view, "cells")
     held, is_whole = counted_squares(scope, objects.table, scope.cut(tissue))
     types = np.where(held[objects.table.squares], objects.types, NO_TYPE).astype(np.int8)
@@ -98,7 +104,7 @@ def _with_hot_spot(cells: Counted) -> Value:
     value = cells.share
     if cells.is_whole and not cells.scope.is_part:
         try:
-            spot = _hot_spot(cells)
+            spot = densest_spot(cells, cells.is_positive)
             value = value._replace(evidence=spot.evidence, parts=(Part.of("Hot spot", "%", spot, kind="hot spot"),))
         except Unmeasurable as reason:
             value = value._replace(note=f"{value.note} {reason}")
@@ -106,11 +112,11 @@ def _with_hot_spot(cells: Counted) -> Value:
 
 
 def positive_share(scope: Scope, definition: Definition) -> Value:
-    return _with_hot_spot(_counted(scope, *counted_tissue(scope.view)))
+    return _with_hot_spot(counted_cells(scope, *counted_tissue(scope.view)))
 
 
 def tumor_positive_share(scope: Scope, definition: Definition) -> Value:
-    cells = _counted(scope, *scored_tissue(scope.view))
+    cells = counted_cells(scope, *scored_tissue(scope.view))
     if not tumor_of(scope.map).any():
         of_all = quantity(cells.share.value, "%")
         raise NotApplicable(f"{NO_TUMOR} Of all {cells.noun}, stroma included, {of_all} are positive.")
@@ -118,26 +124,31 @@ def tumor_positive_share(scope: Scope, definition: Definition) -> Value:
 
 
 def measure_h_score(scope: Scope, definition: Definition) -> Value:
-    cells = _counted(scope, *scored_tissue(scope.view))
+    cells = counted_cells(scope, *scored_tissue(scope.view))
     return cells.graded(h_score(cells.dab, cells.is_positive, cells.noun))
 
 
+def _with_membranes(scope: Scope) -> Counted:
+    cells = counted_cells(scope, *scored_tissue(scope.view))
+    if (positive := int(cells.is_positive.sum())) < LEAST_MEMBRANES:
+        raise NotApplicable(f"Too few cells are positive for a mean: {positive} of {len(cells.rows):,}.")
+    return cells
+
+
 def membrane_intensity(scope: Scope, definition: Definition) -> Value:
-    cells = _counted(scope, *scored_tissue(scope.view))
-    if not len(dab := cells.dab[cells.is_positive]):
-        raise NotApplicable("No cell is positive here.")
-    shares = {name: _grades(cells.dab, cells.is_positive) == grade for grade, name in enumerate(GRADES, 1)}
+    cells = _with_membranes(scope)
+    dab = cells.dab[cells.is_positive]
     note = f"The shares are of all {len(cells.rows):,} cells."
-    return cells.graded(Value(float(dab.mean()), parts=_shares(shares), note=note, weight=len(dab)))
+    return cells.graded(Value(float(dab.mean()), parts=_shares(cells.by_grade), note=note, weight=len(dab)))
 
 
 def membrane_completeness(scope: Scope, definition: Definition) -> Value:
-    cells = _counted(scope, *scored_tissue(scope.view))
+    cells = _with_membranes(scope)
     if not (is_judged := cells.is_positive & ~cells.is_hidden).any():
         raise NotApplicable("No positive cell shows its membrane here.")
     around = cells.table.probabilities[cells.rows, Score.COMPLETENESS] / 255
-    grades, is_complete = _grades(cells.dab, cells.is_positive), is_judged & (around >= COMPLETE)
-    shares = {f"Complete and {name.lower()}": is_complete & (grades == grade) for grade, name in enumerate(GRADES, 1)}
+    is_complete = is_judged & (around >= COMPLETE)
+    shares = {f"Complete and {name.lower()}": is_complete & own for name, own in cells.by_grade.items()}
     shares["Incomplete"] = is_judged & ~is_complete
     note = f"The shares are of all {len(cells.rows):,} cells."
     mean = 100 * float(around[is_judged].mean())
@@ -167,17 +178,17 @@ def h_score(dab: Values, is_positive: Mask, noun: str = "nuclei") -> Value:
     return Value(mean, (max(mean - error, 0), min(mean + error, 300)), note=f"{shares} of {len(grades):,} {noun}.")
 
 
-def _hot_spot(cells: Counted) -> Value:
-    """The circle of 500 nuclei with most positives."""
+def densest_spot(cells: Counted, scores: Mask | Values) -> Value:
+    """The positive share in the circle of 500 nuclei whose scores add up to most."""
     if len(cells.rows) < HOT_SPOT_CELLS:
         raise Unmeasurable(f"A hot spot needs {HOT_SPOT_CELLS} nuclei.")
     microns = cells.table.points[cells.rows] * cells.scope.grid.mpp
     centers = microns[:: max(len(microns) // MOST_CENTERS, 1)]
     distances, near = scipy.spatial.KDTree(microns).query(centers, HOT_SPOT_CELLS)
-    counts = np.where(2 * distances[:, -1] <= WIDEST_SPOT_UM, cells.is_positive[near].sum(axis=1), -1)
+    counts = np.where(2 * distances[:, -1] <= WIDEST_SPOT_UM, scores[near].sum(axis=1), -1)
     if counts[best := counts.argmax()] < 0:
         raise Unmeasurable(f"No {HOT_SPOT_CELLS} nuclei lie within {WIDEST_SPOT_UM / 1000:g} mm of each other.")
-    value = index_of(int(counts[best]), HOT_SPOT_CELLS)
+    value = index_of(int(cells.is_positive[near[best]].sum()), HOT_SPOT_CELLS)
     circle = circle_on_slide(cells.scope.grid, centers[best], distances[best, -1])
     return value._replace(evidence=(Shown.of("hot spot", f"Hot spot: {quantity(value.value, '%')}", circle),))
 

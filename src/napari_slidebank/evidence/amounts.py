@@ -59,6 +59,7 @@ class Value(NamedTuple):
     provisional: bool = False
     weight: float | None = None
     gloss: str = ""  # a clause that its sentence ends with, since the value would mislead without it
+    at_least: bool = False  # it goes on beyond what was examined
 
 
 def number(value: float, unit: str, is_estimate: bool = False) -> str:
@@ -87,25 +88,31 @@ class Amount(Record):
     interval: tuple[float, float] | None = None
     reason: str | None = None  # why there is no value
     evidence: tuple[Shown, ...] = ()
+    at_least: bool = False
 
     @classmethod
     def of(cls, name: str, unit: str, found: Value | Unmeasurable, **own: Any) -> Self:
         if isinstance(found, Unmeasurable):
             return cls(name=name, value=None, unit=unit, reason=str(found), **own)
         interval = found.interval and (round(found.interval[0], 4), round(found.interval[1], 4))
-        return cls(name=name, value=round(found.value, 4), unit=unit, interval=interval, evidence=found.evidence, **own)
+        own |= {"interval": interval, "evidence": found.evidence, "at_least": found.at_least}
+        return cls(name=name, value=round(found.value, 4), unit=unit, **own)
 
     @property
     def value_text(self) -> str:
-        return "not measured" if self.value is None else quantity(self.value, self.unit, self.interval is not None)
+        if self.value is None:
+            return "not measured"
+        return f"{'at least ' if self.at_least else ''}{quantity(self.value, self.unit, self.interval is not None)}"
 
     @property
     def interval_text(self) -> str:
-        return " to ".join(number(end, self.unit, True) for end in self.interval) if self.interval else ""
+        """Empty where its ends read alike."""
+        ends = [number(end, self.unit, True) for end in self.interval or ()]
+        return " to ".join(ends) if len(set(ends)) > 1 else ""
 
     @property
     def text(self) -> str:
-        return self.value_text + (f" ({self.interval_text})" if self.interval else "")
+        return self.value_text + (f" ({self.interval_text})" if self.interval_text else "")
 
 
 class Part(Amount):

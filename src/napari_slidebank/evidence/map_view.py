@@ -16,7 +16,7 @@ from ..bank.work import Region, Review
 from ..core.boxes import Box
 from ..tissue.beds import by_size
 from ..tissue.foci import tumor_beds
-from ..vocabulary.measurements import confirmable
+from ..vocabulary.measurements import EXAMINED, SECTION, confirmable
 from .anchors import changed_signals
 from .global_record import measure_map
 from .learning import Learning
@@ -91,8 +91,13 @@ class MapView:
     def record(self) -> GlobalRecord:
         """Tumor that is not present has no size and no share."""
         if not self.region and self.tissue_map is self.model_map and self.snapshot.is_tumor_as_built:
-            return self.build.record
-        return measure_map(self.tissue_map, self.ontology)
+            record = self.build.record
+        else:
+            record = measure_map(self.tissue_map, self.ontology)
+        if self.region or not self.build.examined:
+            return record
+        summary = record.summary.replace(SECTION, "there")
+        return record.model_copy(update={"summary": f"{EXAMINED.capitalize()}: {summary}"})
 
     @cached_property
     def changes(self) -> dict[str, Mask]:

@@ -1,11 +1,14 @@
 """Areas, foci and lengths on the map."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import scipy
 import shapely
 from scipy import ndimage
 
 from ..analyzers.analyzer import Method
+from ..bank.grid import Mask
 from ..evidence.amounts import NotApplicable, Part, Shown, Unmeasurable, Value
 from ..evidence.global_record import square_mm
 from ..evidence.scope import MOST_PIECES, Scope, cached
@@ -14,6 +17,7 @@ from ..tissue.foci import find_foci, longest_chord, tumor_beds
 from ..vocabulary import Definition
 
 STRICT, LOOSE = 0.65, 0.35  # probabilities of tumor
+CUT_UM = 24  # from the border of a region
 NO_TUMOR = "There is no focus of tumor here."
 NAMES = {"bed": "Tumor bed", "bed_stroma": "Stroma in the bed"}
 
@@ -75,8 +79,39 @@ def _foci(scope: Scope, outlined: bool) -> tuple[int, list[Part]]:
             if outlined:
                 shape = shapely.MultiPolygon(scope.grid.outline(bed, tuple(start)))
             shown = Shown.of("outline" if outlined else "caliper", number, shape)
-            found.append(Part.numbered("focus", number, "mm", Value(length, None, (shown,))))
+            value = Value(length, None, (shown,), at_least=_is_cut(scope, bed, start))
+            found.append(Part.numbered("focus", number, "mm", value))
     return int(beds.max()), found
+
+
+def _is_cut(scope: Scope, mask: Mask, start: Iterable[int]) -> bool:
+    """Whether a mask, whose corner is at `start`, reaches the border of the region that the bank was built on."""
+    if not (build := scope.view.build).examined:
+        return False
+    border = cached(
+        scope.view.whole, "border", lambda: scope.grid.near(scope.grid.on_slide() & ~build.examined_squares, CUT_UM)
+    )
+    return bool(border[*(np.argwhere(mask) + list(start)).T].any())
+
+
+def _widest(parts: list[Part], first: Part) -> Value:
+    """Whichever is cut may be the largest."""
+    is_cut = any(part.at_least for part in parts)
+    return Value(first.value or 0, None, first.evidence, tuple(parts), at_least=is_cut)
+
+
+def piece_diameter(scope: Scope, _: Definition) -> Value:
+    parts = []
+    for one in scope.pieces()[:MOST_PIECES]:
+        start, mask = np.array([span.start for span in one.window]), one.mask("tissue")
+        length, ends = longest_chord(mask, scope.grid)
+        shown = Shown.of("caliper", one.piece, shapely.LineString(np.array(ends) + start[::-1] * scope.grid.square_px))
+        value = Value(length, None, (shown,), at_least=_is_cut(scope, mask, start))
+        parts.append(Part.numbered("piece", one.piece, "mm", value))
+    if not parts:
+        raise NotApplicable("There is no tissue here.")
+    widest = _widest(parts, max(parts, key=lambda part: part.value or 0))
+    return widest if len(parts) > 1 else widest._replace(parts=())
 
 
 def foci(scope: Scope, _: Definition) -> Value:
@@ -87,7 +122,7 @@ def foci(scope: Scope, _: Definition) -> Value:
 def diameter(scope: Scope, _: Definition) -> Value:
     if not (found := _foci(scope, outlined=False)[1]):
         raise NotApplicable(NO_TUMOR)
-    return Value(found[0].value or 0, None, found[0].evidence, tuple(found))
+    return _widest(found, found[0])
 
 
 def to_edge(scope: Scope, _: Definition) -> Value:
@@ -114,4 +149,6 @@ def to_edge(scope: Scope, _: Definition) -> Value:
     return Value(float(distances.min() - 1) * scope.grid.card.square_um / 1000, None, (line,))
 
 
-METHODS: dict[str, Method] = {method.__name__: method for method in (area, necrosis, pieces, foci, diameter, to_edge)}
+METHODS: dict[str, Method] = {
+    method.__name__: method for method in (area, necrosis, pieces, piece_diameter, foci, diameter, to_edge)
+}

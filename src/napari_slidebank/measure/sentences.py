@@ -9,6 +9,7 @@ from ..evidence.global_record import percent, square_mm
 from ..evidence.scope import Scope
 from ..evidence.view import EvidenceView
 from ..vocabulary import Definition
+from ..vocabulary.measurements import EXAMINED, SECTION
 from .records import Measurement, Outcome
 
 UNCHECKED = "tissue that the model mapped and nobody has corrected"
@@ -21,6 +22,8 @@ def described(view: EvidenceView, name: str, definition: Definition, found: Outc
     if isinstance(found, Unmeasurable):
         return record.model_copy(update={"sentence": f"{record.label}: not measured. {found}"})
     said = (definition.says or f"{record.label}: {{value}}.").replace("{value}", record.text)
+    if view.region or view.build.examined:
+        said = said.replace(SECTION, "here" if view.region else EXAMINED)
     if found.gloss:
         said = f"{said.rstrip('.')}; {found.gloss}."
     parts = [part for part in found.parts if part.value is not None]
@@ -58,6 +61,8 @@ def _caveats(view: EvidenceView, definition: Definition) -> Iterator[str]:
             yield f"Necrosis: {necrosis.caveat}"
     if (definition.needs_tumor or definition.table) and view.record.judged_fraction < JUDGED_FOR_ABSENT:
         yield f"Only {view.record.judged_fraction:.0%} of the tissue could be judged."
+    if view.build.examined:
+        yield "Only a region of the section was examined."
     if view.learning.is_unlike_lesson and definition.needs_tumor:
         yield "This slide is unlike those that its lesson was taught on."
 

@@ -17,6 +17,7 @@ from ..evidence.scope import cached
 from ..evidence.view import EvidenceView
 from ..vocabulary import definitions
 from ..vocabulary.grades import SCORES, Rule, SchemePart, scheme_in, scheme_named, schemes
+from ..vocabulary.morphology import listed
 from .measuring import UNDECIDED, measure
 from .records import Measurement
 
@@ -70,7 +71,7 @@ def _worksheet(view: EvidenceView, name: str) -> Worksheet:
     ]
     scores, is_confirmed = {part.name: part.score for part in parts}, all(part.by_user for part in parts)
     if not (grade := scheme.grade(scores)):
-        lacking = " and ".join(part.label.lower() for part in parts if not part.score)
+        lacking = listed([part.label.lower() for part in parts if not part.score])
         sentence = NO_TUMOR if tumor.status == "absent" else f"{scheme.label}: none without a score for {lacking}."
     else:
         sentence = f"{scheme.describe(scores)}, {'as you confirmed it' if is_confirmed else 'provisional'}."

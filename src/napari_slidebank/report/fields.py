@@ -166,7 +166,7 @@ def _composition(view: EvidenceView, spec: FieldSpec) -> Facts:
     if not shares:
         return {"reason": f"No kind of tissue is sure on this section{': ' if listed else ''}{'; '.join(listed)}."}
     if (rest := 100 - sum(found.value or 0 for found in (shares | unsure).values())) >= 0.5:
-        listed.append(f"unconfirmed {quantity(rest, '%')}")
+        listed.append(f"not classified {quantity(rest, '%')}")
     claims = [state(view, Claim(signal=name, measurement="share")) for name in shares]
     facts = _facts(spec.worded("; ".join(listed)), claims, (view.findings[name].caveat for name in shares), 1)
     reason = f"Measured on the tissue map, where {view.record.judged_fraction:.0%} of the tissue could be judged."

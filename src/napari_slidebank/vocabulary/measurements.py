@@ -9,6 +9,7 @@ from ..core.documents import read_yaml
 from .stains import Stain, StoredStain, default_stain
 from .words import DATA, Entry
 
+SECTION, EXAMINED = "on this section", "in the region examined"  # the second is for a bank built on a region
 Area = Literal["tissue", "tumor", "not_tumor", "bed", "living_bed", "bed_stroma", "bed_necrosis"]
 Unit = Literal["mm", "mm²", "%", "per mm²", "×", "OD", ""]
 

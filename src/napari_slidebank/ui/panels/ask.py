@@ -169,7 +169,8 @@ class AskPanel(Outline):
     def _exchange(self, answer: Answer) -> Line:
         workspace = self._workspace
         is_disputed = isinstance(answer, PanelAnswer) and answer.disputed
-        said = Line(answer.answer, "Disputed" if is_disputed else "Provisional" if answer.provisional else "")
+        mark = "Disputed" if is_disputed else "Provisional" if answer.provisional else ""
+        said = Line(answer.answer.replace(" (provisional)", "") if mark == "Provisional" else answer.answer, mark)
         said.links, said.pictures = self._links(answer), pictures_of(workspace, select_answer(answer))
         if answer.measurements and not answer.declined:  # its place is measured anew, with the outlines
             said.pictures = [one._replace(action=partial(self._show, answer)) for one in said.pictures[:1]]

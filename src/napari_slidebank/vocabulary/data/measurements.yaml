@@ -18,6 +18,18 @@ measurements:
     words: ["count (piece|core|piece core) [tissue]", "piece [tissue]"]
     example: How many pieces of tissue are there?
     definition: Separate pieces of 0.05 mm² or more. Those within 50 µm of each other are one.
+  piece_diameter:
+    label: Greatest piece diameter
+    unit: mm
+    how: piece_diameter
+    by_piece: false
+    lists_parts: true
+    part_label: Piece diameter
+    gives_largest: true
+    across_slides: max
+    words: ["size piece [tissue] [largest]"]
+    example: How large are the pieces of tissue?
+    definition: The greatest maximum Feret diameter among the pieces of tissue. Those within 50 µm of each other are one.
   tumor_area:
     label: Tumor area
     unit: mm²
@@ -340,6 +352,7 @@ requests:
   - {words: ["(share|much|share much|share content) tumor ngs [tissue]"], measurements: [tumor_cell_share, tumor_cell_count]}
   - {words: ["(share|much) stroma"], signal: stroma, measurements: [stroma_share_of_bed]}
   - {words: ["(share|much) necrosis"], signal: necrosis, measurements: [necrosis_share_of_bed]}
+  - {words: ["size sample"], measurements: [tissue_area, tissue_pieces, piece_diameter]}
   - {words: ["count (piece|piece core) [tissue]"], measurements: [tissue_pieces], is_open: true}
   - {words: ["(count|which) (core|piece|piece tissue) tumor"], measurements: [tissue_pieces], part: With tumor, example: "How many cores are involved?"}
   - {words: ["hot [largest|where] (cell|cellularity|density|cell density) [area] [tissue]", "(largest|largest where) (cellularity|cell density|density) [area] [tissue]"],
@@ -353,7 +366,8 @@ requests:
   - {words: ["marker (density|density count|lymph|til|density lymph|density til) tumor [positive] [cell]"], measurements: [positive_density], part: In tumor}
   - {words: ["marker [density|density count|count] [lymph|til] stroma [positive] [cell]"], measurements: [positive_density], part: In other tissue}
   - {words: ["marker area tumor [positive] [share|much]"], measurements: [positive_area], part: In tumor}
-  - {words: ["marker membrane [positive] [share] [tumor] [cell]"], measurements: [membrane_completeness, membrane_intensity], is_open: true}
+  - {words: ["marker membrane [positive] [share] [cell]"], measurements: [positive_share, membrane_completeness, membrane_intensity], is_open: true}
+  - {words: ["marker membrane tumor [positive] [share] [cell]"], measurements: [tumor_positive_share, membrane_completeness, membrane_intensity], is_open: true}
   - words: ["enough (tumor|tumor cell|purity|tumor purity|tumor cellularity) [share|count|much] [tissue] [ngs]", "[enough] ngs [tissue|core|cell]"]
     measurements: [tumor_cell_share, tumor_cell_count]
     is_open: true
@@ -399,6 +413,7 @@ terms:
   cell: [cell, nuclei, nuclear, cellular, nucleated cells]
   tissue: [tissue, sample, material, "(whole|entire|total) (tissue|sample)"]
   area tissue: ["(section|specimen|biopsy) (area|surface area)", "area of [the|this] (section|biopsy)", "how (big|large) is [this] section", size of the section]
+  size sample: ["how (big|large) is [this] (biopsy|sample)", "(size|dimensions) of [this] (biopsy|sample)", "(biopsy|sample) size"]
   core: [core, biopsy, bx, needle, cylinder]
   piece: [piece, fragment, bit, "portion of tissue"]
   bed: [bed, "(tumor|cancer) (bed|footprint)", "(including|with|plus|if you include|if i include|counting) [the|its] [intervening|associated] stroma [and necrosis]",
