@@ -15,6 +15,8 @@ from napari_slidebank.answer.asking import answer_question
 from napari_slidebank.answer.check import check, overall
 from napari_slidebank.answer.measured_judge import MeasuredJudge
 from napari_slidebank.bank.tables import TableCard, inputs_of, pack_part
+from napari_slidebank.evidence.amounts import Amount, Value
+from napari_slidebank.evidence.bank import Bank
 from napari_slidebank.evidence.edit.editing import Annotation, edit
 from napari_slidebank.language import parse_statement
 from napari_slidebank.measure import measure
@@ -212,3 +214,71 @@ def test_a_question_looks_for_mitoses_in_2_mm2_of_the_densest_tumor(tmp_path, mo
     open_bank(bank.path).ask("What is the mitotic count?")
     part = shapely.from_wkt(searched[0].geometry)
     assert part.area == pytest.approx(2e6, rel=0.02) and solid.buffer(16).contains(part)
+
+
+@pytest.mark.parametrize(
+    ("question", "said"),
+    [
+        ("size of the largest fragment", "diameter: 4.1 mm."),
+        ("piece 3 in mm?", "diameter: 2.6 mm."),
+        ("size of each fragment", "piece 2: 5.2 mm"),
+        ("How big is the biopsy?", "Pieces of tissue: 3"),
+        ("How much tumor is in the short core?", "not known which is the “short core”"),
+        ("Is the scan sharp?", "No tissue was found out of focus"),
+        ("How much benign liver is there?", "Read as: How much normal epithelium"),
+        ("How much pancreas or ghost tubes?", "“pancreas, ghost tubes”"),
+        ("Is there acinar cell carcinoma?", "Acinar cell carcinoma: not assessed"),
+        ("Does the tumor extend to the outer stroma?", "chosen for tumor beside stroma"),
+        ("Is this a PEComa or an XYZ?", "chosen for the most tumor-like tissue"),
+    ],
+)
+def test_a_question_is_not_taken_for_another(cores, question, said):
+    assert said in ask(cores, question).answer
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Is this the patient's tumor?",
+        "Is the tumor labelled correctly?",
+        "Is the tumor well sampled?",
+        "Did the pathologist report tumor?",
+        "Is there normal liver?",
+    ],
+)
+def test_that_there_is_tumor_does_not_answer_everything(cores, question):
+    assert ask(cores, question).declined
+
+
+def test_a_tissues_share_is_marked_provisional_itself_and_brings_in_no_tumor(cores, suspected):
+    assert ask(suspected, "How much stroma?").answer == "Stroma: 72% of the tissue (provisional)."
+    assert "of the tissue (provisional). Stroma share of the tumor bed" in ask(cores, "How much stroma?").answer
+
+
+def test_the_users_own_class_and_finding_reach_the_answers(tmp_path):
+    bank = with_patterns(drawn_bank(tmp_path / "a.slidebank", **SHAPES), crush=CORES[2])
+    edit(bank, [Annotation(CORES[2], "keratin")], learn=False)
+    assert ask(bank, "How much of the tissue is keratin?").answer == "Keratin: 19% of the tissue."
+    described = ask(bank, "Describe this slide").answer
+    assert "keratin" in described and "crush" not in described
+    open_bank(bank.path).review("herpes", "present")
+    answer = open_bank(bank.path).ask("Is this CMV or herpes?")["answer"]
+    assert answer == "Herpes: present, by the user's review. CMV: not assessed."
+
+
+@pytest.mark.parametrize(("right", "size"), [(3520, "at least 2.6"), (4000, "is 2.6")])
+def test_a_bank_of_a_region_says_so_and_a_cut_focus_may_be_larger(tmp_path, right, size):
+    bank = drawn_bank(tmp_path / "a.slidebank", **SHAPES)
+    bank.store.put({"settings": bank.view.settings.model_copy(update={"region": shapely.box(0, 0, right, 4000).wkt})})
+    bank = Bank(bank.path)
+    assert f"{size} mm across in the region examined" in ask(bank, "How big is the tumor?").answer
+    assert ask(bank, "What share is tumor?").answer.endswith("(In the region examined.)")
+    assert bank.view.record.summary.startswith("In the region examined: ")
+    verdicts = [verdict(bank, f"The tumor is {bound} mm.") for bound in ("over 1", "over 9", "under 9", "under 1")]
+    unsure = ["unverifiable"] * 2 if "least" in size else ["contradicted", "supported"]
+    assert verdicts == ["supported", *unsure, "contradicted"]
+
+
+def test_an_interval_whose_ends_read_alike_is_left_out():
+    texts = [Amount.of("", "%", Value(5, ends)).text for ends in ((4.9, 5.1), (4, 6))]
+    assert texts == ["5%", "5% (4 to 6)"]

@@ -10,13 +10,14 @@ from ..evidence.bank import Bank
 from ..evidence.view import EvidenceView
 from ..language import Claim, Question, suggestions
 from ..language.forms import offers_choice
+from ..language.markers import OF_STAINS
 from ..measure import finding_of, keep_dissection
 from ..vocabulary import definitions
 from .brief import sentences, shortened
 from .check import places_to_look, state
 from .consensus import WEIGHTS, as_evidence, put_to_vote
 from .counting import with_candidates_found
-from .description import describe, with_patterns
+from .description import describe, describe_focus, with_patterns
 from .explanation import explain
 from .grading import answer_on_grade
 from .judge import Item, Judge
@@ -27,12 +28,12 @@ from .places import answer_by_place
 from .posing import annotate_answer, pose
 from .records import Answer, CheckedClaim, Level
 from .retrieve import best_available, retrieve, whole_slide
+from .staining import answer_on_staining
 
 OWN_FINDING = "Look at the fields offered and enter your own finding, teach the signal, or use a vision-language model."
 TUMOR_WORD = "Look at the fields offered and say whether this slide has tumor."
 OUTVOTED = "That is disputed: the closer views do not bear out the map."
 UNREADABLE = "No reply of the model could be read.", "Try another model."
-OF_STAINS = ("receptor_status", "immunostains")  # concepts
 GetJudge = Callable[[EvidenceView], Judge]
 
 
@@ -102,7 +103,8 @@ def answer_question(
     answer = answer_on_morphology(view, question, previous) or answer_posed(view, get_judge, question, force, method)
     is_on_type = answer.declined and (question.topic in ("growth", "type") or question.concepts[:1] == ("tumor_type",))
     is_on_type &= answer.look != "invasive_carcinoma"  # which no pattern bears on
-    if (is_on_type or question.topic == "describe") and answer.examiner == MeasuredJudge.name and question.is_plain:
+    is_described = question.topic == "describe" and not question.staining
+    if (is_on_type or is_described) and answer.examiner == MeasuredJudge.name and question.is_plain:
         answer = with_patterns(view, question, answer)
     answer = answer.updated(for_a_model=answer.declined and is_for_a_model(view, question, answer))
     return annotate_answer(view, question, typed, answer)
@@ -126,8 +128,12 @@ def _is_for_the_user(view: EvidenceView, question: Question, force: bool) -> boo
 
 def answer_on_morphology(view: EvidenceView, question: Question, previous: Answer | None) -> Answer | None:
     """A description, or the grounds of an answer. A bank's vision-language model describes for itself."""
+    if question.staining and not (view.settings.vlm and question.staining[0] in ("describe", "other")):
+        return answer_on_staining(view, question)
     if not question.topic or question.options or not question.is_plain:
         return None
+    if question.topic == "focus":
+        return describe_focus(view, question)
     if question.topic in ("why", "why_of"):
         return explain(view, question, previous)
     # "Is it adenocarcinoma?" is left to the examiner, who declines unless that has been assessed.
@@ -171,7 +177,7 @@ def _refuse(view: EvidenceView, question: Question, blank: Answer) -> Answer | N
     if question.place.across and question.options:
         return blank.as_declined("Options are not weighed piece by piece.", "Ask it without options.")
     if question.request and question.unused:
-        return _decline(view, blank.updated(suggestions=suggestions(question.text)), asks_more(question))
+        return _decline(view, _with_suggestions(view, blank), asks_more(question))
     refused, status, own = question.refusal, view.findings["tumor"].status, _asked_signals(question)
     if not refused or (refused.needs_tumor and status == "absent"):
         return None
@@ -225,11 +231,15 @@ def _examine(
 def _decline_on_objection(view: EvidenceView, question: Question, answer: Answer, reason: str) -> Answer:
     """Decline for the examiner's reason, and say what would help."""
     if reason.startswith((ASKS_MORE, UNKNOWN_TOPIC)):
-        answer = answer.updated(suggestions=suggestions(question.text))
+        answer = _with_suggestions(view, answer)
     if answer.settled_by_tumor_word:
         return _decline(view, answer, reason, TUMOR_WORD, ["tumor"])
     advice = OWN_FINDING if question.concepts else "Ask about a tissue, a finding or a size."
     return _decline(view, answer, reason, "" if question.request else advice, _asked_signals(question))
+
+
+def _with_suggestions(view: EvidenceView, answer: Answer) -> Answer:
+    return answer.updated(suggestions=suggestions(answer.question, stain=view.settings.stain))
 
 
 def _vote(

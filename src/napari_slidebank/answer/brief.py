@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from ..measure import Measurement
+from .check.wording import MAY_BE_LARGER, UNSETTLED
 from .records import Answer
 
 MOST_SENTENCES = 2  # after "Yes.", "No.", "Cannot tell." or the chosen option
@@ -18,7 +19,11 @@ def shortened(answer: Answer) -> Answer:
     """One that comes with its own `details` is short already. Either way, a provisional one says so."""
     answer = answer if answer.details else _folded(answer)
     if answer.provisional and not answer.declined and "provisional" not in answer.answer:
-        return answer.updated(answer=f"{answer.answer.rstrip('.')} (provisional).")
+        # At the end, the mark would read as the last figure's alone.
+        stated = (sentences(one.reason)[0].rstrip(".") for one in answer.claims if one.provisional)
+        unmarked = (one for one in stated if one in answer.answer and not one.startswith("If this is"))
+        marked = next(unmarked, answer.answer.rstrip("."))
+        return answer.updated(answer=answer.answer.replace(marked, f"{marked} (provisional)", 1))
     return answer
 
 
@@ -34,6 +39,8 @@ def _folded(answer: Answer) -> Answer:
     verdict, said = said[:has_verdict], said[has_verdict:]
     asides = sentences(*(claim.details for claim in answer.claims))
     kept = [one for one in said if one not in asides] or said[:1]
+    if not answer.claims:  # what stands in the way comes before any caveat
+        kept[1:] = sorted(kept[1:], key=lambda one: not one.startswith((UNSETTLED, MAY_BE_LARGER)))
     # A claim's first sentence states it. The last of an unverifiable one says what stands in the way.
     stated = [sentences(claim.reason) for claim in answer.claims]
     firsts = [own[0] for own in stated]

@@ -46,6 +46,16 @@ class Clauses:
             return Zone("the tumor", self.mask("tumor"))
         return Zone("the suspected tumor", self.view.tissue_map.suspicious)
 
+    @cached_property
+    def own_classes(self) -> list[str]:
+        return [name for name in self.view.tissue_map.classes if name not in self.view.built_map.classes]
+
+    @cached_property
+    def _left_to_patterns(self) -> Mask:
+        """Tissue of the user's own classes is what they say, whatever the network takes it for."""
+        tissue_map = self.view.tissue_map
+        return ~np.isin(tissue_map.winners, [tissue_map.classes.index(name) for name in self.own_classes])
+
     @property
     def only_specks(self) -> str:
         """A sentence, where little is suspected. Most benign slides have such specks, which say nothing."""
@@ -61,7 +71,7 @@ class Clauses:
         """A class or a taught signal as the map has it, or else a pattern."""
         view = self.view
         if signal in view.patterns.names and signal not in view.tissue_map.classes:
-            return view.patterns.mask(signal)
+            return view.patterns.mask(signal) & self._left_to_patterns
         return view.tissue_map.mask(signal) if signal in view.tissue_map.signals else np.zeros(view.grid.shape, bool)
 
     def share(self, squares: Mask, zone: Zone) -> float:
@@ -69,9 +79,10 @@ class Clauses:
 
     def seen(self, zone: Zone, *kinds: Kind, least: float = LEAST_PATTERN) -> dict[str, float]:
         """The shares of those worth naming, the largest first."""
-        view, shares, found = self.view, self.patterns.shares(zone.squares), {}
-        for name in morphology().of_kind(*kinds):
-            share, enough = shares.get(name, 0), least
+        view, shares, found = self.view, self.patterns.shares(zone.squares & self._left_to_patterns), {}
+        left = self.share(self._left_to_patterns, zone)
+        for name in morphology().of_kind(*kinds) + (self.own_classes if "tissue" in kinds else []):
+            share, enough = shares.get(name, 0) * left, least
             if name in view.tissue_map.classes:
                 share = self.share(self.mask(name), zone) if view.extents[name].foci else 0
                 enough = min(least, LEAST_CLASS)

@@ -3,16 +3,19 @@
 from collections.abc import Collection, Sequence
 from itertools import islice
 
+from ..bank.tissue_map import State
 from ..core.map_card import SCORED_UM
-from ..evidence.global_record import percent
+from ..evidence.global_record import percent, square_mm
 from ..evidence.patterns import NO_PATTERNS
+from ..evidence.scope import Scope
 from ..evidence.view import EvidenceView
 from ..language import Question
+from ..tissue.places import best_places
 from ..vocabulary.morphology import Kind, listed, morphology
 from .check.evidence import whole
 from .check.wording import state_finding
 from .clauses import FOCAL, LEAST_PATTERN, Clauses, Zone
-from .records import Answer
+from .records import Answer, Evidence
 
 EPITHELIAL = ("glands", "papillae", "squamous_epithelium")
 AROUND_UM = 128  # the tumor's own stroma
@@ -22,6 +25,7 @@ METHOD = (
     f"These are the tissue network's impressions of fields of {SCORED_UM:g} µm, and a field may show several patterns. "
     "The list of signals says which have earned a status."
 )
+BLUR = "Only blur that keeps the tissue from being mapped is found, so fine detail may be soft elsewhere too."
 NO_DIAGNOSIS = "That is evidence and not a diagnosis, since no model here assesses the tumor's type."
 
 
@@ -41,6 +45,17 @@ def describe(view: EvidenceView, question: Question) -> Answer | None:
     else:
         text = _of_all(clauses)
     return as_answer(clauses, question, text, f"{METHOD} {view.record.summary}")
+
+
+def describe_focus(view: EvidenceView, question: Question) -> Answer:
+    scope, record = Scope(view), view.record
+    if not (area := record.excluded_mm2.get(State.BLUR.name.lower())):
+        text = "No tissue was found out of focus."
+        return Answer(question=question.text, answer=text, details=BLUR, evidence=(whole(view, text),))
+    text = f"Out of focus, and not judged: {percent(area / record.tissue_mm2)} of the tissue ({square_mm(area)})."
+    box = best_places(scope.cut(scope.map.in_states(State.BLUR)).astype("float32"), view.grid, 1)[0].box
+    worst = Evidence(level="patch", id=f"look-blur-{box.x}-{box.y}", box=box, description="The most blurred place.")
+    return Answer(question=question.text, answer=text, details=BLUR, evidence=(worst,))
 
 
 def with_patterns(view: EvidenceView, question: Question, given: Answer) -> Answer:

@@ -3,12 +3,13 @@
 import re
 from typing import NamedTuple
 
-from ..evidence.looks import DOZEN, LookField, best_fields, count_to_go_on, guided_look, look_for
+from ..evidence.looks import DOZEN, LookField, best_fields, count_to_go_on, guided_look, look_for, look_in
 from ..evidence.scope import cached
 from ..evidence.view import EvidenceView
 from ..language import Question
 from ..language.options import names_pathology
 from ..language.subjects import asked_claims, refusal_of, unlisted_finding
+from ..language.units import all_units
 from ..measure import finding_of
 from ..vocabulary.looks import SURVEY, Look, look_named, looks
 from .brief import sentences
@@ -21,6 +22,7 @@ from .records import Answer
 RANKED = "The fields are ranked from the map, and may not show it."
 CALLS = "A field that you call Yes makes it present. No in all of them is “not seen”, and never absent."
 IS_THERE = re.compile(r"(is there|are there|any|do you see)\b", re.IGNORECASE)
+NAMES_IT = re.compile(r"(is|could|might) (this|it)( be)? (an? |.* or )", re.IGNORECASE)
 IS_IT = re.compile(r"(is|are|does|do) (this|these|the|there)\b|any\b", re.IGNORECASE)
 
 
@@ -112,6 +114,13 @@ def _subject(view: EvidenceView, question: Question, answer: Answer) -> Asked | 
     unknown = sorted((name for name in named if finding_of(view, name).status == "unknown"), key=lambda n: n not in own)
     topic, claims = look_named(question.text), asked_claims(ontology, question.text)
     asks_more = question.unused or any(one.qualifier or not one.covered for one in claims)
+    tissue = next((name for name in question.signals if name in view.built_map.classes and name != "tumor"), None)
+    is_of_tumor = "tumor" in question.signals or any(
+        one.kind == "reaches" for one in all_units(ontology, question.text)
+    )
+    has_tumor = view.findings["tumor"].status == "present"
+    if tissue and is_of_tumor and asks_more and (has_tumor or view.findings["tumor"].impression == "suspected"):
+        return look_in(view, ["tumor", tissue])  # "Does tumor reach the fat?"
     # "Are the glands crowded?" is not answered by how much of the tissue is glands.
     if topic and asks_more and unknown and all(view.findings[name].impression for name in unknown):
         return topic
@@ -124,6 +133,8 @@ def _subject(view: EvidenceView, question: Question, answer: Answer) -> Asked | 
         return topic
     if signals := named or (concept.signals if concept else []):
         return look_for(view, signals[0])
+    if has_tumor and NAMES_IT.match(question.text):
+        return look_for(view, "tumor")
     return looks()[SURVEY] if IS_IT.match(question.text) or names_pathology(ontology, question) else None
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ..evidence.amounts import quantity
 from ..evidence.view import EvidenceView
 from ..language import AMOUNTS, Claim, Question
+from ..language.forms import alternatives
 from ..measure import Measurement, finding_of, measure
 from ..measure.dissection import area_with
 from ..measure.measuring import LEAST_TUMOR_CELLS, PROVISIONAL
@@ -44,6 +45,8 @@ class OpenAnswer(NamedTuple):
 def answer_open_question(view: EvidenceView, question: Question) -> OpenAnswer:
     if question.request:
         return _requested(view, question.request.request, question.amounts)
+    if chosen := _chosen_by_user(view, question):
+        return chosen
     if not (concept := question.concept):
         return OpenAnswer(False, [], unknown_topic(question))
     name, named = question.concepts[0], question.signals
@@ -60,10 +63,29 @@ def answer_open_question(view: EvidenceView, question: Question) -> OpenAnswer:
     return answer._replace(close=f"It is best seen at {places}.") if is_wanted else answer
 
 
+def _chosen_by_user(view: EvidenceView, question: Question) -> OpenAnswer | None:
+    """Of "Is this herpes or CMV?", where the user has found one of them."""
+    offered = {words: view.ontology.signal_named(words) for words in alternatives(question.text)}
+    claims = sorted(
+        (_stated(view, name) for name in offered.values() if name), key=lambda one: not _is_found(view, one)
+    )
+    if not claims or not _is_found(view, claims[0]):
+        return None
+    others = [f"{words[0].upper()}{words[1:]}: not assessed." for words, name in offered.items() if not name]
+    return OpenAnswer(True, claims, close=" ".join(others))
+
+
+def _is_found(view: EvidenceView, claim: CheckedClaim) -> bool:
+    """A tissue on the map does not say which one "this" is."""
+    finding = view.findings[claim.signal or "tumor"]
+    return finding.by_user and finding.status == "present" and claim.signal not in view.tissue_map.signals
+
+
 def _requested(view: EvidenceView, request: Request, amounts: Sequence[Claim]) -> OpenAnswer:
     is_count = bool(request.part) and not amounts[0].unit  # the sentence of the total gives it too
     first, *rest = (state(view, one.model_copy(update={"part": None}) if is_count else one) for one in amounts)
-    claims = [first, *(claim for claim in rest if _is_given(claim) or not request.signal)]
+    has_tumor = view.findings["tumor"].status == "present"  # or a tissue's share of the tumor is not asked for
+    claims = [first, *(claim for claim in rest if not request.signal or (has_tumor and _is_given(claim)))]
     if request.part and (status := view.findings["tumor"].status) != "present":  # each such part lies in tumor
         return OpenAnswer(is_count and status == "absent", [_stated(view, "tumor"), *claims])
     return OpenAnswer(_is_given(first), claims, close=request.note)

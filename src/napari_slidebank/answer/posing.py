@@ -1,5 +1,6 @@
 """From a typed question to the tissue that it is about, and back to an answer that says how it was read."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
@@ -10,6 +11,7 @@ from ..evidence.compartments import why_empty
 from ..evidence.view import EvidenceView
 from ..exchange import questions
 from ..language import Context, Question, parse_question
+from ..vocabulary.measurements import EXAMINED
 from .places import find_piece
 from .records import Answer
 
@@ -31,6 +33,7 @@ def pose(
     settings = view.settings
     context = Context(
         regions=list(view.work.region_names.values()),
+        mapped=view.tissue_map.signals,
         has_region=bool(view.region),
         has_screen=bool(here),
         stain=settings.stain,
@@ -58,11 +61,14 @@ def annotate_answer(view: EvidenceView, question: Question, typed: str, answer: 
     text, answer = answer.answer, answer.updated(question=typed.strip())
     if question.read_as != answer.question:
         answer = answer.updated(read_as=question.read_as)
-        if not (view.settings.stain.takes_marker and question.request):  # whose label says how it was read
+        is_renamed = view.settings.stain.takes_marker and (question.request or "marker" in question.read_as)
+        if not (is_renamed or question.staining):  # their own words say how they were read
             text = f"{text} (Read as: {question.read_as})"
     if region := view.region:
         within = None if region == view.region_called(region.name) else region.geometry
         text, answer = f"{text} (In {region.name}.)", answer.updated(region=region.name, within=within)
+    elif view.build.examined and EXAMINED not in text.lower() and (not answer.declined or re.search(r"%|mm", text)):
+        text = f"{text} ({EXAMINED.capitalize()}.)"
     return answer.updated(answer=text)
 
 

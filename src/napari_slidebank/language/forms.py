@@ -16,7 +16,7 @@ _TAG = re.compile(
 )
 _FORMS = ("closed", "open", "whether", "choice")
 _EITHER = re.compile(r"is (?:it|this|that)(?: an?)?(?: \w+){1,2} or (?!not\b)", re.IGNORECASE)
-Topic = Literal["describe", "tumor", "stroma", "infiltrate", "artifact", "growth", "type", "why", "why_of"]
+Topic = Literal["describe", "tumor", "stroma", "infiltrate", "artifact", "focus", "growth", "type", "why", "why_of"]
 SUBJECTS: tuple[Topic, ...] = ("artifact", "infiltrate", "stroma", "tumor")  # "the tumor's stroma" is about stroma
 
 
@@ -65,6 +65,8 @@ def topic_of(text: str) -> Topic | None:
     found = {kind: own for kind, terms in lists.items() if (own := list(lexicon_of({kind: terms}).scan(words)))}
     known = {index for matches in found.values() for match in matches for index in range(match.start, match.end)}
     is_known, subject = len(known) == len(words), next((one for one in SUBJECTS if one in found), None)
+    if is_known and "focus" in found:
+        return "focus"
     asks_description = bool({"describe", "growth"} & found.keys())
     if "why" in found and (words[0] == "why" or not asks_description):
         opens = set(words[: found["why"][0].start]) <= set(words_of(" ".join(morphology().terms["plain"])))
@@ -80,6 +82,12 @@ def topic_of(text: str) -> Topic | None:
     if not (is_known and asks_description) or (is_closed and subject not in ("artifact", "infiltrate")):
         return None
     return "growth" if is_of_tumor and "growth" in found else subject or "describe"
+
+
+def alternatives(text: str) -> list[str]:
+    """Of "Is this herpes or CMV?"."""
+    found = re.fullmatch(r"is (?:it|this|that) (.+ or .+?)\W*", bare(text), re.IGNORECASE)
+    return [re.sub(r"^an? ", "", one) for one in re.split(r",? or |, ", found[1])] if found else []
 
 
 def offers_choice(text: str) -> bool:

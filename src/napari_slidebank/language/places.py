@@ -11,11 +11,12 @@ from .forms import topic_of
 from .regions import IN, listed, no_region, with_compartments, with_cores
 from .subjects import requested
 
-PIECE = r"(?P<noun>piece|fragment|core)(?: of tissue)?"
+PIECE = r"(?P<noun>piece|fragment|core|bit)(?: of tissue)?"
 PIECES = r"(?P<noun>piece|fragment|core|biopsie)s?(?: of tissue)?"
 OUTSIDE = r"(?:outside|except|other than|not|apart from|besides|excluding|beyond|but)"
 HAS = r"(?:ha(?:s|ve)|contains?|shows?|holds?|with)"
 BY_SIZE = "Pieces are numbered by size, as in “piece 2”."
+OF_A_PIECE = ("piece_diameter", "core_length")  # measurements
 ONE_AT_A_TIME = "Ask about one region or piece at a time."
 LEAST = ("least", "lowest", "fewest", "smallest", "shortest")
 EXTREME = rf"(?P<extreme>most|highest|greatest|best|largest|biggest|longest|{'|'.join(LEAST)})"
@@ -47,7 +48,11 @@ RANKED_PIECE = _pattern(
     rf"\b(?:(?P<ordinal>{'|'.join(ORDINALS)})[ -](?=largest|biggest))?"
     rf"(?P<rank>largest|biggest|larger|smallest|longest|shortest) (?:tissue )?{PIECE}\b(?! (?:length|size|area))"
 )
-PIECE_BY_POSITION = _pattern(rf"\b(?:first|1st|{'|'.join(ORDINALS)}|last|top|bottom|upper|lower|left|right) {PIECE}\b")
+DESCRIBED_PIECE = _pattern(
+    rf"\b(?:first|1st|{'|'.join(ORDINALS)}|last|top|bottom|upper|lower|left|right|(?<=the )(?:middle|other|main|"
+    rf"(?:long|short|small|thick)(?:er)?|big|bigger|large|little|tiny|thin|thinner|wide|narrow|curved|broken))"
+    rf" {PIECE}\b"
+)
 SEVERAL_PIECES = _pattern(r"\b(?:piece|fragment|core)s \d+\s*(?:,|and|or|to|-)\s*\d")
 WHICH_MOST = _pattern(rf"\W*(?:which|what) (?:of the )?{PIECES} (?:{HAS}|is) (?:the )?{EXTREME}\b ?(?P<rest>.*?)[?. ]*")
 WHICH = _pattern(
@@ -165,8 +170,8 @@ def read_pieces(text: str, place: Place) -> tuple[str, Place]:
         rest = f"{text[: choosing.start()]} {text[choosing.end() :]}".strip(" ?.")
         return f"What is {rest}?", place._replace(across="most" if choosing["verb"].lower() == "rank" else "each")
     if each := EACH.search(text):
-        return _without(re.escape(each[0].strip()), text, each["noun"], False), place._replace(across="each")
-    if unclear := PIECE_BY_POSITION.search(text):
+        return _put_to_piece(re.escape(each[0].strip()), text, each["noun"]), place._replace(across="each")
+    if unclear := DESCRIBED_PIECE.search(text):
         return text, Place(obstacle=f"It is not known which is the “{unclear[0]}”. {BY_SIZE}")
     named = [*NUMBERED_PIECE.finditer(text), *RANKED_PIECE.finditer(text)]
     if not named:
@@ -176,7 +181,14 @@ def read_pieces(text: str, place: Place) -> tuple[str, Place]:
         return text, Place(obstacle=ONE_AT_A_TIME)
     piece = (found.get("number") or ORDINALS.get((found["ordinal"] or "").lower()) or found["rank"]).lower()
     piece = "1" if piece in ("largest", "biggest", "larger") else piece
-    return _without(spelled, text, found["noun"], needs_preposition=False), place._replace(piece=piece)
+    return _put_to_piece(spelled, text, found["noun"]), place._replace(piece=piece)
+
+
+def _put_to_piece(spelled: str, text: str, noun: str) -> str:
+    """The piece stays in a question about its own size, which would otherwise be the tumor's."""
+    asked = requested(own := re.sub(rf"(?:the )?{spelled}", f"the {noun}", text, count=1))
+    is_own = asked and not asked.unused and asked.request.measurements[0] in OF_A_PIECE
+    return own if is_own else _without(spelled, text, noun, needs_preposition=False)
 
 
 def _offer(regions: Sequence[str]) -> str:

@@ -1,7 +1,7 @@
 """The one way from a question as it is typed to what it asks."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from ..vocabulary.measurements import definitions
@@ -10,14 +10,15 @@ from ..vocabulary.stains import Stain, default_stain
 from ..vocabulary.words import Refusal
 from .claim import Claim
 from .forms import Topic, asked_part, is_yes_no, topic_of
-from .markers import asks_category, marker_of, untyped_cells, with_stain
+from .markers import asks_category, aspects_asked, marker_of, refusal_on, untyped_cells, with_stain
 from .places import Place, read_each_region, read_here, read_regions
 from .requests import ParsedRequest
 from .router import route
 from .spelling import correct_spelling
-from .subjects import COMPLEMENT, amounts_asked, refusal_of, requested, unused_words
+from .subjects import COMPLEMENT, amounts_asked, as_typed_in, in_known_words, refusal_of, requested, unused_words
 from .units import all_units, named_signals, ranks
 
+SHARES = "tissue_composition"  # a concept
 ASKS_WHERE = re.compile(r"\b(where|locat\w+|coordinates)\b", re.IGNORECASE)
 INVASION = re.compile(r"\b(invade[ds]?|invading|invasion|infiltrated)\b", re.IGNORECASE)
 # The forms of a question that leans on the one before.
@@ -38,6 +39,7 @@ class Context:
     """What gives a question's words their meaning on one slide."""
 
     regions: Sequence[str] = ()
+    mapped: Collection[str] = ()  # the signals on its map, the user's own among them
     has_region: bool = False  # one is chosen
     has_screen: bool = False  # a part of the slide is on the screen
     stain: Stain = field(default_factory=default_stain)
@@ -61,6 +63,7 @@ class Question:
     asks_where: bool
     asks_invasion: bool
     asks_category: bool  # a clinical score of an immunostain
+    staining: tuple[str, ...]  # the aspects of an immunostain's result that it asks for
     unused: str  # the words that none of the above stands for
     topic: Topic | None  # what it asks to have described or explained
     refusal: Refusal | None  # why no map of one section can answer it
@@ -93,7 +96,13 @@ def parse_question(
     concept, signals = ontology.concepts[concepts[0]] if concepts else None, named_signals(ontology, asked)
     if request and not request.unused and not definitions()[request.request.measurements[0]].is_for_he:
         request = request._replace(unused=untyped_cells(asked, marker_of(typed, context.stain, context.marker)))
-    topic = topic_of(asked)
+    if SHARES in concepts and signals and set(signals) <= set(context.mapped) and concept and not concept.decline:
+        concepts = tuple(sorted(concepts, key=lambda name: not ontology.concepts[name].measurement))
+        concept = ontology.concepts[concepts[0]]  # which measures a user's class too, though it lists none
+    topic, refusal = topic_of(asked), refusal_on(context.stain, asked)
+    is_category = not refusal and asks_category(ontology, typed, context.stain, context.marker, options)
+    is_other = refusal or refusal_of(text) or is_category or options or place.obstacle or place.across
+    request = None if refusal else request
     return Question(
         text=text,
         read_as=read_as,
@@ -108,10 +117,11 @@ def parse_question(
         is_complement=bool(COMPLEMENT.search(asked)),
         asks_where=bool(ASKS_WHERE.search(asked)),
         asks_invasion=bool(INVASION.search(text)),
-        asks_category=asks_category(typed, context.stain, context.marker, options),
-        unused=request.unused if request else unused_words(ontology, text),
+        asks_category=is_category,
+        staining=() if is_other else aspects_asked(ontology, asked, context.stain),
+        unused=as_typed_in(text, request.unused if request else unused_words(ontology, text)),
         topic=topic,
-        refusal=None if request else refusal_of(text) or (concept.decline if concept else None),
+        refusal=None if request else refusal or refusal_of(text) or (concept.decline if concept else None),
         place=place,
         is_follow_up=is_follow_up or topic == "why",
         previous=context.previous,
@@ -121,7 +131,7 @@ def parse_question(
 def _resolve_context(ontology: Ontology, text: str, context: Context) -> tuple[str, str, Place, bool]:
     """A question about every piece is shown whole, since it is not answered in any one place."""
     text, place = read_regions(ontology, text, context.regions)
-    text = with_stain(text, context.stain, context.marker)
+    text = with_stain(in_known_words(text), context.stain, context.marker)
     if not place.obstacle:
         text, place = read_here(text, place, context.regions, context.has_region, context.has_screen)
     of_piece, place = (text, place) if place.obstacle else read_each_region(text, place, context.regions)

@@ -58,6 +58,11 @@ def _ordinary() -> set[str]:
     return set(words_of(measurements_file().ordinary))
 
 
+def is_ordinary(word: str) -> bool:
+    """Whether it names nothing in a section."""
+    return not _ordinary().isdisjoint({word, *(re.sub(ending, put, word) for ending in ENDINGS for put in ("", "e"))})
+
+
 class _Term(NamedTuple):
     kinds: set[str]
     part: NumberedPart | str | None = None  # or "each", or "smallest"
@@ -83,8 +88,7 @@ def _term_at(words: Sequence[str], index: int) -> tuple[_Term, int]:
         return _Term(kinds - {"each", "smallest"}, next(iter(kinds & {"each", "smallest"}), None)), match.end
     if (other := load_ontology().claim_lexicon.at(words, index)) and other.kind in OTHER_KINDS:
         return _Term({"other"}), index + 1
-    stems = {word, *(re.sub(ending, put, word) for ending in ENDINGS for put in ("", "e"))}
-    return _Term({"unknown"} if _ordinary().isdisjoint(stems) else {"plain", "unsure"}), index + 1
+    return _Term({"plain", "unsure"} if is_ordinary(word) else {"unknown"}), index + 1
 
 
 def _read(text: str, is_question: bool) -> list[_Term] | None:

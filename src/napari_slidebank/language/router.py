@@ -1,5 +1,6 @@
 """From a question to the concepts that it is about."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -66,8 +67,10 @@ def without_asking(ontology: Ontology, question: str, *, is_closed: bool = False
     tokens, letters = tokenize(question), list(question)
     kinds = ("asking",) if is_closed else ("asking", "framing")
     starts = _starts(tokens, question_words(*kinds).scan([token.word for token in tokens]))
+    judges = is_closed and not re.search(r"[:,.\"“]|statement", question.strip(" ."), re.IGNORECASE)
+    kept = word_lists().questions["judging"] if judges else []
     for unit in all_units(ontology, question):
-        if unit.kind == "unknown" and unit.start in starts:
+        if unit.kind == "unknown" and unit.start in starts and unit.words not in kept:
             letters[unit.start : unit.end] = " " * (unit.end - unit.start)
     return "".join(letters)
 

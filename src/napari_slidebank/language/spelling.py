@@ -4,9 +4,10 @@ import difflib
 import re
 
 from ..vocabulary.lexicon import wordings
-from ..vocabulary.measurements import measurements_file
+from ..vocabulary.measurements import Definition, measurements_file
 from ..vocabulary.morphology import morphology
 from ..vocabulary.ontology import Ontology
+from ..vocabulary.stains import Stain
 from ..vocabulary.words import word_lists, words_of
 from .router import unrouted_words
 
@@ -44,14 +45,20 @@ def _is_one_edit_apart(typed: str, word: str) -> bool:
     return typed[1:] in (word, word[1:]) or typed == word[1:] or typed[1::-1] + typed[2:] == word
 
 
-def suggestions(typed: str, count: int = 3) -> list[str]:
+def suggestions(typed: str, count: int = 3, stain: Stain | None = None) -> list[str]:
     """Questions that can be answered, by the words that they share with it, of which the last may be unfinished."""
     file = measurements_file()
+
+    def fits(one: Definition) -> bool:
+        return not stain or stain in one.stains or not (one.table or one.needs_tumor)
+
     plain = {word for term in file.terms["plain"] for wording in wordings(term) for word in wording}
     words = [word for word in words_of(typed) if word not in plain and len(word) > 1]
-    examples = {one.example: one.label for one in file.measurements.values() if one.example}
-    examples |= {one.example: "" for one in file.requests if one.example}
-    examples |= dict.fromkeys(word_lists().questions["examples"], "")
+    examples = {one.example: one.label for one in file.measurements.values() if one.example and fits(one)}
+    examples |= {
+        one.example: "" for one in file.requests if one.example and fits(file.measurements[one.measurements[0]])
+    }
+    examples |= dict.fromkeys(word_lists().questions["examples"] if not stain or stain.is_he else (), "")
 
     def shared(example: str) -> int:
         own = words_of(f"{example} {examples[example]}")

@@ -37,6 +37,31 @@ def refusal_of(question: str) -> Refusal | None:
     return refusals[names[0]] if names else None
 
 
+def in_known_words(question: str) -> str:
+    """An open question gets the nearest thing that the map has. A yes would vouch for the words as typed."""
+    tokens = tokenize(question)
+    found = next(lexicon_of(word_lists().read_as).scan([token.word for token in tokens]), None)
+    if not found or is_yes_no(question):
+        return question
+    return f"{question[: tokens[found.start].start]}{found.kind}{question[tokens[found.end - 1].end :]}"
+
+
+def as_typed_in(question: str, unused: str) -> str:
+    """Some words as the question spells them, and in its order."""
+    tokens, phrases = tokenize(question), [one for one in unused.split(", ") if one]
+    words, places, others = tuple(token.word for token in tokens), set[int](), []
+    for phrase in phrases:
+        own = words_of(phrase)
+        start = next((index for index in range(len(words)) if words[index : index + len(own)] == own), None)
+        if start is None:
+            others.append(phrase)
+        else:
+            places.update(range(start, start + len(own)))
+    starts, ends = sorted(places - {one + 1 for one in places}), sorted(places - {one - 1 for one in places})
+    typed = (question[tokens[start].start : tokens[end].end] for start, end in zip(starts, ends, strict=True))
+    return ", ".join([*typed, *others])
+
+
 def asked_claims(ontology: Ontology, question: str) -> list[Claim]:
     """The question read as a statement, without what it takes for granted."""
     if (asked := requested(question)) and asked.is_stated:
@@ -133,7 +158,8 @@ def unlisted_finding(ontology: Ontology, question: str) -> str | None:
         if not any(match.start <= start and end <= match.end for match in known):
             # "Goblet cell depletion" is another finding than goblet cells.
             more = [unit for unit in all_units(ontology, text) if unit.kind in ("unknown", "signal")]
-            while end < len(tokens) and any(unit.start <= tokens[end].start < unit.end for unit in more):
+            goes_on = [any(unit.start <= token.start < unit.end for unit in more) for token in tokens] + [False]
+            while goes_on[end] or (words[end : end + 1] == ["cell"] and goes_on[end + 1]):  # "acinar cell carcinoma"
                 end += 1
             rest = f"{text[: tokens[start].start]} {text[tokens[end - 1].end :]}"
             is_refused = any(ontology.concepts[name].decline for name in route(ontology, rest, n=1))

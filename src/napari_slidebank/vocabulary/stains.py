@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, PlainSerializer
 
 from ..core.documents import read_yaml
 from ..core.errors import SlideBankError
-from .words import DATA, Entry
+from .words import DATA, Entry, Unanswerable
 
 UNLABELED = "unlabeled_tissue"  # the one class of an immunostain's map
 
@@ -51,7 +51,24 @@ class Categories(BaseModel):
     measured: list[str]
 
 
+Spot = Literal["most", "least", "strongest"]
+
+
+class Aspect(Entry):
+    """Of an immunostain's result. stains.yaml explains each field."""
+
+    terms: list[str] = []
+    says: str
+    spots: list[Spot] = []
+    note: str = ""
+    gives_way: bool = False
+
+
 class _File(BaseModel):
+    aspects: dict[str, Aspect]
+    compartments: dict[str, list[str]]
+    beside_aspects: dict[Literal["words", "kinds"], list[str]]
+    refusals: list[Unanswerable]
     stains: list[Stain]
     same_markers: list[list[str]]
     immune_markers: list[str]
@@ -60,17 +77,17 @@ class _File(BaseModel):
 
 
 @cache
-def _file() -> _File:
+def stains_file() -> _File:
     return read_yaml(DATA / "stains.yaml", _File)
 
 
 @cache
 def stains() -> dict[str, Stain]:
-    return {stain.name: stain for stain in _file().stains}
+    return {stain.name: stain for stain in stains_file().stains}
 
 
 def categories() -> Categories:
-    return _file().categories
+    return stains_file().categories
 
 
 def _key(name: str) -> str:
@@ -79,7 +96,7 @@ def _key(name: str) -> str:
 
 def _names_of(marker: str) -> list[str]:
     key = _key(marker)
-    return next((names for names in _file().same_markers if key in names), [key])
+    return next((names for names in stains_file().same_markers if key in names), [key])
 
 
 def marker_key(marker: str | None) -> str:
@@ -95,7 +112,7 @@ def marker_pattern(marker: str) -> str:
 
 def cells_not_marked(marker: str | None) -> list[str]:
     """Terms for the kinds of cell that this marker's positive cells cannot be taken for."""
-    return [term for term, markers in _file().markers_of_cells.items() if marker_key(marker) not in markers]
+    return [term for term, markers in stains_file().markers_of_cells.items() if marker_key(marker) not in markers]
 
 
 def default_stain() -> Stain:
@@ -127,7 +144,7 @@ def stains_of(marker: str) -> list[Stain]:
 
 
 def is_of_immune_cells(marker: str) -> bool:
-    return _key(marker) in _file().immune_markers
+    return _key(marker) in stains_file().immune_markers
 
 
 def _choose(kinds: list[Stain], marker: str) -> str:

@@ -75,6 +75,7 @@ class WordLists(BaseModel):
     questions: dict[str, list[str]]
     comparisons: dict[str, list[str]]
     group_names: dict[str, list[str]]
+    read_as: dict[str, list[str]]
     refusals: dict[str, Unanswerable]
 
 

@@ -10,6 +10,7 @@ from ...evidence.view import EvidenceView
 from ...language import RANKS, Claim
 from ...measure import Measurement, extent, measure
 from ...vocabulary import definitions
+from .wording import MAY_BE_LARGER
 
 # A stated value is supported up to this distance from the measured one.
 SIZE_TOLERANCE = 0.2  # as a log ratio
@@ -66,6 +67,8 @@ def holds(view: EvidenceView, claim: Claim, measured: list[Measurement]) -> tupl
     fits_a_part = any(at(one.value) >= 0.5 for one in first.parts if one.value)
     if likely < 0.5 and (is_summed or claim.part == "any") and fits_a_part:
         return None, "It may be said of another of them."
+    if first.at_least and (claim.high is not None if likely >= 0.5 else (claim.low or 0) > values[0]):
+        return None, MAY_BE_LARGER
     if first.name == "mitotic_count" and is_searched_in_part(view):
         return None, "The true hot spot may lie in what was not searched."
     unjudged = 1 - view.record.judged_fraction

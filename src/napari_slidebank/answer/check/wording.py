@@ -13,22 +13,24 @@ from ...vocabulary import Ontology, definitions
 NOT_UNDERSTOOD = "This is not something that the bank has assessed."
 BEYOND_SECTION = "That is not about this section alone."
 HEDGED = "A hedge can be neither confirmed nor refuted."
+UNSETTLED, MAY_BE_LARGER = "That does not settle", "It may be larger."
 TOO_CLOSE = "That is too close to call."
 
 
 def only_in_part(claim: Claim) -> str:
-    return f"That does not settle “{(claim.qualifier or claim.text).strip(' .?')}”."
+    return f"{UNSETTLED} “{(claim.qualifier or claim.text).strip(' .?')}”."
 
 
 def state_finding(view: EvidenceView, finding: SlideFinding) -> str:
     """A finding as a sentence or two, with whose it is and what limits it."""
     label, status = view.label(finding.signal), finding.shown_status.lower()
+    note = f"{finding.note}." if finding.note[-1:].isalnum() else finding.note
     if finding.reason == ON_WORKSHEET:
-        return f"By the user's worksheet: {finding.note}"
+        return f"By the user's worksheet: {note}"
     if finding.by_user and finding.caveat:
-        return f"{label}: {status}, with the user's edits. {finding.caveat} {finding.note}".strip()
+        return f"{label}: {status}, with the user's edits. {finding.caveat} {note}".strip()
     if finding.by_user:
-        return f"{label}: {status}, by the user's review. {finding.note}".strip()
+        return f"{label}: {status}, by the user's review. {note}".strip()
     if finding.status == "unknown" and finding.impression != "none_seen":
         return f"{label}: {finding.reason[0].lower()}{finding.reason[1:]}"
     return f"{label}: {status}. {finding.reason} {finding.caveat}".strip()

@@ -11,7 +11,7 @@ same_words: {nuclei: nucleus, nucleoli: nucleolus, foci: focus, emboli: embolus,
   epithelia: epithelium, stromata: stroma, ii: "2", iii: "3", percent: "%", sq: square, squared: square,
   millimeter: mm, millimeters: mm, centimeter: cm, centimeters: cm, cms: cm, μm: um, micron: um, microns: um,
   micrometer: um, micrometers: um, "can't": cannot, "isn't": not, "aren't": not, "wasn't": not, "weren't": not,
-  "doesn't": not, "don't": not, "didn't": not, "&": and, "×": x, neg: negative, pos: positive, does: do}
+  "doesn't": not, "don't": not, "didn't": not, "&": and, "×": x, neg: negative, pos: positive, does: do, analysed: analyzed}
 
 # A dot after these does not end the sentence.
 abbreviations: [approx, vs, cf, fig, dr, max, incl, susp, inv, diff, mod, square]
@@ -186,6 +186,10 @@ compartments:
   inner margin: ["(inner|internal) [invasive|tumor] (margin|margins)"]
   tumor center: ["[tumor] (center|centre)", "(center|centre|core|middle|interior) of [the|this] tumor", "tumor (core|interior)", central tumor, "central (part|region|area|zone) of [the|this] tumor", ct]
 
+# An open question with one of these terms is read as one about the map's class, and its answer says so.
+read_as:
+  normal epithelium: ["(normal|benign|non neoplastic|uninvolved|background|native|healthy) (pancreas|pancreatic|liver|hepatic|kidney|renal|thyroid|salivary gland|acini|acinar) [tissue|parenchyma]"]
+
 # Questions that no map of one section can answer.
 refusals:
   behavior:
@@ -212,6 +216,18 @@ refusals:
       "(cell|lymphocyte|til) (distance|proximity) (to|from) [nearest] (tumor|cancer|carcinoma)"]
     reason: The cells' distance from the tumor is a plot, and no single number.
     help: See By distance under Measure > Regions (`slidebank cells BANK --plot distance.png`).
+    is_elsewhere: true
+  identity:
+    terms: ["(this|it|that|tumor|tissue|slide) [from|of] (the|our|my) [own] patient (tumor|cancer|carcinoma|tissue|biopsy|slide|sample|own)", "is (this|it) (my|his|her|their) (tumor|cancer)",
+      "(same|right|correct|wrong|different) (patient|case|slide)",
+      "(belong to|come from|this from|it from) [this|our|my] patient ?", floater, contaminant, contamination, "(carry over|carryover)", "(mix up|mixup)", mislabeled, mislabelled]
+    reason: Whose tissue this is cannot be told from the image.
+    help: Check the slide's label against the block.
+    is_elsewhere: true
+  opinion_of_others:
+    terms: ["(did|has|do) [original|referring|reporting] (pathologist|doctor|surgeon|report|anyone|they) (see|seen|find|found|report|reported|say|call|diagnose|mention|miss|agree)"]
+    reason: What others have reported is not in the tissue.
+    help: Paste their sentences to check them against this section.
     is_elsewhere: true
   elsewhere:
     terms: ["(other|another|previous|prior|earlier|next|original|deeper|all|last) [the] (block|slide|section|biopsy|specimen|level)", "(block|cassette) (a|b|c|d|1|2|3|4|5|6|7|8|9)",
@@ -305,7 +321,10 @@ questions:
   # A denial that is said of one of these leaves the rest of the tissue open.
   portions: [some, part, portion, area, region, background]
   # These are fillers in "nests of viable tumor", but say something at the end of "the tumor is viable".
-  predicates: [viable, wide, long, microscopic, nest, sheet, island, cluster, positive, negative, clear, change]
+  predicates: [viable, wide, long, microscopic, nest, sheet, island, cluster, positive, negative, clear, change, sampled, submitted, examined,
+    reviewed, analyzed, adjacent, residual, largest, total, final]
+  # These only ask in "which is correct?", but say something in "is the tumor labelled correctly?".
+  judging: [correct, correctly, accurate, accurately, appropriate, exact, wrong, incorrect, inaccurate, "false", labeled, labelled, classified, scanned, contained]
   # A slip of one letter is corrected to these, and to the longer words of the vocabulary, unless it is one of `real`.
   spelled: [there, what, where, much, many, large, area, tumor, tissue, percentage, stroma, length, number, volume, count, piece, foci, focus]
   real: [niece, mount, court, locus, loci, stoma, humor, tumid, three, these, where, were, here, other, their, larger, areas, issue, chat, that, such, mach,

@@ -8,7 +8,7 @@ looks:
     power: 10
     signals: [tumor, benign_neoplasm]
     words: ["(cribriform|trabecular|lepidic|acinar|tubular|micropapillary|basaloid|sarcomatoid|rhabdoid|neuroendocrine|storiform|organoid) [growth|pattern|architecture|features|differentiation|morphology]",
-      rosettes, "[peripheral] palisading", whorls]
+      rosettes, "[peripheral] palisading", whorls, gist, spn, ipmn, pdac, hcc, rcc, dlbcl]
     endings: [oma]
     at:
       the most tumor-like tissue: [tumor]
@@ -236,6 +236,7 @@ looks:
     signals: [viral_inclusions]
     words: ["(cmv|cytomegalovirus|herpes|hsv) [inclusions]", "molluscum [bodies|contagiosum]", inclusion bodies, inclusions, koilocytes, koilocytosis]
     at:
+      epithelium at an ulcer's edge: [epithelium, around necrosis or acute_inflammation]
       the most atypical cells: [atypia]
       squamous epithelium: [squamous_epithelium]
       the largest nuclei: [large_nuclei]
@@ -323,6 +324,7 @@ looks:
       the most squamous epithelium: [most squamous_epithelium, epithelium]
   keratin:
     signals: [keratinization]
+    words: ["[laminated] keratin [flakes|debris]", squames]
     at:
       their likeness to keratin: [most keratinization, around epithelium]
       the pinkest epithelium: [epithelium, pink]

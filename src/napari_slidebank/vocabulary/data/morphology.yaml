@@ -48,6 +48,9 @@ terms:
   squamous: [squamous, squamoid, squam, squame, epidermoid, scc, sqcc, sqc, lusc, "squamous [cell] (carcinoma|cancer|ca)"]
   adeno: [adeno, adenoca, adenocarcinoma, adeno carcinoma, adc, luad, "(glandular|gland forming) (or|vs|versus)", "(or|vs|versus) (glandular|gland forming)"]
   lineage: ["(line|lines|direction) of differentiation", lineage, adenosquamous, "what is this (tumor|lesion|carcinoma|cancer)"]
+  focus: ["(in|out of) focus", focused, unfocused, blur, blurry, blurred, sharp, sharpness, "focus (quality|problems|issues|good|ok)", "(scan|scanning|image) quality", "quality of [this] (scan|image)",
+    "how (much|many) [of] [this] [scan|slide|tissue|image] (blurred|blurry|out of focus)", "(what percentage|what %|what fraction|where) [of] [scan|slide|tissue|it] (blurred|blurry|out of focus)",
+    "(blurred|blurry|out of focus) (areas|regions|parts)"]
   why: [why, how come, explain, explanation, justify, elaborate, "how (do|did|can) you (know|tell|decide|conclude|get|reach|arrive at)",
     "how did you come to", "what (makes|made) (you|it|this|that)", "(based|basing) on what", "on what (basis|grounds)", "what is (it|that|this) based on",
     "what (is|are) [the|your] (evidence|reasoning|reason|basis|rationale|grounds)", "(show|give) [me] [the|your] (evidence|reasoning|reasons)",
@@ -59,7 +62,7 @@ terms:
   infiltrate: [infiltrate, inflammation, inflammatory, inflamed]
   artifact: [artifact, artefact, quality]
   plain: [the, a, an, this, that, these, it, its, they, there, here, is, are, am, do, did, has, have, can, could, would, will, you, i, we, of, in,
-    "on", at, to, for, with, from, and, or, vs, versus, so, but, what, which, how, any, more, rather, than, please, just, about, like, as, be, see, seen,
+    "on", at, to, for, with, from, and, or, vs, versus, so, but, what, which, how, any, anything, more, rather, than, please, just, about, like, as, be, see, seen,
     show, shown, present, short, shortly, brief, briefly, quick, quickly, detailed, detail, few, words, sentence, two, overall, general, generally,
     main, mainly, mostly, dominant, predominant, predominantly, microscopic, microscopically, histologic, histological, histologically,
     morphologically, pathologic, under, microscope, low, power, slide, section, image, picture, scan, biopsy, specimen, sample, case, tissue,

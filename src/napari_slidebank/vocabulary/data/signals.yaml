@@ -225,7 +225,7 @@ signals:
     look_in: [tumor]
   neuroendocrine_tumor:
     label: Neuroendocrine tumor
-    terms: ["neuroendocrine (carcinoma|neoplasm)", "carcinoid [tumor]"]
+    terms: ["neuroendocrine (carcinoma|neoplasm)", "carcinoid [tumor]", "(a|an) (net|nec)", pnet, pannet]
     looks_like: nests and ribbons of uniform cells with speckled chromatin
     kind_of: tumor
     look_in: [tumor]

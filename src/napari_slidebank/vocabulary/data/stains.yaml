@@ -62,6 +62,71 @@ markers_of_cells:
   b cell: [cd19, cd20, cd79a, pax5]
   macrophage: [cd68, cd163, cd204, cd206, iba1]
 
+# Questions to an immunostain that no one measurement answers. The first that is asked for is the answer, and the others follow in its details.
+# `spots` are the fields of 500 cells to show. One that `gives_way` leaves a question to the measurement that it names.
+aspects:
+  strongest:
+    terms: [strongest, darkest, brownest, "most (intense|intensely|strongly)", "(highest|greatest|maximum) intensity"]
+    says: The most strongly stained field is shown, where {strongest} of the cells are positive. Staining is {grades} of {cells}.
+    spots: [strongest]
+  spread:
+    terms: [diffuse, diffusely, focal, focally, patchy, scattered, uniform, uniformly, even, evenly, uneven, homogeneous, homogenous, heterogeneous,
+      heterogenous, heterogeneity, variable, vary, distribution, distributed, pattern, widespread, extensive, everywhere, throughout]
+    says: Of {cells}, {positive} are positive. Among fields of 500 cells, that share runs from {least} to {most}.
+    spots: [most, least]
+    note: No cut-off between focal and diffuse is agreed.
+  loss:
+    terms: [loss, lost, lose, retained, retain, preserved, intact, deficient, absent]
+    says: Of {cells}, {negative} are negative and {positive} positive. Whether that is a loss is for you to judge, against cells that should stain.
+    spots: [least, most]
+  negative:
+    terms: [negative, negativity, unstained, "(not|non|no) (stain|stained|staining|positive|express|expression)", "(least|lowest|weakest) [stained|staining|positive|positivity|expression]", cold spot]
+    says: Of {cells}, {negative} are negative. In the least stained field, {least} are positive.
+    spots: [least]
+  intensity:
+    terms: [strong, strongly, moderate, moderately, weak, weakly, faint, intense, intensity]
+    says: Staining is {grades} of {cells}.
+    spots: [strongest]
+    gives_way: true
+  name:
+    terms: ["(what|which) [kind of|type of] [ihc] (stain|immunostain|marker|antibody|ihc) (is this|is it|is that|was used|is used|was done|do we have)",
+      "(what|which) [this] (stain|immunostain|antibody) [used] ?", "name of [this] (stain|marker|antibody)", "stained (with|for) ?", "is (this|it) [a|an] (ihc|immunostain)"]
+    says: The stain is {stain}, as you gave it, and it is read in the {compartment}.
+  threshold:
+    terms: [threshold, cutoff, cut off, "what counts as positive"]
+    says: "{method}"
+  describe:
+    terms: [describe, description, summarize, summary, overview, "(comment|report) on", tell me about, what do you see, look like, looking at, findings,
+      "what is this ?", "what do [this] (slide|stain|section) show"]
+    says: The stain is {stain}. Of {cells}, {positive} are positive; staining is {grades}.
+    spots: [most, least]
+  count:
+    terms: ["(how many|number of) [tumor] (cells|nuclei)", "(cell|nuclei) count", "count [all] (cells|nuclei)"]
+    says: Of {cells}, {positive} are positive and {negative} negative.
+    gives_way: true
+  # Any other question about the stain is declined so.
+  other:
+    says: That is not measured on this slide, whose stain is {stain}; only the number and strength of the cells with a positive {compartment} are.
+    spots: [most, least]
+    note: Cells are not typed. To count in one part of the tissue, name a region for it and ask in that.
+# The words for where a stain lies. One that is not the stain's own makes a question `other`.
+compartments: {nucleus: [nuclear], cytoplasm: [cytoplasm, cytoplasmic], membrane: [membrane, membranous]}
+# What may stand beside an aspect: these words, and these kinds of term from measurements.yaml.
+beside_aspects:
+  words: [how, or, for, vs, any, some, rather than, just, mostly, most, mainly, completely, entirely, more, express, expressed, stain, immunostain, ihc, dab, chromogen, result, used, brief, briefly, short, write, microscopic]
+  kinds: [plain, of, stop, and, cell, tissue, core, piece, count, share, much, area, where, which, positive, marker, ki, tumor]
+
+# What an immunostain cannot answer, as `refusals` in language.yaml.
+refusals:
+  - terms: [amplified, amplification, fish, cish, sish, ish, in situ hybridization, cep 17, copy number, "(signals|copies|dots) per (nucleus|cell)"]
+    reason: That needs in-situ hybridization, whose signals are not read here.
+    is_elsewhere: true
+  - terms: [nottingham, elston, bloom, gleason, "(tumor|histologic|histological|nuclear|high|low|intermediate|what) grade", "grade [of] [this] (tumor|cancer|carcinoma)",
+      "(well|moderately|poorly) differentiated"]
+    reason: A tumor is graded on the H&E.
+    help: Build a bank of that section, and ask there.
+    is_elsewhere: true
+
 # Questions for a clinical score are declined, and get its ingredients.
 categories:
   reason: No clinical score or category is given, since none has been validated here.
@@ -71,6 +136,6 @@ categories:
     pembrolizumab, keytruda, immunotherapy]
   # These ask for one only of the markers below, and only where no measurement is named.
   markers: [her2, pdl1, cldn18, egfr]
-  verdicts: [status, score, category, class, classify, classification, grade, result, interpret, interpretation, overexpressed, overexpression,
-    amplified, high, low]
+  verdicts: [status, score, category, class, classify, classification, "(marker|stain|staining|ihc) grade", "grade [of] (marker|stain|staining)", result, interpret, interpretation, overexpressed, overexpression,
+    high, low]
   measured: [h score, hscore, histoscore, density, area, intensity, completeness, complete]
