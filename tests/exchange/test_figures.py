@@ -2,11 +2,12 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 import shapely
-from measure.drawn import drawn_bank
+from measure.drawn import drawn_bank, with_patterns
 from PIL import Image
 from pypdf import PdfReader
 from scipy import ndimage
@@ -20,6 +21,7 @@ from napari_slidebank.evidence.bank import Bank
 from napari_slidebank.evidence.colors import signal_color
 from napari_slidebank.evidence.edit.editing import Annotation, edit
 from napari_slidebank.exchange.layout import arrange
+from napari_slidebank.exchange.overlays import overlays_in
 from napari_slidebank.studies.digest import digest_of
 
 FIELD, OTHER = (900, 900, 400, 400), (1000, 2000, 600, 400)
@@ -172,3 +174,24 @@ def test_panels_keep_their_shapes_and_lie_apart_on_the_page(aspect):
         for index, rect in enumerate(rects := [main, *insets]):
             assert min(rect[2:]) > 15 and rect.x + rect.width < width + 1e-6 < 181 and rect.y + rect.height < 201
             assert not any(map(rect.overlap, rects[:index]))
+
+
+def areas_drawn(view, *names):
+    found = overlays_in(view, names, view.slide.box, 20)
+    return {one.name: shapely.area(one.shapes).sum() * np.prod(view.grid.mpp) / 1e6 for one in found}
+
+
+def test_carried_tumor_is_named_so_and_includes_what_was_drawn_on_the_other_section(tmp_path):
+    view = Bank(shutil.copy(Path(__file__).parents[1] / "fixtures/format-3/ki67.slidebank", tmp_path)).view
+    assert view.tissue_map.drawn("tumor").any()
+    mm2 = pytest.approx(view.extents["tumor"].area_mm2, rel=0.05)
+    assert areas_drawn(view, "tumor") == {"Tumor (carried from another section)": mm2}
+
+
+def test_the_map_holds_all_of_a_pattern_once_some_of_it_is_drawn(tmp_path):
+    bank = drawn_bank(tmp_path / "a.slidebank", (2560, 1280), "absent", normal_epithelium=shapely.box(0, 0, 2560, 1280))
+    bank = with_patterns(bank, glands=shapely.box(320, 320, 960, 960))
+    edit(bank, [Annotation(shapely.box(1600, 320, 1920, 640), "Glands")], learn=False)
+    glands, tissue = bank.view.extents["glands"].area_mm2, bank.view.record.tissue_mm2
+    wanted = {"Glands": glands, "Normal epithelium (not confirmed)": tissue - glands}
+    assert glands > 0.4 and areas_drawn(bank.view, "map") == pytest.approx(wanted, rel=0.05)

@@ -90,3 +90,8 @@ def test_wsi_vqa(test_data):
 )
 def test_options_go_by_their_letters(read, text, name):
     assert read(text, name) == [Question("Grade?", ("low", "middle", "high"))]
+
+
+@pytest.mark.parametrize("body", ["Tumor?", "id,question\n1,Tumor?", '["Tumor?"]'])
+def test_a_markdown_fence_is_no_question(read, body):
+    assert read(f"```text\n{body}\n```", "questions.txt") == [Question("Tumor?")]

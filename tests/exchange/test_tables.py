@@ -25,8 +25,9 @@ def read(tmp_path):
         "sep=|\nslide|mpp\né, 1.svs|0.25\nb.svs|\n",
         'Slide,,\nMade in May; draft,,\n,,\n,mpp,slide\n\n,"0,25", "é, 1.svs" \n,,\n,,b.svs,,\n',
         'slide,mpp\n"é, 1.svs",0.25\nb.svs,\n,\nTotal:,0.25\n',
+        '```csv\r\nslide,mpp\r\n"é, 1.svs",0.25\r\nb.svs,\r\n```,\r\n',
     ],
-    ids=["clean", "European Excel", "tabs and aliases", "sep line", "title and empty cells", "total row"],
+    ids=["clean", "European Excel", "tabs and aliases", "sep line", "title and empty cells", "total row", "Markdown"],
 )
 def test_every_way_of_saving_gives_the_same_rows(read, text):
     assert [(row["slide"], row.number("mpp")) for row in read(text)] == [("é, 1.svs", 0.25), ("b.svs", None)]

@@ -6,15 +6,20 @@ import numpy as np
 import pypdfium2
 import pytest
 import shapely
-from measure.drawn import drawn_bank, scatter, with_cells
+from measure.drawn import drawn_bank, drawn_immunostain, scatter, with_cells
+from PIL import Image
 from pypdf import PdfReader
 from shapes import middle_of, write_shapes
 
-from napari_slidebank import open_bank
+from napari_slidebank import build_bank, open_bank
+from napari_slidebank.evidence.bank import Bank
 from napari_slidebank.evidence.colors import DISSECTION_COLOR
-from napari_slidebank.report import latest_report
+from napari_slidebank.evidence.edit.editing import Annotation, edit
+from napari_slidebank.report import latest_report, load_checklist
 from napari_slidebank.report.content import content_of
+from napari_slidebank.report.fields import read_field
 from napari_slidebank.report.fonts import LACKING
+from napari_slidebank.report.pictures import draw_pictures
 
 MM = 72 / 25.4
 
@@ -120,3 +125,38 @@ def test_without_tumor_nothing_of_it_is_missed_or_outlined(benign_bank):
     text, _ = written(benign_bank, "molecular")
     assert "Tumor Not identified" in text and "None outlined" in text and "true size" not in text
     assert "Tumor cell share" not in text
+
+
+def test_a_bank_of_a_region_says_so_and_shows_the_whole_scan_at_true_size_on_one_page(tmp_path):
+    region, tumor = shapely.box(200, 200, 2200, 2200), shapely.box(200, 200, 1400, 1400)
+    bank = drawn_bank(tmp_path / "drawn.slidebank", (4000, 26000), stroma=region, tumor=tumor)
+    bank.store.put({"settings": bank.view.settings.model_copy(update={"region": region.wkt})})
+    bank = with_cells(Bank(bank.path), scatter(tumor, 1500, "epithelial", np.random.default_rng(0)))
+    open_bank(bank.path).star((300, 300, 400, 400))
+    text, path = written(bank, "molecular", enter={"Block": "word " * 200})  # too long beside full-size pictures
+    assert "Measured in the region examined" in text and "this section" not in text and len(PdfReader(path).pages) == 1
+    report = latest_report(bank)
+    assert draw_pictures(bank.view, None, report, content_of(bank.view, report)).true_size.picture[1:] == (4, 26)
+    assert "Region examined" in open_bank(bank.path).figure(tmp_path / "a.png", width=300)["legend"]
+    assert read_field(bank.view, load_checklist("generic"), "tumor_size").value.endswith("mm in the region examined")
+
+
+def test_the_users_own_class_leads_the_findings_and_the_fields(sample_bank):
+    edit(sample_bank, [Annotation(middle_of(sample_bank, "stroma", 300), "Keratin")], learn=False)
+    open_bank(sample_bank.path).report("generic", rounds=0, clusters=0)
+    content = content_of(sample_bank.view, latest_report(sample_bank))
+    assert (content.findings[0].label, content.fields[0].caption) == ("Keratin", "Keratin")
+
+
+def test_an_immunostain_has_one_total_short_caveats_and_no_size_of_a_box_to_count_in(tmp_path):
+    Image.fromarray(drawn_immunostain()).save(slide := tmp_path / "er.png")
+    bank = Bank(build_bank(slide, mpp=0.5, stain="nuclear", marker="ER").path)
+    edit(bank, [Annotation(shapely.box(0, 0, 600, 400), "Tumor")], learn=False)
+    open_bank(bank.path).report("generic", rounds=0, clusters=0)
+    content = content_of(bank.view, latest_report(bank))
+    assert not {"Tumor size", "Tumor foci", "Tumor share", "Tissue composition"} & set(values(content.numbers))
+    details = {row.label: row.detail for row in content.numbers}
+    assert re.fullmatch(r"1\+ \d+%, 2\+ \d+%, 3\+ \d+%\.", details["H-score"])
+    assert re.match(r"\d+ of \d+ nuclei are positive", details["ER-positive nuclei"])
+    caveats = " ".join(content.caveats.values())
+    assert "in the tumor that the user marked" in caveats and "Positive: " in caveats and "McCarty" not in caveats

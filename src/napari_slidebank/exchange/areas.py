@@ -49,7 +49,8 @@ class Area(NamedTuple):
         finding = view.findings[kind]
         is_suspected = finding.impression == "suspected" and kind != "tumor"  # whose squares are set aside
         mask = tissue_map.mask(kind) if finding.status == "present" or is_suspected else find_foci(tissue_map, kind) > 0
-        return np.asarray(mask & (tissue_map.drawn(kind) == self.drawn))
+        drawn = tissue_map.drawn(kind) & view.strokes.paint.showing(kind)  # what was carried has no stroke here
+        return np.asarray(mask & (drawn == self.drawn))
 
 
 def map_areas(

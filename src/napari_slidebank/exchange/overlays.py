@@ -23,7 +23,7 @@ OVERLAYS = {
     "outlines": "Tumor, suspected tumor, confirmed necrosis and what you excluded",
     "map": "Every class of the tissue map, filled",
     "cells": "The counted cells, where they are large enough to see",
-    "regions": "Your named regions",
+    "regions": "Your named regions, and the one that the bank was built on",
     "rulers": "Your rulers, with their lengths",
     "dissection": "The outline to macrodissect",
     "notes": "Your notes, with their arrows",
@@ -77,20 +77,28 @@ def _in_sight(overlay: Overlay, frame: shapely.Geometry) -> Overlay | None:
 
 
 def _areas(view: EvidenceView, names: Collection[str], box: Box, speck_um: float) -> Iterator[Overlay]:
+    def is_filled(area: Area) -> bool:
+        """As in the window, whose map holds a pattern once the user has drawn or taught it."""
+        return "map" in names and (not area.is_pattern or area.kind in view.tissue_map.taught)
+
     def is_wanted(area: Area) -> bool:
         is_outlined = area.signal == "tumor" or (area.kind in ("necrosis", State.LEFT_OUT) and area.group == "classes")
-        return area.signal in names or ("map" in names and not area.is_pattern) or ("outlines" in names and is_outlined)
+        return area.signal in names or is_filled(area) or ("outlines" in names and is_outlined)
 
     x, y = np.multiply(view.grid.square_px, 4)  # so that no border is drawn along the frame
     around = Box.from_edges(box.x - x, box.y - y, box.right + x, box.bottom + y).intersection(view.slide.box)
     classes = by_class(map_areas(view, is_wanted, around, speck_um))
+    taught = shapely.union_all([joined(parts) for parts in classes if parts[0].kind in view.tissue_map.taught])
     for parts in sorted(classes, key=lambda own: own[0].signal == "tumor"):
-        area, shapes = parts[0], tuple(joined(parts).geoms)
-        style: Style = "fill" if "map" in names and not area.is_pattern else "outline"
+        area, shape = parts[0], joined(parts)
+        style: Style = "fill" if is_filled(area) else "outline"
         if area.group == "unconfirmed" and style == "outline":
             style = "dashed"
         if isinstance(area.kind, State) or (area.signal == "tumor" and area.group != "classes"):
             style = "suspected"
+        if style == "fill" and area.kind not in view.tissue_map.taught:  # two fills would mix to a third color
+            shape = shape.difference(taught)
+        shapes = tuple(one for one in shapely.get_parts(shape) if one.area)
         yield Overlay(_name_of(view, area), area.color(view), style, shapes, is_tumor=area.signal == "tumor")
 
 
@@ -101,9 +109,13 @@ def _name_of(view: EvidenceView, area: Area) -> str:
         return f"Not judged: {UNJUDGED[area.kind]}" if area.kind in UNJUDGED else area.name
     if area.kind != "tumor":
         return area.name if area.group == "classes" else f"{view.label(area.kind)} (not confirmed)"
-    is_mapped, is_drawn = (area._replace(drawn=drawn).squares(view).any() for drawn in (False, True))
-    how = "mapped by a model" if not is_drawn else "mapped by a model and corrected" if is_mapped else "drawn"
-    return f"{area.name} ({how})"
+    mapped, drawn = (area._replace(drawn=drawn).squares(view) for drawn in (False, True))
+    carried = view.snapshot.carried.tumor if view.snapshot.carried else np.zeros_like(mapped)
+    origins = {"carried from another section": mapped & carried, "mapped by a model": mapped & ~carried}
+    how = [words for words, squares in origins.items() if squares.any()]
+    if drawn.any():
+        how.append("corrected" if how else "drawn")
+    return f"{area.name} ({' and '.join(how)})"
 
 
 def _cells(view: EvidenceView, box: Box) -> Iterator[Overlay]:
@@ -128,6 +140,8 @@ def _lines(view: EvidenceView, names: Collection[str]) -> Iterator[Overlay]:
     else:
         for region, shape in zip(regions, shapes, strict=True):
             yield Overlay(region.name, next(colors), "line", (shape,))
+    if "regions" in names and view.build.examined:
+        yield Overlay("Region examined", MEASURED_COLOR, "dashed", (view.build.examined,))
     if "rulers" in names and (rulers := [one.points for one in view.work.rulers.values()]):
         lengths = tuple(quantity(view.grid.length_mm(points), "mm") for points in rulers)
         yield Overlay("Ruler", MEASURED_COLOR, "line", tuple(map(shapely.LineString, rulers)), lengths)

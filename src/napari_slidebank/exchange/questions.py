@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..core.errors import SlideBankError
-from ..core.files import read_text
-from .tables import Row, column_key, read_table
+from .tables import Row, column_key, read_list, read_table
 
 LIMIT_MB = 20
 OPTION_KEYS = ("options", "choice", "choices")
@@ -27,7 +26,7 @@ class Question(NamedTuple):
 
 def read_questions(path: str | Path) -> list[Question]:
     path = Path(path)
-    text = read_text(path, LIMIT_MB)
+    text = read_list(path, LIMIT_MB)
     if path.suffix.lower() == ".json" or _STARTS_AS_JSON.match(text):
         entries = enumerate(_json_entries(path, text), 1)
         questions = [_question(entry, f"Question {number} in {path.name}") for number, entry in entries]

@@ -24,6 +24,7 @@ SEPARATORS = ",;\t"
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 _COULD_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.I)  # how a spreadsheet's closing row starts
+_FENCE = re.compile(r'(?<![^\r\n])[ \t"]*(`{3,}|~{3,}) ?\w*[ \t",;]*(?![^\r\n])')
 _STARTS_FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r]")
 
 
@@ -65,13 +66,18 @@ def column_key(name: str) -> str:
     return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
 
 
+def read_list(path: Path, limit_mb: int = LIMIT_MB) -> str:
+    """A list that was copied from a chat or a wiki may stand in a Markdown fence, whose lines are left empty."""
+    return _FENCE.sub("", read_text(path, limit_mb))
+
+
 def read_table(
     path: str | Path, required: Sequence[str], aliases: Mapping[str, str] = MappingProxyType({})
 ) -> list[Row]:
     """The header is the first row that names all `required` columns. `aliases` maps other names to ours."""
     path = Path(path)
     if path.suffix.lower() != ".xlsx":
-        return _rows(path, read_text(path, LIMIT_MB), required, aliases)
+        return _rows(path, read_list(path), required, aliases)
     errors = []
     for text in _sheets(path):
         try:
@@ -84,7 +90,7 @@ def read_table(
 def read_sheets(path: Path) -> list[dict[int, list[str]]]:
     """For a file that need have no header: the cells of each sheet's rows that are not empty, by their line."""
     sheets = []
-    for text in _sheets(path, fills_across=True) if path.suffix.lower() == ".xlsx" else [read_text(path, LIMIT_MB)]:
+    for text in _sheets(path, fills_across=True) if path.suffix.lower() == ".xlsx" else [read_list(path)]:
         text = re.sub(r'\A"?sep=."?[,;\t]*(?=[\r\n])', "", text.replace("\N{NO-BREAK SPACE}", " "), flags=re.I)
         widths = {one: [len(cells) for _, cells in _records(path, text, one)] or [0] for one in SEPARATORS}
         separator = max(SEPARATORS, key=lambda one: (median(widths[one]), max(widths[one])))

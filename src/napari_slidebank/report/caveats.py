@@ -28,6 +28,7 @@ class Wording(BaseModel):
     candidates: str
     range: str
     sampled: str
+    interval: str
     throughout: str
     true_size: str
     general: list[str]

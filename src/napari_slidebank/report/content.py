@@ -13,7 +13,7 @@ from ..evidence.view import EvidenceView
 from ..vocabulary.morphology import morphology
 from .caveats import for_reader, letter_caveats, wording
 from .checklist import DISSECTION
-from .fields import lacks_tumor
+from .fields import lacks_tumor, where_of
 from .records import SOURCES, Report, ReportField
 from .revise import description_of
 from .rows import Row, dissection_rows, finding_rows, number_rows, stated_row
@@ -90,7 +90,7 @@ def content_of(view: EvidenceView, report: Report) -> Content:
         summary=report.summary if checklist.template else "",
         description=description,
         findings=findings,
-        numbers_title="Measured in this region" if view.region else "Measured on this section",
+        numbers_title=f"Measured {where_of(view)}",
         numbers=numbers,
         dissection=dissection,
         to_settle=to_settle,

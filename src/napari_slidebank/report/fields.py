@@ -8,11 +8,13 @@ from ..answer.check.amounts import measurements_of, shares_found
 from ..evidence.amounts import quantity
 from ..evidence.findings import SlideFinding
 from ..evidence.grading import ON_WORKSHEET, confirmed_scheme, confirmed_scores
+from ..evidence.slide_findings import ONLY_DRAWN
 from ..evidence.view import EvidenceView
 from ..language import Claim, claim_on
 from ..measure import Measurement, extent, finding_of, kept_dissection
 from ..measure.dissection import area_with
 from ..measure.measuring import LEAST_TUMOR_CELLS
+from ..vocabulary import definitions
 from ..vocabulary.grades import schemes
 from .checklist import DISSECTION, Checklist, FieldSpec
 from .records import ReportField
@@ -22,6 +24,7 @@ SPECKS = 0.03  # of the tissue; most benign slides have so much suspected, and w
 NOT_ON_A_SLIDE = "A slide cannot show this."
 UNCLASSIFIED = "The checklist does not say how a slide could show this; give it a kind, signals or a query."
 UNSETTLED = "Its figure is provisional until you have decided on tumor, or finished the review."
+SECTION = "on this section"
 Facts = dict[str, Any]
 
 
@@ -36,13 +39,18 @@ def read_field(view: EvidenceView, checklist: Checklist, name: str) -> ReportFie
     else:
         facts = (_measured if spec.measure else _observed)(view, spec, checklist.min_confidence)
     if "value" in facts:
+        facts["value"] = facts["value"].replace(SECTION, where_of(view))  # a checklist is worded for a whole section
         facts |= {"status": "supported", "source": "user" if facts.get("by_user") else "slide"}
     elif lacks_tumor(view, spec) and spec.signals != ("tumor",):
-        facts["reason"] = "No tumor was found on this section, so there was none to assess."
+        facts["reason"] = f"No tumor was found {where_of(view)}, so there was none to assess."
     else:
         facts["reason"] = f"{facts['reason']} {spec.needs}".strip()
     kind = "image_related" if spec.on_slide else "admin_required"
     return ReportField(name=name, label=spec.label, kind=kind, required=spec.required, **facts)
+
+
+def where_of(view: EvidenceView) -> str:
+    return "in this region" if view.region else "in the region examined" if view.build.examined else SECTION
 
 
 def lacks_tumor(view: EvidenceView, spec: FieldSpec) -> bool:
@@ -153,6 +161,8 @@ def _measured(view: EvidenceView, spec: FieldSpec, min_confidence: float) -> Fac
     if finding and finding.status == "absent":
         return _facts(spec.absent, [claim], [finding.caveat], 1) | {"by_user": finding.by_user}
     (found,) = measurements_of(view, subject)
+    if ONLY_DRAWN in found.caveat and found.name in definitions() and not definitions()[found.name].table:
+        return {"reason": ONLY_DRAWN}  # a place to count cells in has no size to report
     return _facts(spec.worded(found.text), [claim], [found.caveat], 2)
 
 
@@ -164,7 +174,9 @@ def _composition(view: EvidenceView, spec: FieldSpec) -> Facts:
     for name in sorted(unsure, key=lambda name: -(unsure[name].value or 0)):
         listed.append(f"suspected {view.label(name).lower()} {unsure[name].value_text}")
     if not shares:
-        return {"reason": f"No kind of tissue is sure on this section{': ' if listed else ''}{'; '.join(listed)}."}
+        return {"reason": f"No kind of tissue is sure {where_of(view)}{': ' if listed else ''}{'; '.join(listed)}."}
+    if all(ONLY_DRAWN in view.findings[name].caveat for name in shares):
+        return {"reason": ONLY_DRAWN}
     if (rest := 100 - sum(found.value or 0 for found in (shares | unsure).values())) >= 0.5:
         listed.append(f"not classified {quantity(rest, '%')}")
     claims = [state(view, Claim(signal=name, measurement="share")) for name in shares]

@@ -23,6 +23,7 @@ from .rows import Row
 
 WIDTH, SIDE, TOP, BOTTOM = PAGE_MM * mm, 15 * mm, 15 * mm, 21 * mm
 FRAME_PADDING = 6  # points, which ReportLab adds to each margin
+PICTURE_SCALES = 1, 0.85, 0.7  # a smaller one is used only if it saves a page
 COLUMN, LABEL, TALLEST_BESIDE = 96 * mm, 44 * mm, 190 * mm
 QUIET, AMBER, RULE = "#555555", "#9a5200", HexColor("#d5d5d5")
 TEXT = ParagraphStyle("text", fontName=REGULAR, fontSize=8.2, leading=11)
@@ -49,9 +50,17 @@ def write_pdf(content: Content, pictures: Pictures, path: Path) -> list[str]:
     margins = {"leftMargin": SIDE, "rightMargin": SIDE, "topMargin": TOP, "bottomMargin": BOTTOM}
     layout: dict[str, Any] = {side: margin - FRAME_PADDING for side, margin in margins.items()}
     about: dict[str, Any] = {"title": title, "author": "", "subject": "", "creator": "napari-slidebank"}
-    document = SimpleDocTemplate(str(path), pagesize=A4, initialFontName=REGULAR, **about, **layout)
-    lacking = [_text(LACKING, WARNING)] if LACKING in warnings else []
-    document.build([*_story(content, pictures), *lacking], onFirstPage=foot, onLaterPages=foot)
+    by_pages: dict[int, bytes] = {}
+    for scale in PICTURE_SCALES:
+        document = SimpleDocTemplate(file := io.BytesIO(), pagesize=A4, initialFontName=REGULAR, **about, **layout)
+        overview, *fields = (one.scaled(scale) for one in (pictures.overview, *pictures.fields))
+        story = [*_story(content, pictures._replace(overview=overview, fields=fields))]
+        story += [_text(LACKING, WARNING)] if LACKING in warnings else []
+        document.build(story, onFirstPage=foot, onLaterPages=foot)
+        by_pages.setdefault(document.page, file.getvalue())
+        if document.page == 1:
+            break
+    path.write_bytes(by_pages[min(by_pages)])
     return warnings
 
 
@@ -182,4 +191,4 @@ def _fields(content: Content, pictures: Pictures, rows: int | None = None) -> Ta
     columns, side = pictures.columns, pictures.fields[0].width
     grid = [(cells[start : start + columns] + [""] * columns)[:columns] for start in range(0, len(cells), columns)]
     widths = [(side + GAP_MM) * mm] * (columns - 1) + [side * mm]
-    return Table(grid[:rows], widths, style=[*BARE, ("RIGHTPADDING", (0, 0), (-2, -1), GAP_MM * mm)])
+    return Table(grid[:rows], widths, hAlign="LEFT", style=[*BARE, ("RIGHTPADDING", (0, 0), (-2, -1), GAP_MM * mm)])

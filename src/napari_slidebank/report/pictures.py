@@ -31,6 +31,9 @@ class Picture(NamedTuple):
     width: float  # mm
     height: float
 
+    def scaled(self, scale: float) -> "Picture":
+        return Picture(self.jpeg, self.width * scale, self.height * scale)
+
 
 class TrueSize(NamedTuple):
     """A millimeter of the section is one of the paper."""
@@ -88,9 +91,10 @@ def _overview(view: EvidenceView, slide: Slide | None, content: Content, outline
 
 
 def _true_size(view: EvidenceView, slide: Slide | None, outline: Measurement) -> TrueSize | None:
-    """All the tissue, also in a region's report, since the glass is laid on it by its shape."""
+    """The glass is laid on it by the shape of all its tissue, which a bank that was built on a region has not found."""
+    section = view.slide.box if view.build.examined else overview_box(view.whole)
     shape = shapely.union_all([one.shape for one in outline.evidence])
-    corners = np.reshape([shape.bounds, overview_box(view.whole).edges], (4, 2))
+    corners = np.reshape([shape.bounds, section.edges], (4, 2))
     box, mm_per_px = Box.from_edges(*corners.min(axis=0), *corners.max(axis=0)), np.divide(view.grid.mpp, 1000)
     width, height = (mm_per_px * box[2:]).tolist()
     if max(width, height) > LARGEST_TRUE_SIZE_MM:

@@ -11,15 +11,16 @@ from ..evidence.findings import SlideFinding
 from ..evidence.global_record import percent
 from ..evidence.grading import ON_WORKSHEET, confirmed_parts
 from ..evidence.looks import calls_on
+from ..evidence.slide_findings import ONLY_DRAWN
 from ..evidence.view import EvidenceView
-from ..measure import Measurement, finding_of, measure
+from ..measure import Measurement, extent, finding_of, measure
 from ..measure.measuring import PROVISIONAL
 from ..measure.worksheet import worksheet
 from ..vocabulary import definitions
 from ..vocabulary.grades import schemes
-from .caveats import wording
+from .caveats import for_reader, wording
 from .checklist import DISSECTION, FieldSpec
-from .fields import subject_of, suspects_more_than_specks
+from .fields import SECTION, subject_of, suspects_more_than_specks, where_of
 from .records import ENTERED, Report, ReportField
 
 
@@ -47,8 +48,12 @@ def stated_row(field: ReportField) -> Row:
 
 
 def finding_rows(view: EvidenceView, report: Report) -> Iterator[Row]:
-    """The checklist's, then the grades and whatever else the user has found. Open ones only if they were assessed."""
+    """The user's own classes, the checklist's fields that were assessed, the grades, and what else the user found."""
     specs = report.checklist.fields
+    listed = {signal for spec in specs.values() if not spec.measure for signal in spec.signals}
+    own = [row for name in view.tissue_map.signals if name not in listed and (row := _own_class_row(view, name))]
+    listed |= {row.signals[0] for row in own}
+    yield from own
     for field in report.fields:
         spec = specs[field.name]
         if not spec.on_slide or spec.measure:
@@ -63,13 +68,23 @@ def finding_rows(view: EvidenceView, report: Report) -> Iterator[Row]:
             row.detail = " ".join(dict.fromkeys(one.note for one in findings if one.note))
             yield row
     yield from _grade_rows(view)
-    listed = {signal for spec in specs.values() if not spec.measure for signal in spec.signals}
     for name in dict.fromkeys(review.signal for review in view.standing_reviews):
         found = view.findings[name]
         if name not in listed and found.reason != ON_WORKSHEET and found.by_user and found.status != "unknown":
             is_present = found.status == "present"
             value, signals = ("Present", (name,)) if is_present else (FieldSpec().absent, ())
             yield Row(view.label(name), value, found.note, by_user=True, caveats=(found.caveat,), signals=signals)
+
+
+def _own_class_row(view: EvidenceView, name: str) -> Row | None:
+    """On an immunostain, a class that is only drawn just says where to count."""
+    found = view.findings[name]
+    is_only_drawn = ONLY_DRAWN in found.caveat
+    if name in view.built_map.classes or found.status != "present" or (is_only_drawn and not view.settings.stain.is_he):
+        return None
+    share = extent(view, name, "%")
+    value = f"{share.value_text} of the tissue" if share.value and not is_only_drawn else "Present"
+    return Row(view.label(name), value, found.note, share.provisional, found.by_user, (found.caveat,), signals=(name,))
 
 
 def _open_row(view: EvidenceView, field: ReportField, spec: FieldSpec, findings: list[SlideFinding]) -> Row:
@@ -94,8 +109,8 @@ def _fields_without(view: EvidenceView, signal: str) -> int:
 
 def _suspicion(view: EvidenceView, found: SlideFinding, is_named: bool) -> str:
     mm2 = view.record.suspicious_mm2 if found.signal == "tumor" else found.extent and found.extent.area_mm2
-    extent = f" in {percent(mm2 / view.record.tissue_mm2)} of the tissue" if mm2 else ""
-    return f"{view.label(found.signal)} suspected{extent}" if is_named else f"Suspected{extent}"
+    share = f" in {percent(mm2 / view.record.tissue_mm2)} of the tissue" if mm2 else ""
+    return f"{view.label(found.signal)} suspected{share}" if is_named else f"Suspected{share}"
 
 
 def _grade_rows(view: EvidenceView) -> Iterator[Row]:
@@ -131,22 +146,30 @@ def number_rows(view: EvidenceView, report: Report) -> Iterator[Row]:
             row.caveats += (wording().impression,) if "suspected" in row.value and not row.by_user else ()
             yield row
         elif found and found.value is not None and (field.supported or _is_worth_giving(view, found)):
-            value = field.value or spec.worded(found.text)
-            yield _measured_row(field.label, value.removesuffix(" on this section"), found, field)
+            value = field.value or spec.worded(found.text).removesuffix(f" {SECTION}")
+            yield _measured_row(field.label, value.removesuffix(f" {where_of(view)}"), found, field)
         elif found and found.value is None and found.applies and field.required and tumor.status == "present":
             yield Row(field.label, "Not measured", caveats=(found.reason or "",), field=field)
     asked = {spec.measure for spec in specs.values()}
     for name in (one.name for one in report.measurements if one.name not in asked):
         if name in definitions() and not any(stain.is_he for stain in definitions()[name].stains):
-            found = measure(view, name)
-            row = _measured_row(found.label, found.text, found)
-            row.detail = " ".join(f"{part.name}: {part.text}." for part in found.parts if not part.number)
-            row.caveats = (found.method, found.caveat)
-            yield row
+            yield _stain_row(measure(view, name))
     region = view.region and shapely.from_wkt(view.region.geometry)
     for ruler in view.work.rulers.values():
         if not region or region.intersects(shapely.LineString(ruler.points)):
             yield Row(ruler.name, quantity(view.grid.length_mm(ruler.points), "mm"), by_user=True)
+
+
+def _stain_row(found: Measurement) -> Row:
+    """With its figures under it, and how this slide was counted as caveats. Its definition is left to the web page."""
+    definition = definitions()[found.name]
+    notes = for_reader([found.method.removeprefix(f"{definition.definition} {definition.source}".strip()).strip()])
+    figures = [note for note in notes if note[0].isdigit()]
+    parts = [f"{part.name}: {part.text}." for part in found.parts if part.unit and not part.number]
+    row = Row(found.label, found.text, " ".join(figures + parts), found.provisional, measurement=found)
+    row.caveats = (*(note for note in notes if note not in figures), found.caveat)
+    row.caveats += (wording().interval,) if found.interval_text else ()
+    return row
 
 
 def _is_worth_giving(view: EvidenceView, found: Measurement) -> bool:
