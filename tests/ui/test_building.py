@@ -124,6 +124,13 @@ def test_a_missing_bank_or_pixel_size_is_asked_for(user, tmp_path):
     assert not user.dock.build.about.pixel_size.isVisible()
     assert tuple(user.viewer.layers[0].scale) == (0.25, 0.25)
 
+    user.open(write_svs(tmp_path / "no size either.svs", tissue(600, 500), mpp=None))
+    assert not dock.build.about.pixel_size.text()
+    dock.build.about.pixel_size.setText("0.5")
+    user.click(dock.build.build_button)
+    user.settle()
+    assert user.workspace.view.settings.mpp == (0.5, 0.5)
+
 
 @pytest.mark.slow
 @pytest.mark.parametrize("plugin", ["napari-slidebank", "napari"])

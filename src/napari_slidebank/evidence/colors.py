@@ -40,7 +40,7 @@ IMMUNOSTAIN_TUMOR: RGB = (120, 190, 0)  # orange would pass for DAB, and no chro
 CELL_COLORS: dict[str, RGB] = {"tumor": (255, 70, 0), "lymphocyte": (0, 90, 255), "other": (0, 190, 90)}
 CELL_COLORS |= {"positive": (255, 30, 30), "negative": (0, 90, 255)}
 CELL_COLORS |= {"left out": (130, 130, 130), "unknown": (255, 225, 0)}
-OTHER_COLORS: tuple[RGB, ...] = ((120, 94, 240), (220, 38, 127), (153, 153, 51), (68, 221, 187))
+OTHER_COLORS: tuple[RGB, ...] = ((0, 110, 110), (190, 255, 60), (153, 153, 51), (68, 221, 187))  # none is of H&E
 STATE_COLORS: dict[State, RGB] = {
     State.UNFAMILIAR: (120, 120, 120),
     State.PEN: (0, 0, 0),

@@ -41,8 +41,8 @@ class AboutSlide(Panel):
         self.stain.currentIndexChanged.connect(self._show_question)
         self.marker = line_edit("The marker, such as ER or CD8")
         self.marker.textEdited.connect(self._follow_marker)
-        self.pixel_size = line_edit("µm per pixel", workspace.guarded(self._use_pixel_size))
-        use = self.button("Use", "Measure this slide with that pixel size.", self._use_pixel_size)
+        self.pixel_size = line_edit("µm per pixel", workspace.guarded(self.use_pixel_size))
+        use = self.button("Use", "Measure this slide with that pixel size.", self.use_pixel_size)
         self.words = {word: QRadioButton(text) for word, (text, _) in TUMOR_CHOICES.items()}
         for word, choice in self.words.items():
             with_tip(choice, f"{TUMOR_CHOICES[word][1]} You can change this at any time.")
@@ -56,6 +56,7 @@ class AboutSlide(Panel):
         self._question.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         stack(self, self.scenes, row(self.stain, self._question, stretch=self._question))
         workspace.slide_changed.connect(self._list_scenes)
+        workspace.slide_changed.connect(self.pixel_size.clear)  # or Build Bank would give it to the next slide
         workspace.slide_changed.connect(lambda: self.words[None].setChecked(True))
         workspace.bank_changed.connect(self._follow_stain)
         workspace.evidence_changed.connect(self._follow_word)
@@ -89,13 +90,15 @@ class AboutSlide(Panel):
             self.workspace.open(slide.path, scene=scene)
             self._list_scenes()
 
-    def _use_pixel_size(self) -> None:
+    def use_pixel_size(self) -> None:
         try:
             mpp = float(self.pixel_size.text().replace(",", "."))
         except ValueError:
-            raise SlideBankError("Type the microns per pixel as a number, such as 0.5.") from None
-        slide = self.workspace.require_slide()
+            self.pixel_size.setFocus()
+            raise SlideBankError("Type this slide's microns per pixel as a number, such as 0.5.") from None
+        slide, stain = self.workspace.require_slide(), self.stain.currentData()
         self.workspace.open(slide.path, mpp, slide.scene or 0)
+        self.stain.choose(stain)
 
     def _follow_marker(self, marker: str) -> None:
         """A well-known marker chooses its kind, and the user may still choose another."""

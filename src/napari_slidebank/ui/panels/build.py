@@ -12,7 +12,6 @@ from ...bank.files import SUFFIX
 from ...builder.building import build_bank
 from ...builder.events import AnchorFound, BlockMapped, MapFinished
 from ...builder.options import BuildOptions
-from ...core.errors import SlideBankError
 from ...core.files import SLIDE_SUFFIXES
 from ...core.head_file import HeadFile
 from ...core.progress import Event, Monitor
@@ -117,14 +116,14 @@ class BuildPanel(Panel):
         workspace = self.workspace
         workspace.pick_up(from_any_reader=not workspace.opened)
         slide, layers = workspace.require_slide(), self.layers
-        if not layers.frame.mpp:
-            self.about.pixel_size.setFocus()
-            raise SlideBankError("Type this slide's microns per pixel first, and press Use.")
         (chosen, icc), (stain, marker) = self.options.read(slide.offset), self.about.chosen_stain
         chosen = replace(chosen, stain=stain, marker=marker, start_at=layers.on_screen().center)
         if (drawn := layers.get(Role.REGION)) is not None and len(drawn.data):
             chosen = replace(chosen, region=shapely.union_all(list(map(drawn_geometry, drawn.data, drawn.shape_type))))
-        if not (options := self._confirmed(chosen)):
+        if not layers.frame.mpp:
+            self.about.use_pixel_size()  # which opens the slide again, or says why it cannot
+            slide, layers = workspace.require_slide(), self.layers
+        if not layers.frame.mpp or not (options := self._confirmed(chosen)):
             return
         bank_path = workspace.bank.path if workspace.bank else None
         has_tumor = None if workspace.bank else self.about.has_tumor  # a bank has had each click as it was made
