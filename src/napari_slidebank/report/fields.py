@@ -16,6 +16,7 @@ from ..measure.dissection import area_with
 from ..measure.measuring import LEAST_TUMOR_CELLS
 from ..vocabulary import definitions
 from ..vocabulary.grades import schemes
+from ..vocabulary.measurements import EXAMINED, SECTION
 from .checklist import DISSECTION, Checklist, FieldSpec
 from .records import ReportField
 
@@ -24,7 +25,6 @@ SPECKS = 0.03  # of the tissue; most benign slides have so much suspected, and w
 NOT_ON_A_SLIDE = "A slide cannot show this."
 UNCLASSIFIED = "The checklist does not say how a slide could show this; give it a kind, signals or a query."
 UNSETTLED = "Its figure is provisional until you have decided on tumor, or finished the review."
-SECTION = "on this section"
 Facts = dict[str, Any]
 
 
@@ -50,7 +50,7 @@ def read_field(view: EvidenceView, checklist: Checklist, name: str) -> ReportFie
 
 
 def where_of(view: EvidenceView) -> str:
-    return "in this region" if view.region else "in the region examined" if view.build.examined else SECTION
+    return "in this region" if view.region else EXAMINED if view.build.examined else SECTION
 
 
 def lacks_tumor(view: EvidenceView, spec: FieldSpec) -> bool:

@@ -18,9 +18,10 @@ from ..measure.measuring import PROVISIONAL
 from ..measure.worksheet import worksheet
 from ..vocabulary import definitions
 from ..vocabulary.grades import schemes
+from ..vocabulary.measurements import SECTION
 from .caveats import for_reader, wording
 from .checklist import DISSECTION, FieldSpec
-from .fields import SECTION, subject_of, suspects_more_than_specks, where_of
+from .fields import subject_of, suspects_more_than_specks, where_of
 from .records import ENTERED, Report, ReportField
 
 
