@@ -15,9 +15,8 @@ from napari_slidebank import build_bank, open_bank
 from napari_slidebank.evidence.bank import Bank
 from napari_slidebank.evidence.colors import DISSECTION_COLOR
 from napari_slidebank.evidence.edit.editing import Annotation, edit
-from napari_slidebank.report import latest_report, load_checklist
+from napari_slidebank.report import latest_report
 from napari_slidebank.report.content import content_of
-from napari_slidebank.report.fields import read_field
 from napari_slidebank.report.fonts import LACKING
 from napari_slidebank.report.pictures import draw_pictures
 
@@ -138,7 +137,8 @@ def test_a_bank_of_a_region_says_so_and_shows_the_whole_scan_at_true_size_on_one
     report = latest_report(bank)
     assert draw_pictures(bank.view, None, report, content_of(bank.view, report)).true_size.picture[1:] == (4, 26)
     assert "Region examined" in open_bank(bank.path).figure(tmp_path / "a.png", width=300)["legend"]
-    assert read_field(bank.view, load_checklist("generic"), "tumor_size").value.endswith("mm in the region examined")
+    open_bank(bank.path).report("generic", rounds=0, clusters=0)
+    assert re.fullmatch(r"at least \S+ mm", values(content_of(bank.view, latest_report(bank)).numbers)["Tumor size"])
 
 
 def test_the_users_own_class_leads_the_findings_and_the_fields(sample_bank):

@@ -177,6 +177,8 @@ def _is_worth_giving(view: EvidenceView, found: Measurement) -> bool:
     """Of the figures that fill no field."""
     if PROVISIONAL in found.caveat:
         return suspects_more_than_specks(view)
+    if found.at_least:  # the region's border cuts it
+        return ONLY_DRAWN not in found.caveat
     return found.provisional and (bool(found.value) or found.name in definitions())
 
 
