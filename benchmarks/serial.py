@@ -54,7 +54,7 @@ def on_landmarks(checkouts):
             error = np.median(errors(fits, section, points, truth))
             scores.append(error / LANDMARKS_UM / np.hypot(*pictures[1].shape[:2]))
             times.append(seconds)
-            said = ", ".join(f"{fit.error_um:.0f} µm by {fit.basis}" for fit in fits) or "refused"
+            said = ", ".join(f"{fit.error_um or np.nan:.0f} µm by {fit.basis}" for fit in fits) or "refused"
             print(f"  {files[0].stem}, {files[1].stem}: {scores[-1]:.2%}, {error:.0f} µm (it says {said})")
     print(f"Landmarks, {len(scores)} pairs: median {np.median(scores):.2%} of the diagonal, worst {max(scores):.2%}")
     return times
@@ -81,7 +81,7 @@ def on_own_copies(slides, control):
         error = errors(fits, section, points * 1.4 * um, copy.to_original(points) * um)
         medians.append(np.median(error))
         times.append(seconds)
-        said = ", ".join(f"{fit.error_um:.0f} µm by {fit.basis}" for fit in fits) or "refused"
+        said = ", ".join(f"{fit.error_um or np.nan:.0f} µm by {fit.basis}" for fit in fits) or "refused"
         print(f"  {name}: {medians[-1]:.1f} µm, {(error < 50).mean():.0%} within 50 µm (it says {said})")
     print(f"Own warped copies, {len(medians)}: median {np.median(medians):.1f} µm, worst {max(medians):.1f} µm")
     return times

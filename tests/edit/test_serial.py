@@ -17,18 +17,21 @@ from warped import GLASS, Warped, as_immunostain, beside, cut_out
 
 from napari_slidebank import SlideBankError, build_bank, open_bank
 from napari_slidebank.bank.alignment import Alignment, Match
+from napari_slidebank.bank.arrays import pack_image
 from napari_slidebank.bank.microarray import CaseMap, Core, Cores, MappedCase
 from napari_slidebank.cli import app
 from napari_slidebank.core.boxes import Box
 from napari_slidebank.core.progress import Monitor
 from napari_slidebank.evidence.bank import Bank
-from napari_slidebank.evidence.serial.aligning import OtherSection, align_banks
+from napari_slidebank.evidence.serial.aligning import OtherSection, align_banks, tissue_box
 from napari_slidebank.studies.asking import ask_study
 from napari_slidebank.studies.blocks import carry_study
 from napari_slidebank.studies.listing import OLD_CARRY, list_entries
 from napari_slidebank.studies.members import Member
 from napari_slidebank.studies.table import study_rows
-from napari_slidebank.tissue.registration.aligning import align
+from napari_slidebank.tissue.registration.aligning import _fit_by_shape, _outline_distance, align
+from napari_slidebank.tissue.registration.matching import SectionPair
+from napari_slidebank.tissue.registration.search import Pose
 from napari_slidebank.tissue.registration.section import Section
 
 LEFT, FOLD, DRAWN = shapely.box(0, 0, 400, 800), shapely.box(480, 300, 600, 420), shapely.box(250, 450, 400, 560)
@@ -240,6 +243,49 @@ def test_pieces_that_turned_apart_are_aligned_apart(crop):
         points = 2 * np.add(points, (here_x, 0))
         fit = next(fit for fit in fits if here.pieces_at(points)[0] in fit.pieces)
         assert np.abs(fit.warp(points) - 2 * np.add(original, (there_x, 0))).max() < 10
+
+
+def test_points_alone_give_no_error(tmp_path):
+    shapes = {"stroma": shapely.box(0, 0, 2000, 2000), "tumor": shapely.box(500, 500, 1500, 1500)}
+    he, other = (drawn_bank(tmp_path / f"{name}.slidebank", (2000, 2000), **shapes) for name in ("he", "other"))
+    for bank in (he, other):
+        bank.store.put({"thumbnail": pack_image(np.full((100, 100, 3), 180, np.uint8))})
+    done = run("carry", he.path, other.path, *(f"--points={one}={one}" for one in ("99,99", "1500,99", "99,1500")))
+    assert (done["fit"], done["error_um"]) == ("points", None) and "fit is unknown" in done["sentence"]
+    assert "fit is unknown" in measured(open_bank(other.path), "tumor_area")["caveat"]
+
+
+def test_a_very_pale_counterstain_is_tissue(crop):
+    pixels = cut_out(crop("celiac-disease-he")[::2, ::2], "lobed")
+    pale = section((GLASS - (GLASS - pixels.astype(float)) / 10).round().astype(np.uint8))
+    assert len(pale.sizes) == 1 and pale.side == pytest.approx(section(pixels).side, rel=0.05)
+
+
+def test_an_error_rests_on_edges_of_tissue_and_not_on_a_pictures_border():
+    filled = section(np.full((300, 300, 3), 120, np.uint8))
+    assert _outline_distance(filled, filled, lambda points: points, 1) is None
+    disc = section(cut_out(np.full((300, 300, 3), 120, np.uint8)))
+    assert _outline_distance(disc, disc, lambda points: points + 20, 1) == pytest.approx(26, abs=3)
+
+
+def test_pieces_in_the_same_places_need_less_likeness_inside_but_some(crop, monkeypatch):
+    pixels = np.full((400, 400, 3), GLASS, np.uint8)
+    for window in np.s_[20:380, 30:80], np.s_[40:130, 150:370], np.s_[260:330, 200:270]:
+        pixels[window] = crop("celiac-disease-he")[window].clip(max=200)
+    several, one = section(pixels), section(cut_out(pixels.clip(max=200), "lobed"))
+    found = [Pose(np.eye(2, 3), 0.75), Pose(np.eye(2, 3), 0.4)]
+    for correlation, tissue, fits in (0.09, several, True), (0.09, one, False), (0.05, several, False):
+        monkeypatch.setattr(SectionPair, "correlation", lambda *_, given=correlation: given)
+        assert bool(_fit_by_shape(tissue, tissue, found)) == fits
+
+
+def test_a_bank_of_a_region_is_aligned_by_its_whole_piece(tmp_path):
+    bank = drawn_bank(tmp_path / "a.slidebank", stroma=shapely.box(1000, 1000, 1500, 1500))
+    thumbnail = np.full((200, 300, 3), GLASS, np.uint8)
+    thumbnail[25:150, 25:150] = thumbnail[25:150, 200:280] = 150  # its piece, and a control
+    settings = bank.view.settings.model_copy(update={"region": shapely.box(1000, 1000, 1500, 1500).wkt})
+    bank.store.put({"settings": settings, "thumbnail": pack_image(thumbnail)})
+    assert tissue_box(Bank(bank.path).view).edges == pytest.approx((300, 300, 3200, 3200), abs=100)
 
 
 def test_blank_glass_fits_nothing(crop):

@@ -64,7 +64,7 @@ class Match(Record):
     there: tuple[Point, ...]
     mirrored: bool
     basis: Basis
-    error_um: float
+    error_um: float | None  # None where it is unknown
 
     @model_validator(mode="after")
     def _is_in_pairs(self) -> "Match":
@@ -92,13 +92,22 @@ class Alignment(Record):
     by_user: bool = False  # it began from their points
 
     @property
-    def error_um(self) -> float:
-        """Of the pieces that fit worst."""
-        return max(match.error_um for match in self.matches)
+    def _worst(self) -> Match:
+        return max(self.matches, key=lambda match: match.error_um or np.inf)
+
+    @property
+    def error_um(self) -> float | None:
+        return self._worst.error_um
+
+    @property
+    def closeness(self) -> str:
+        """As a clause."""
+        error = self.error_um
+        return f"the sections fit to about {error:.0f} µm" if error else "how closely the sections fit is unknown"
 
     @property
     def basis(self) -> Basis:
-        return max(self.matches, key=lambda match: match.error_um).basis
+        return self._worst.basis
 
     @property
     def label(self) -> str:

@@ -59,8 +59,5 @@ def whose_outline(carries: tuple[Carry, ...]) -> str:
         share, aligned = carry.drawn_share, carry.alignment
         whose = f"the user drew {percent(share)} of it and the model outlined the rest"
         whose = "the model outlined it" if not share else "the user drew it" if share >= 0.995 else whose
-        sentences.append(
-            f"The tumor was carried from {aligned.label}, where {whose}; "
-            f"the sections fit to about {aligned.error_um:.0f} µm."
-        )
+        sentences.append(f"The tumor was carried from {aligned.label}, where {whose}; {aligned.closeness}.")
     return " ".join(sentences)

@@ -13,6 +13,7 @@ from PIL import Image
 from ...bank.alignment import Alignment, Match, Points
 from ...bank.arrays import unpack_image
 from ...bank.files import NETWORK_ROOTS
+from ...bank.grid import Mask
 from ...bank.planes import window_of
 from ...bank.records import Point
 from ...core.boxes import Box, Pixels
@@ -59,7 +60,7 @@ def align_banks(source: Bank, target: Bank, monitor: Monitor, points: Sequence[P
             there=_in_pixels(views[1])(fit.there).round(1).tolist(),
             mirrored=fit.mirrored,
             basis=fit.basis,
-            error_um=max(float(f"{fit.error_um:.2g}"), 1),
+            error_um=fit.error_um and max(float(f"{fit.error_um:.2g}"), 1),
         )
         for fit in fits
     ]
@@ -105,12 +106,24 @@ def _checked(points: Sequence[Pair], target: EvidenceView, source: EvidenceView)
 
 
 def tissue_box(view: EvidenceView) -> Box:
-    """Around all that was examined, with some glass."""
+    """Around all that was examined, with some glass. A region has no outline to align by, so its pieces are whole."""
     tissue, (across, down) = view.built_map.tissue, view.grid.square_px
+    if view.settings.region:
+        tissue = tissue | _pieces_under(view, tissue)
     rows, cols = window_of(tissue)
     rows, cols = window_of(tissue, max(rows.stop - rows.start, cols.stop - cols.start) // 15)
     box = Box.from_edges(cols.start * across, rows.start * down, cols.stop * across, rows.stop * down)
     return box.intersection(view.slide.box) or view.slide.box
+
+
+def _pieces_under(view: EvidenceView, squares: Mask) -> Mask:
+    """The pieces of tissue on the slide's thumbnail that any of these squares lie on."""
+    from ...tissue.registration.section import Section
+
+    (across, down), (rows, cols) = view.grid.mpp, squares.shape
+    whole = Section.of(unpack_image(view.build.thumbnail), (0, 0), (view.grid.width * across, view.grid.height * down))
+    pieces = np.asarray(Image.fromarray(whole.pieces).resize((cols, rows), Image.Resampling.NEAREST))
+    return np.isin(pieces, np.unique(pieces[squares])) & (pieces > 0)
 
 
 def tissue_picture(bank: Bank) -> Pixels:

@@ -30,10 +30,10 @@ BENT_EVERY_UM, AROUND_TISSUE_UM = 100, 100
 USUAL_SIZES = 0.8, 1.25  # of one section against the other
 UNMATCHED_FROM = 0.1
 FITS = {
-    "detail": "Their detail matches, to about {} µm.",
-    "shape": "Their outlines match to about {} µm, but their fine detail does not, as when they were cut far apart. "
+    "detail": "Their detail matches, and {}.",
+    "shape": "Only their shapes match, as when they were cut far apart; by their edges, {}. "
     "Single nests may not correspond, so compare the two.",
-    "points": "They are aligned by your points alone, and their outlines then match to about {} µm.",
+    "points": "They are aligned by your points alone, so {}. Compare the two before you use what was carried.",
 }
 
 
@@ -163,7 +163,7 @@ def summary(view: EvidenceView, step: Carry) -> dict[str, Any]:
         "matched_share": step.matched_share,
         "tumor_mm2": tumor,
         "excluded_mm2": excluded,
-        "sentence": f"{did} {FITS[aligned.basis].format(f'{aligned.error_um:.0f}')}",
+        "sentence": f"{did} {FITS[aligned.basis].format(aligned.closeness)}",
     }
 
 
@@ -177,7 +177,7 @@ def _warnings(there: EvidenceView, here: EvidenceView, step: Carry) -> list[str]
     width_um = 2 * tumor.area / tumor.length * here.grid.mpp[0] if tumor else np.inf
     applies = {
         f"The tumor's nests are only about {width_um:.0f} µm wide, so at this fit their outlines will often miss them; "
-        "correct them here.": width_um < step.alignment.error_um,
+        "correct them here.": width_um < (step.alignment.error_um or 0),
         f"Tumor that is only suspected on {name} ({square_mm(suspected)}) was not carried; "
         "decide on it there, and carry again.": bool(suspected),
         f"{name} has no tumor, so none was carried.": there.tumor_status == "absent" and not step.tumor,

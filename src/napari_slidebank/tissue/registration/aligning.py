@@ -8,9 +8,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-import cv2
 import numpy as np
-from scipy import ndimage
+from scipy.spatial import KDTree
 from scipy.special import bdtrc
 
 from ...bank.alignment import Basis, Points, Warp, moved
@@ -27,6 +26,7 @@ BY_CHANCE, LEAST_FOUND = 0.1, 0.2  # shares of the fields; in unrelated tissue a
 PROMISING_P, SIGNIFICANT_P = 0.02, 1e-6
 # A fit by shape needs a clear lead over the next pose or a clear correlation inside, and a slight one of the other.
 CLEAR_SCORE, CLEAR_LEAD, SLIGHT_LEAD, CLEAR_CORRELATION, SLIGHT_CORRELATION = 0.3, 1.28, 1.18, 0.1, 0.04
+SEVERAL_PIECES, CHANCE_CORRELATION = 3, 0.07  # unrelated tissue in the same outlines stays under it
 FEW_FIELDS, LEAST_COVERED = 8, 0.6  # a piece with too few fields to test must lie on the other's tissue
 TRIED_POSES, MOST_FITS = 2, 8
 
@@ -37,7 +37,7 @@ class Fit(NamedTuple):
     mirrored: bool
     basis: Basis
     pieces: set[int]  # of `here`
-    error_um: float
+    error_um: float | None  # None where nothing tests the fit
 
     @property
     def warp(self) -> Warp:
@@ -133,9 +133,12 @@ def _fit_by_shape(here: Section, there: Section, found: list[Pose]) -> Fit | Non
     transform, scale = partial(moved, matrix=matrix), scale_of(matrix)
     side = min(here.side, there.side / scale)
     correlation = np.mean([SectionPair(here, there, side / px, scale).correlation(transform) for px in (60, 120)])
+    is_clear, pieces = score >= max(CLEAR_SCORE, CLEAR_LEAD * rival.score), _matched_pieces(here, there, transform)
     # The closer the outlines, the nearer the cuts, and the more alike the insides must be.
-    needed = SLIGHT_CORRELATION if score >= max(CLEAR_SCORE, CLEAR_LEAD * rival.score) else CLEAR_CORRELATION
-    if correlation < needed + 0.4 * max(score - 0.5, 0) or not (pieces := _matched_pieces(here, there, transform)):
+    needed = (SLIGHT_CORRELATION if is_clear else CLEAR_CORRELATION) + 0.4 * max(score - 0.5, 0)
+    if is_clear and len(pieces) >= SEVERAL_PIECES:  # but pieces keep their places in the block, however deep the cut
+        needed = min(needed, CHANCE_CORRELATION)
+    if correlation < needed or not pieces:
         return None
     corners = here.to_um(np.array([[0, 0], [0, 1], [1, 0], [1, 1]]) * here.pieces.shape[::-1])
     error = _outline_distance(here.only(pieces), there, transform, scale)
@@ -151,8 +154,7 @@ def _fit_by_points(here: Section, there: Section, starts: Points, ends: Points) 
         return fit._replace(pieces=fit.pieces | pointed)
     warp = Warp(starts, ends, _is_mirrored(matrix))
     pieces = pointed | _matched_pieces(here, there, warp) or set(here.sizes)
-    error = _outline_distance(here.only(pieces), there, warp, scale)
-    return Fit(starts, ends, _is_mirrored(matrix), "points", pieces, error)
+    return Fit(starts, ends, _is_mirrored(matrix), "points", pieces, None)
 
 
 def _is_mirrored(matrix: Points) -> bool:
@@ -177,12 +179,12 @@ def _matched_pieces(here: Section, there: Section, transform: Transform, tested:
     return pieces
 
 
-def _outline_distance(here: Section, there: Section, transform: Transform, scale: float) -> float:
-    """The 75th percentile of the distance from one outline to the other, which may have more tissue."""
-    pair = SectionPair(here, there, max(here.side / SIDES_PX[2], here.um), scale)
-    own, other = (
-        cv2.morphologyEx(np.pad(tissue > 0.5, 1).view(np.uint8), cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > 0
-        for tissue in (pair.here.tissue, pair.warped(transform)[1])
-    )
-    distances = (ndimage.distance_transform_edt(~a)[b] for a, b in ((own, other), (other, own)) if a.any() and b.any())
-    return float(max(min((np.quantile(one, 0.75) for one in distances), default=max(own.shape)), 1) * pair.here.um)
+def _outline_distance(here: Section, there: Section, transform: Transform, scale: float) -> float | None:
+    """The 75th percentile of the distance from one edge to the other, which may be longer. None with little edge."""
+    um = max(here.side / SIDES_PX[2], here.um)
+    own, other = here.at(um).edge, there.at(um * scale).edge
+    if min(len(own), len(other)) * um < min(here.side, there.side / scale):
+        return None
+    own = transform(own)
+    distance = min(np.quantile(KDTree(a).query(b)[0], 0.75) for a, b in ((own, other), (other, own)))
+    return float(max(distance / scale, um))

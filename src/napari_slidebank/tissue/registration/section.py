@@ -18,7 +18,7 @@ from ...slide.glass import DIM_UNDER, fill_of, on_clear_glass, tint_of
 
 Plane = NDArray[Any]
 
-STAINED_FROM = 0.025  # optical density; a pale counterstain has about twice that
+STAINED_FROM, FAINTEST = 0.025, 0.005  # optical densities: of tissue in a usual stain; the least above the glass's
 PIECES_PX, LEAST_PIECE = 400, 0.03  # the side of the picture that pieces are found on; a share of the largest
 
 
@@ -60,6 +60,12 @@ class Section:
         step = max(int(self.side / self.um / 50), 1)
         return self.to_um(np.argwhere(self.pieces[::step, ::step])[:, ::-1] * step)
 
+    @property
+    def edge(self) -> Points:
+        """Where its tissue meets glass. The border of a picture that cuts through tissue is no edge."""
+        is_edge = self.tissue > cv2.erode(self.tissue, np.ones((3, 3), np.uint8))
+        return self.to_um(np.argwhere(is_edge)[:, ::-1])
+
     def only(self, numbers: set[int]) -> "Section":
         """Cut to some pieces."""
         kept = np.isin(self.pieces, list(numbers))
@@ -98,14 +104,23 @@ class Section:
 def _pieces(density: Plane) -> Plane:
     by = min(PIECES_PX / max(density.shape), 1)
     size = max(round(density.shape[1] * by), 1), max(round(density.shape[0] * by), 1)
-    small = cv2.resize(np.minimum(density, 4 * STAINED_FROM), size, interpolation=cv2.INTER_AREA)
-    stained = blur(small, 1) > STAINED_FROM
+    small = blur(cv2.resize(np.minimum(density, 4 * STAINED_FROM), size, interpolation=cv2.INTER_AREA), 1)
+    stained = small > _stain_threshold(small)
     holes, _ = ndimage.label(ndimage.binary_fill_holes(stained) & ~stained)
     labels, _ = ndimage.label(stained | ((holes > 0) & (np.bincount(holes.ravel())[holes] < stained.sum() / 10)))
     sizes = np.bincount(labels.ravel(), minlength=2)[1:]
     is_piece = np.r_[False, sizes >= max(LEAST_PIECE * sizes.max(), 1)]
     numbers = (np.cumsum(is_piece) * is_piece).astype(np.uint16)[labels]
     return np.asarray(cv2.resize(numbers, density.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT))
+
+
+def _stain_threshold(density: Plane) -> float:
+    """Lower where most of the tissue is pale, as under a weak counterstain, but always clear of the glass."""
+    if density.max() <= FAINTEST:
+        return STAINED_FROM
+    least = FAINTEST + 2 * float(np.quantile(density[density > 0], 0.25))
+    tissue = density[density > least]
+    return min(max(float(np.quantile(tissue, 0.75)) / 2, least), STAINED_FROM) if tissue.size else STAINED_FROM
 
 
 def blur(plane: Plane, sigma: float) -> Plane:
