@@ -34,6 +34,7 @@ from napari_slidebank.tissue.registration.matching import SectionPair
 from napari_slidebank.tissue.registration.search import Pose
 from napari_slidebank.tissue.registration.section import Section
 
+PINK = 200, 120, 180
 LEFT, FOLD, DRAWN = shapely.box(0, 0, 400, 800), shapely.box(480, 300, 600, 420), shapely.box(250, 450, 400, 560)
 
 
@@ -249,7 +250,7 @@ def test_points_alone_give_no_error(tmp_path):
     shapes = {"stroma": shapely.box(0, 0, 2000, 2000), "tumor": shapely.box(500, 500, 1500, 1500)}
     he, other = (drawn_bank(tmp_path / f"{name}.slidebank", (2000, 2000), **shapes) for name in ("he", "other"))
     for bank in (he, other):
-        bank.store.put({"thumbnail": pack_image(np.full((100, 100, 3), 180, np.uint8))})
+        bank.store.put({"thumbnail": pack_image(np.full((100, 100, 3), PINK, np.uint8))})
     done = run("carry", he.path, other.path, *(f"--points={one}={one}" for one in ("99,99", "1500,99", "99,1500")))
     assert (done["fit"], done["error_um"]) == ("points", None) and "fit is unknown" in done["sentence"]
     assert "fit is unknown" in measured(open_bank(other.path), "tumor_area")["caveat"]
@@ -262,9 +263,9 @@ def test_a_very_pale_counterstain_is_tissue(crop):
 
 
 def test_an_error_rests_on_edges_of_tissue_and_not_on_a_pictures_border():
-    filled = section(np.full((300, 300, 3), 120, np.uint8))
+    filled = section(np.full((300, 300, 3), PINK, np.uint8))
     assert _outline_distance(filled, filled, lambda points: points, 1) is None
-    disc = section(cut_out(np.full((300, 300, 3), 120, np.uint8)))
+    disc = section(cut_out(np.full((300, 300, 3), PINK, np.uint8)))
     assert _outline_distance(disc, disc, lambda points: points + 20, 1) == pytest.approx(26, abs=3)
 
 

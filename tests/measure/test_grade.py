@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import pytest
 import shapely
-from measure.drawn import drawn_bank, scatter, value, with_cells
+from measure.drawn import drawn_bank, scatter, value, with_cells, with_patterns
 from shapes import write_shapes
 from slides import write_strip
 from typer.testing import CliRunner
@@ -114,6 +114,18 @@ def test_suspected_tumor_is_graded_as_if_and_absent_tumor_is_not(tmp_path):
         public.grade("colon", confirm={"glands": 3})
     public.undo()
     assert public.grade("colon")["grade"] == 2
+
+
+def test_a_speck_of_suspected_tumor_is_not_graded_until_it_is_called_tumor(tmp_path):
+    bank = drawn_bank(
+        tmp_path / "a.slidebank", (4096, 4096), "unknown", stroma=shapely.box(0, 0, 4096, 4096), tumor=LEFT
+    )
+    public = open_bank(with_patterns(bank, glands=LEFT).path)
+    sheet = public.grade("colon")
+    assert sheet["grade"] is None and "too little to grade" in sheet["parts"][0]["reason"]
+    assert "too little to grade" in public.ask("What grade is it?")["answer"]
+    public.set_has_tumor(True)
+    assert public.grade("colon")["grade"] == 1
 
 
 def test_scores_are_one_step_that_outlasts_an_edit_and_holds_for_its_own_tissue(public, tmp_path):

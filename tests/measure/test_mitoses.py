@@ -22,11 +22,12 @@ from napari_slidebank.measure import measure
 CLUSTER = [(4000 + 150 * index, 2000 + 100 * (index % 3)) for index in range(6)]
 
 
-def scan(bank):
+def scan(bank, from_column=0):
     assert measure(bank.view, "mitotic_count").value is None
     found = np.array([(*point, 0, 0.9) for point in [*CLUSTER, (600, 600)]] + [(4100, 2400, 0, 0.1)])
     card = TableCard(analyzer="", version="", inputs=inputs_of(bank.view.settings), types=("candidate",), scored=True)
     tiles = np.argwhere(Tiling(bank.view.grid).count(bank.view.tissue_map.tissue))
+    tiles = tiles[tiles[:, 1] >= from_column]
     bank.store.put({"tables/mitoses/card": card, "tables/mitoses/found/all": pack_part(tiles, found)})
     return bank
 
@@ -78,6 +79,13 @@ def test_a_count_is_firm_only_when_its_last_candidate_is_reviewed(scanned):
     assert verdict(scanned, "There is 1 mitosis per mm2.") == "unverifiable"
     call_candidates(scanned, "mitoses", reject=CLUSTER[5:])
     assert per_2_mm2(scanned) == (2, "firm")
+
+
+def test_a_count_in_a_part_of_the_bed_is_firm_only_for_a_region_that_was_scanned(tmp_path):
+    bank = scan(drawn_bank(tmp_path / "a.slidebank", tumor=shapely.box(384, 384, 5632, 3584)), from_column=20)
+    call_candidates(bank, "mitoses", confirm=CLUSTER)
+    assert per_2_mm2(bank) == (6, "provisional") and "may lie elsewhere" in measure(bank.view, "mitotic_count").sentence
+    assert per_2_mm2(name_region(bank, "right", shapely.box(3000, 0, 6000, 4000))) == (6, "firm")
 
 
 @pytest.mark.slow

@@ -127,15 +127,15 @@ def mitotic_count(scope: Scope, _: Definition) -> Value:
         said.append(f"Confirmed outside this hot spot: {elsewhere}.")
     if mm2 < 0.95 * HOT_SPOT_MM2:
         said.append("That is less than the 2 mm² that a count needs.")
-    if (wanted & ~scanned_table(view, "mitoses").counted_squares).any():
-        said.append("Only a part has been scanned.")
+    if is_partial := bool((wanted & ~scanned_table(view, "mitoses").counted_squares).any()):
+        said.append("Only a part has been scanned, so the hot spot may lie elsewhere; find mitoses in the rest.")
     return Value(
         count / mm2,
         (confirmed / mm2, count / mm2) if is_begun and waiting else None,
         scope.outline(ndimage.binary_fill_holes(spot), "Mitotic hot spot"),
         (Part.of("Per 2 mm²", "", Value(HOT_SPOT_MM2 * count / mm2), kind="ratio"),),
         " ".join(said + cached(view.whole, "scan warnings", lambda: scan_warnings(view))),
-        provisional=not is_begun or waiting > 0,
+        provisional=not is_begun or waiting > 0 or is_partial,
     )
 
 

@@ -12,6 +12,7 @@ from ..evidence.global_record import percent
 from ..evidence.patch_sentences import nuclear_width
 from ..evidence.view import EvidenceView
 from ..measure import measure
+from ..measure.worksheet import only_specks
 from ..tissue.places import best_places
 from ..vocabulary.morphology import Kind, morphology
 from .check import Evidence, cite
@@ -19,7 +20,7 @@ from .records import Clause
 
 # Of a zone, for the model's unconfirmed word. A pattern's area is that of whole fields, so it overstates small things.
 LEAST_PATTERN, LEAST_CLASS = 0.1, 0.02
-FOCAL, SPECKS = 0.25, 0.03
+FOCAL = 0.25
 LEAST_NUCLEI = 30
 WELL_SHOWN = 0.3  # of a patch
 
@@ -57,15 +58,8 @@ class Clauses:
         return ~np.isin(tissue_map.winners, [tissue_map.classes.index(name) for name in self.own_classes])
 
     @property
-    def only_specks(self) -> str:
-        """A sentence, where little is suspected. Most benign slides have such specks, which say nothing."""
-        share = self.share(self.tumor.squares, self.tissue)
-        is_little = 0 < share <= SPECKS and self.view.findings["tumor"].status != "present"
-        return f"Tumor is suspected in {percent(share)} of the tissue." if is_little else ""
-
-    @property
     def has_real_tumor(self) -> bool:
-        return bool(self.share(self.tumor.squares, self.tissue)) and not self.only_specks
+        return bool(self.share(self.tumor.squares, self.tissue)) and not only_specks(self.view)
 
     def mask(self, signal: str) -> Mask:
         """A class or a taught signal as the map has it, or else a pattern."""

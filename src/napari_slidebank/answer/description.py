@@ -10,6 +10,7 @@ from ..evidence.patterns import NO_PATTERNS
 from ..evidence.scope import Scope
 from ..evidence.view import EvidenceView
 from ..language import Question
+from ..measure.worksheet import only_specks
 from ..tissue.places import best_places
 from ..vocabulary.morphology import Kind, listed, morphology
 from .check.evidence import whole
@@ -203,7 +204,7 @@ def _shares(clauses: Clauses, zone: Zone, asked: Sequence[str], *kinds: Kind, le
 def _growth(clauses: Clauses, question: Question) -> str:
     view, tumor, asked = clauses.view, clauses.tumor, _asked_for(question)
     if not clauses.has_real_tumor:
-        return f"{clauses.only_specks or 'No tumor is mapped here.'} {_shares(clauses, clauses.tissue, asked)}"
+        return f"{only_specks(clauses.view) or 'No tumor is mapped here.'} {_shares(clauses, clauses.tissue, asked)}"
     if question.topic != "type":
         return _shares(clauses, tumor, asked)
     kinds = (name for name in view.findings if "tumor" in view.ontology.lineage(name)[1:])

@@ -7,11 +7,10 @@ from ..evidence.grading import ON_WORKSHEET, confirmed_scheme
 from ..evidence.view import EvidenceView
 from ..language import Question
 from ..language.grades import GradeQuestion, are_totals, named_levels, read_grade_question
-from ..measure.worksheet import NO_TUMOR, Worksheet, WorksheetPart, settled_scheme, worksheet
+from ..measure.worksheet import NO_TUMOR, TOO_LITTLE, Worksheet, WorksheetPart, only_specks, settled_scheme, worksheet
 from ..vocabulary.grades import Level, schemes
 from ..vocabulary.words import word_lists, words_of
 from .check import Evidence
-from .clauses import Clauses
 from .looking import look_evidence
 from .records import Answer
 
@@ -44,8 +43,8 @@ def answer_on_grade(view: EvidenceView, question: Question, force: bool, blank: 
     if asked.parts and parts[0].name == "mitotic_count" and not (question.choices or asked.asks_score):
         return None  # the count itself answers it
     is_proposal = (name or not asked.parts) and not any(part.by_user for part in parts)
-    if is_proposal and not force and (little := Clauses(view).only_specks):
-        answer = blank.as_declined(little, "That is too little to grade, unless you say that it is tumor.")
+    if is_proposal and not force and (little := only_specks(view)):
+        answer = blank.as_declined(little, TOO_LITTLE)
         return answer.updated(settled_by_tumor_word=True, evidence=look_evidence(view, "tumor"), look="tumor")
     text, answer = _text(view, asked, sheet, parts, bool(name)), _with_parts(view, blank, sheet, parts, bool(name))
     if not name and not asked.parts:

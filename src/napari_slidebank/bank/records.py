@@ -119,6 +119,11 @@ class GlobalRecord(Record):
     caliper: tuple[Point, Point] | None = None
     tumor_axis_degrees: float | None = None
 
+    @property
+    def suspects_more_than_specks(self) -> bool:
+        """Most benign slides have up to 3% suspected, and what that would measure only misleads."""
+        return self.suspicious_mm2 > 0.03 * self.tissue_mm2
+
 
 class Nuclei(Record):
     count: int

@@ -12,6 +12,7 @@ from ..core.errors import SlideBankError
 from ..core.progress import Monitor
 from ..evidence.amounts import Shown
 from ..evidence.bank import Bank
+from ..evidence.global_record import percent
 from ..evidence.grading import Confirmed, confirmed_parts, confirmed_scheme, confirmed_scores, graded_tissue
 from ..evidence.scope import cached
 from ..evidence.view import EvidenceView
@@ -22,6 +23,7 @@ from .measuring import UNDECIDED, measure
 from .records import Measurement
 
 NO_TUMOR = "There is no tumor here, so there is nothing to grade."
+TOO_LITTLE = "That is too little to grade, unless you say that it is tumor."
 MOST_FIELDS, FIGURE_UM = 6, 48
 Scores = Mapping[str, object] | Iterable[tuple[str, object]]  # by part, as the user types them
 
@@ -55,6 +57,14 @@ class Worksheet(Record):
     sentence: str
     note: str = ""
     source: str
+
+
+def only_specks(view: EvidenceView) -> str:
+    """A sentence, where there is no tumor but a little that is suspected."""
+    record = view.record
+    if not record.suspicious_mm2 or record.suspects_more_than_specks or view.findings["tumor"].status == "present":
+        return ""
+    return f"Tumor is suspected in {percent(record.suspicious_mm2 / record.tissue_mm2)} of the tissue."
 
 
 def worksheet(view: EvidenceView, name: str) -> Worksheet:
@@ -109,6 +119,8 @@ def _proposal(view: EvidenceView, name: str, part: SchemePart) -> WorksheetPart:
     reason = None if score == SCORES[-1] else next((found.reason for _, found in every if found.reason), None)
     if view.findings["tumor"].status == "unknown" and view.findings["tumor"].impression != "suspected":
         known, reason = [], UNDECIDED  # a count in any tissue is no tumor's
+    elif little := only_specks(view):
+        reason = f"{little} {TOO_LITTLE}"
     score = None if reason else score
     basis = " and ".join(rule.says.format(value=one.value_text) for rule, one in known)
     ranges = [[_score(rule, one, end) for end in one.interval or (one.value or 0,) * 2] for rule, one in known]
@@ -116,7 +128,7 @@ def _proposal(view: EvidenceView, name: str, part: SchemePart) -> WorksheetPart:
     warnings = [f"Its interval also allows a score of {' or '.join(map(str, others))}."] if others else []
     if any(found.provisional and found.name == "mitotic_count" for _, found in known):
         basis += " before review"
-        warnings.append("Candidates count until you review them, and many are no mitoses.")
+        warnings.append("Candidates count until you have scanned all the tumor and reviewed them; many are no mitoses.")
     texts = [text for _, found in known for text in (f"{found.label}: {found.text}.", found.method, found.caveat)]
     fields = [field for fields in zip(*(_fields(view, found) for _, found in known), strict=False) for field in fields]
     return WorksheetPart(
@@ -186,8 +198,9 @@ def grade(bank: Bank, scheme: str, confirm: Scores, monitor: Monitor) -> Workshe
     name, obstacles = scheme_named(scheme), dict[str, str]()
     confirm_parts(bank, name, confirm.items() if isinstance(confirm, Mapping) else confirm)
     tumor = bank.view.findings["tumor"]
+    has_tumor = tumor.status == "present" or (tumor.impression == "suspected" and not only_specks(bank.view))
     for part in worksheet(bank.view, name).parts:
-        if not part.by_user and (tumor.status == "present" or tumor.impression == "suspected"):
+        if not part.by_user and has_tumor:
             obstacles[part.name] = analyze_unasked(bank, [definitions()[one] for one in part.measurements], monitor)
     found = worksheet(bank.view, name)
     parts = (

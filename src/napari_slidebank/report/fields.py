@@ -21,7 +21,6 @@ from .checklist import DISSECTION, Checklist, FieldSpec
 from .records import ReportField
 
 CITED_PATCHES = 3
-SPECKS = 0.03  # of the tissue; most benign slides have so much suspected, and what it would measure only misleads
 NOT_ON_A_SLIDE = "A slide cannot show this."
 UNCLASSIFIED = "The checklist does not say how a slide could show this; give it a kind, signals or a query."
 UNSETTLED = "Its figure is provisional until you have decided on tumor, or finished the review."
@@ -124,15 +123,11 @@ def subject_of(spec: FieldSpec) -> Claim:
     return Claim(signal=spec.signals[0], measurement="share") if spec.signals else claim_on(spec.measure)
 
 
-def suspects_more_than_specks(view: EvidenceView) -> bool:
-    return view.record.suspicious_mm2 > SPECKS * view.record.tissue_mm2
-
-
 def dissection_of(view: EvidenceView) -> Measurement:
     """The outline that the bank keeps, or else the one for the usual share. Suspected specks get none."""
     if kept := kept_dissection(view):
         return kept
-    if view.findings["tumor"].impression == "suspected" and suspects_more_than_specks(view):
+    if view.findings["tumor"].impression == "suspected" and view.record.suspects_more_than_specks:
         return area_with(view.if_tumor, LEAST_TUMOR_CELLS).model_copy(update={"provisional": True})
     return area_with(view, LEAST_TUMOR_CELLS)
 

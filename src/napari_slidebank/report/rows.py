@@ -21,7 +21,7 @@ from ..vocabulary.grades import schemes
 from ..vocabulary.measurements import SECTION
 from .caveats import for_reader, wording
 from .checklist import DISSECTION, FieldSpec
-from .fields import subject_of, suspects_more_than_specks, where_of
+from .fields import subject_of, where_of
 from .records import ENTERED, Report, ReportField
 
 
@@ -176,7 +176,7 @@ def _stain_row(found: Measurement) -> Row:
 def _is_worth_giving(view: EvidenceView, found: Measurement) -> bool:
     """Of the figures that fill no field."""
     if PROVISIONAL in found.caveat:
-        return suspects_more_than_specks(view)
+        return view.record.suspects_more_than_specks
     if found.at_least:  # the region's border cuts it
         return ONLY_DRAWN not in found.caveat
     return found.provisional and (bool(found.value) or found.name in definitions())
