@@ -181,9 +181,19 @@ def test_any_other_marker_is_asked_for_its_kind(typed):
         read_stain(typed)
 
 
+def test_a_build_unmixes_once_for_both_tables_and_finds_the_area_as_if_alone(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(stained_area, "unmixed", None)
+        bank = built(cells(THIRD)[0], tmp_path, "cytoplasmic:CD68")
+    together = values(bank)["positive_area"]
+    Bank(bank.path).store.remove("tables/stain/found/")
+    bank.cells()
+    assert values(open_bank(bank.path))["positive_area"] == together > 5
+
+
 @pytest.mark.parametrize("analyzer", [cytoplasm.ANALYZER, membrane.ANALYZER, stained_area.ANALYZER])
 def test_nothing_is_found_on_glass(analyzer):
-    assert not len(analyzer.load()(np.full((216, 216, 3), 245, np.uint8)))
+    assert not len(analyzer.load()(np.full((224, 224, 3), 245, np.uint8)))
 
 
 @pytest.mark.slow

@@ -3,7 +3,7 @@
 import hashlib
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -38,7 +38,7 @@ class Analyzer(ABC):
     tile_px: ClassVar[int]  # pixels across a tile
     margin_px: ClassVar[int]
     sampled_tiles: ClassVar[int] = 0  # by a build; with 0 it runs only when it is asked to
-    brings: ClassVar[tuple[str, ...]] = ()  # other tables that are counted wherever the user has this one counted
+    brings: ClassVar[tuple["Analyzer", ...]] = ()  # those of the same tiles and margin whose objects it finds too
     methods: ClassVar[Mapping[str, Method]] = {}  # its own, by the `how` of measurements.yaml
 
     @property
@@ -54,9 +54,10 @@ class Analyzer(ABC):
     def load(self) -> Callable[[Pixels], Values]:
         """From pixels to a row for each object: x, y, its area in µm² and each type's probability. Thread-safe."""
 
-    def load_for(self, slide: Slide) -> Callable[[Pixels], Values]:
-        """As `load`, for an analyzer that must first see the whole slide."""
-        return self.load()
+    def load_for(self, slide: Slide) -> Callable[[Pixels], Sequence[Values]]:
+        """As `load`, after a look at the whole slide. It gives its own objects, then those of each that it `brings`."""
+        find = self.load()
+        return lambda pixels: [find(pixels)]
 
     def classify(self, view: EvidenceView, table: Table) -> NDArray[np.int8]:
         """Each object's place in `types`, or `NO_TYPE`."""

@@ -3,7 +3,7 @@
 Lengths are in µm.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 import cv2
@@ -25,13 +25,13 @@ from ..slide.stains import (
     slide_counterstain,
     white_of,
 )
+from . import stained_area
 from .analyzer import checksum
 from .immunostain import DIRECTIONS, PEAK_FROM, ImmunostainCounter
 from .indices import STRONG
 from .positivity import DENSEST_DAB
-from .unmixing import GRAY, HOLE_UM, UNSTAINED, Unmixed, blurred, morphed, unmixed
+from .unmixing import GLANCE_PX, GRAY, HOLE_UM, UNSTAINED, Unmixed, blurred, morphed, unmixed
 
-GLANCE_PX = 1024
 PALE = 0.15  # the density of a counterstain that may not show in a hole
 HIDING, HIDING_MEMBRANE = (0.1, 2), (0.3, 3)  # the least density that hides a nucleus, and how far inside its edge
 OWN_UM, WIDEST_UM = 6, 16  # a cell's own cytoplasm, usually and at most
@@ -44,20 +44,26 @@ CYTOPLASM_SHARE, MEMBRANE_SHARE, WHOLE_SHARE = 0.5, 0.3, 0.8  # of the way aroun
 
 
 class CytoplasmCounter(ImmunostainCounter):
-    brings = ("stain",)
+    brings = (stained_area.ANALYZER,)
     on_membrane: ClassVar[bool] = False
 
     @property
     def version(self) -> str:
         return f"3, weights {checksum(SHIPPED_CELLS)}"
 
-    def load(self, white: Values | None = None, depth: float = 0) -> Callable[[Pixels], Values]:
-        net, white = load_cell_net(SHIPPED_CELLS), np.full(3, GLASS) if white is None else white
-        return lambda pixels: _stained_cells(net, unmixed(pixels, white), depth, self.on_membrane)
+    def load(self) -> Callable[[Pixels], Values]:
+        net = load_cell_net(SHIPPED_CELLS)
+        return lambda pixels: _stained_cells(net, unmixed(pixels, np.full(3, GLASS)), 0, self.on_membrane)
 
-    def load_for(self, slide: Slide) -> Callable[[Pixels], Values]:
-        thumbnail = slide.thumbnail(GLANCE_PX)
-        return self.load(white_of(thumbnail), slide_counterstain(thumbnail))
+    def load_for(self, slide: Slide) -> Callable[[Pixels], Sequence[Values]]:
+        net, thumbnail = load_cell_net(SHIPPED_CELLS), slide.thumbnail(GLANCE_PX)
+        white, depth = white_of(thumbnail), slide_counterstain(thumbnail)
+
+        def find(pixels: Pixels) -> Sequence[Values]:
+            stains = unmixed(pixels, white)
+            return _stained_cells(net, stains, depth, self.on_membrane), stained_area.stained_squares(stains)
+
+        return find
 
 
 def _stained_cells(net: Run, stains: Unmixed, least_depth: float, on_membrane: bool) -> Values:

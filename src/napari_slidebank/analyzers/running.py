@@ -89,40 +89,43 @@ class Runner:
     def run(self, wanted: Mask, monitor: Monitor) -> None:
         if not (blocks := list(_blocks(wanted & ~self.table.counted))):
             return
+        runners = [self, *(Runner(other, self._tables, self._slide) for other in self._analyzer.brings)]
         find = self._analyzer.load_for(self._slide)
-        results, done = in_parallel(partial(self._look, find), blocks), list[tuple[Tiles, Values]]()
+        results, done = in_parallel(partial(self._look, find), blocks), list[tuple[Tiles, list[Values]]]()
         try:
-            for count, (tiles, objects) in enumerate(results, 1):
-                if len(tiles):
-                    done.append((tiles, objects))
+            for count, (tiles, found) in enumerate(results, 1):
+                if found:
+                    done.append((tiles, found))
                 if len(done) >= SAVED_TOGETHER:
-                    self._save(done)
+                    self._save(runners, done)
                     done = []
                 monitor.step(f"Counting {self._analyzer.gives}", count, len(blocks))
         finally:
             results.close()
             if done:
-                self._save(done)
+                self._save(runners, done)
 
-    def _save(self, blocks: Sequence[tuple[Tiles, Values]]) -> None:
-        """As one part, since reading a table takes longer with each."""
-        tiles, objects = (np.concatenate(column) for column in zip(*blocks, strict=True))
-        name = "{}found/{:05}_{:05}".format(self._prefix, *tiles[0])
-        self._tables.store.put({name: pack_part(tiles, objects, self._analyzer.features)})
+    def _save(self, runners: Sequence["Runner"], blocks: Sequence[tuple[Tiles, list[Values]]]) -> None:
+        """As one part of each table, since reading a table takes longer with each."""
+        tiles = np.concatenate([tiles for tiles, _ in blocks])
+        for index, runner in enumerate(runners):
+            objects = np.concatenate([found[index] for _, found in blocks])
+            name = "{}found/{:05}_{:05}".format(runner._prefix, *tiles[0])
+            self._tables.store.put({name: pack_part(tiles, objects, runner._analyzer.features)})
 
-    def _look(self, find: Callable[[Pixels], Values], tiles: Tiles) -> tuple[Tiles, Values]:
-        """What cannot be read stays uncounted."""
+    def _look(self, find: Callable[[Pixels], Sequence[Values]], tiles: Tiles) -> tuple[Tiles, list[Values]]:
+        """The objects for each table. What cannot be read stays uncounted."""
         grid, side, rim = self._tiling.grid, self._analyzer.tile_px, self._analyzer.margin_px
         corner, spots = tiles.min(axis=0) - rim / side, COUNTING_TILE_UM / grid.card.spot_um
-        size = np.ptp(tiles, axis=0) + 1 + 2 * rim / side
+        size, found = np.ptp(tiles, axis=0) + 1 + 2 * rim / side, []
         with suppress(UnreadableRegion):
             (row, col), (rows, cols) = corner * spots, size * spots
-            objects = find(read_spots(self._slide, grid, row, col, rows, cols, side / spots))
-            in_tiles = objects[:, :2] / side + corner[::-1]
-            objects[:, :2] = in_tiles * COUNTING_TILE_UM / grid.mpp
-            own = (np.floor(in_tiles + 1e-4)[:, None, ::-1] == tiles).all(axis=2).any(axis=1)
-            return tiles, objects[own & (objects[:, :2] < (grid.width, grid.height)).all(axis=1)]
-        return tiles[:0], np.zeros(0, np.float32)
+            for objects in find(read_spots(self._slide, grid, row, col, rows, cols, side / spots)):
+                in_tiles = objects[:, :2] / side + corner[::-1]
+                objects[:, :2] = in_tiles * COUNTING_TILE_UM / grid.mpp
+                own = (np.floor(in_tiles + 1e-4)[:, None, ::-1] == tiles).all(axis=2).any(axis=1)
+                found.append(objects[own & (objects[:, :2] < (grid.width, grid.height)).all(axis=1)])
+        return tiles, found
 
 
 def _blocks(wanted: Mask) -> Iterator[Tiles]:
@@ -134,14 +137,18 @@ def _blocks(wanted: Mask) -> Iterator[Tiles]:
 
 def analyze(bank: Bank, name: str, monitor: Monitor) -> None:
     """All that it wants of the tissue in view. Where that is done, it needs neither the slide nor a model."""
-    view, settings = bank.view, bank.view.settings
+    settings = bank.view.settings
     if not (analyzer := analyzers(settings.stain).get(name)):
         known = ", ".join(analyzers(settings.stain))
         raise SlideBankError(f"On this slide's stain, {settings.stain_name}, {name} cannot be counted; {known} can.")
     if (mpp := max(settings.mpp)) > analyzer.coarsest_mpp:
         raise SlideBankError(f"At {mpp:.2f} µm per pixel this scan is too coarse to show {name}; scan it at 40x.")
-    for other in analyzer.brings:
-        analyze(bank, other, monitor)
+    for one in (analyzer, *analyzer.brings):  # a stopped run may have left the others behind
+        _complete(bank, one, monitor)
+
+
+def _complete(bank: Bank, analyzer: Analyzer, monitor: Monitor) -> None:
+    view, name = bank.view, analyzer.gives
     table, wanted = view.table(name), view.build.tables.tiling.count(analyzer.wanted(view)) > 0
     # The user's threshold and calls rest on the scores, so only a rebuild replaces a finished table of them.
     if table and (table.card.scored or table.card.version == analyzer.version) and table.counted[wanted].all():

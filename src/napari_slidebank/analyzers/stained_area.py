@@ -1,7 +1,6 @@
 """How much of the tissue is stained, in cells or between them, at whatever threshold the user comes to choose."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -16,12 +15,11 @@ from ..slide import Slide
 from ..slide.stains import GLASS, white_of
 from ..vocabulary import Definition
 from .analyzer import Analyzer
-from .cytoplasm import GLANCE_PX
 from .immunostain import ImmunostainCounter
 from .indices import counted_squares
 from .objects import Objects
 from .positivity import DENSEST_DAB, limits_of
-from .unmixing import unmixed
+from .unmixing import GLANCE_PX, Unmixed, unmixed
 
 LEVELS = np.array([0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.8, 1, DENSEST_DAB], np.float32)
 SQUARE_PX = 12  # 8 µm
@@ -50,28 +48,30 @@ def positive_area(scope: Scope, definition: Definition) -> Value:
 
 
 class StainedArea(Analyzer):
-    gives, scored, version = "stain", True, "3"
+    gives, scored, version = "stain", True, "4"
     types = ("stained",)
-    tile_px, margin_px = ImmunostainCounter.tile_px, SQUARE_PX
+    tile_px, margin_px = ImmunostainCounter.tile_px, ImmunostainCounter.margin_px
     sampled_tiles = ImmunostainCounter.sampled_tiles
     methods: ClassVar = {"positive_area": positive_area}
 
-    def load(self, white: Values | None = None) -> Callable[[Pixels], Values]:
-        return partial(_stained_squares, np.full(3, GLASS) if white is None else white)
+    def load(self) -> Callable[[Pixels], Values]:
+        return lambda pixels: stained_squares(unmixed(pixels, np.full(3, GLASS)))
 
-    def load_for(self, slide: Slide) -> Callable[[Pixels], Values]:
-        return self.load(white_of(slide.thumbnail(GLANCE_PX)))
+    def load_for(self, slide: Slide) -> Callable[[Pixels], Sequence[Values]]:
+        white = white_of(slide.thumbnail(GLANCE_PX))
+        return lambda pixels: [stained_squares(unmixed(pixels, white))]
 
 
-def _stained_squares(white: Values, pixels: Pixels) -> Values:
+def stained_squares(stains: Unmixed) -> Values:
     """A row for each square with any stain, whose scores are the shares of it that reach each of `LEVELS`."""
-    dab = unmixed(pixels, white).brown
+    rim = StainedArea.margin_px
+    dab = stains.brown[rim:-rim, rim:-rim]
     squares = dab.reshape(len(dab) // SQUARE_PX, SQUARE_PX, -1, SQUARE_PX).swapaxes(1, 2)
     y, x = np.nonzero(squares.max(axis=(2, 3)) >= LEVELS[1])
     stained = squares[y, x].reshape(len(x), SQUARE_PX**2)
     shares = [(stained >= level).mean(axis=1) for level in LEVELS]
     area = np.full(len(x), (SQUARE_PX * CELL_MPP) ** 2)
-    return np.column_stack([(x + 0.5) * SQUARE_PX, (y + 0.5) * SQUARE_PX, area, *shares])
+    return np.column_stack([rim + (x + 0.5) * SQUARE_PX, rim + (y + 0.5) * SQUARE_PX, area, *shares])
 
 
 ANALYZER = StainedArea()

@@ -16,6 +16,7 @@ from ..models.nuclei import CELL_MPP
 from ..slide import stains
 from .immunostain import CROSSTALK
 
+GLANCE_PX = 1024  # of the thumbnail that gives a slide's white
 UNSTAINED = 0.15  # a density of the chromogen
 HOLE_UM = 11  # the widest nucleus that shows as a hole in the stain
 GRAY, FAINT = 0.06, 0.2  # the most DAB that gray is allowed; the density up to which that holds

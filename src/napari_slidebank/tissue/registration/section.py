@@ -34,11 +34,13 @@ class Section:
         um = max(size_um[0] / pixels.shape[1], size_um[1] / pixels.shape[0])
         size = max(round(size_um[0] / um), 1), max(round(size_um[1] / um), 1)
         light = cv2.resize(on_clear_glass(pixels, tint_of(pixels), fill_of(pixels)), size, interpolation=cv2.INTER_AREA)
-        scanned = light[::4, ::4][light[::4, ::4].min(axis=2) < 255]  # what a scanner skips is whiter than glass
-        white = np.quantile(scanned if len(scanned) else light[0], 0.97, axis=0).astype(np.float32)
+        scanned = light[::4, ::4].min(axis=2) < 255  # what a scanner skips is whiter than glass
+        scanned |= not scanned.any()
+        white = np.quantile(light[::4, ::4][scanned], 0.97, axis=0).astype(np.float32)
         white = white.clip(DIM_UNDER + 5)  # a picture may be all tissue
         density = np.log10((white + 8) / (light + np.float32(8))).clip(0) @ np.full(3, 1 / 3, np.float32)
-        return cls(density, _pieces(density), um, np.array(corner, float))
+        glass = float(np.quantile(density[::4, ::4][scanned], 0.25))
+        return cls(density, _pieces(density, glass), um, np.array(corner, float))
 
     @cached_property
     def side(self) -> float:
@@ -101,11 +103,11 @@ class Section:
         return shapely.transform(shape, lambda points: (points - 4) * small.um + self.corner)
 
 
-def _pieces(density: Plane) -> Plane:
+def _pieces(density: Plane, glass: float) -> Plane:
     by = min(PIECES_PX / max(density.shape), 1)
     size = max(round(density.shape[1] * by), 1), max(round(density.shape[0] * by), 1)
     small = blur(cv2.resize(np.minimum(density, 4 * STAINED_FROM), size, interpolation=cv2.INTER_AREA), 1)
-    stained = small > _stain_threshold(small)
+    stained = small > _stain_threshold(small, glass)
     holes, _ = ndimage.label(ndimage.binary_fill_holes(stained) & ~stained)
     labels, _ = ndimage.label(stained | ((holes > 0) & (np.bincount(holes.ravel())[holes] < stained.sum() / 10)))
     sizes = np.bincount(labels.ravel(), minlength=2)[1:]
@@ -114,11 +116,9 @@ def _pieces(density: Plane) -> Plane:
     return np.asarray(cv2.resize(numbers, density.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT))
 
 
-def _stain_threshold(density: Plane) -> float:
+def _stain_threshold(density: Plane, glass: float) -> float:
     """Lower where most of the tissue is pale, as under a weak counterstain, but always clear of the glass."""
-    if density.max() <= FAINTEST:
-        return STAINED_FROM
-    least = FAINTEST + 2 * float(np.quantile(density[density > 0], 0.25))
+    least = FAINTEST + 2 * glass
     tissue = density[density > least]
     return min(max(float(np.quantile(tissue, 0.75)) / 2, least), STAINED_FROM) if tissue.size else STAINED_FROM
 
