@@ -102,8 +102,11 @@ class Alignment(Record):
     @property
     def closeness(self) -> str:
         """As a clause."""
-        error = self.error_um
-        return f"the sections fit to about {error:.0f} µm" if error else "how closely the sections fit is unknown"
+        if not self.error_um:
+            return "how closely the sections fit is unknown"
+        if self.basis == "shape":
+            return f"the sections' edges fit to about {self.error_um:.0f} µm, but their insides may be much further off"
+        return f"the sections fit to about {self.error_um:.0f} µm"
 
     @property
     def basis(self) -> Basis:

@@ -31,7 +31,7 @@ USUAL_SIZES = 0.8, 1.25  # of one section against the other
 UNMATCHED_FROM = 0.1
 FITS = {
     "detail": "Their detail matches, and {}.",
-    "shape": "Only their shapes match, as when they were cut far apart; by their edges, {}. "
+    "shape": "Only their shapes match, as when they were cut far apart: {}. "
     "Single nests may not correspond, so compare the two.",
     "points": "They are aligned by your points alone, so {}. Compare the two before you use what was carried.",
 }
@@ -183,7 +183,7 @@ def _warnings(there: EvidenceView, here: EvidenceView, step: Carry) -> list[str]
         f"{name} has no tumor, so none was carried.": there.tumor_status == "absent" and not step.tumor,
         "You have said that this slide has no tumor, or that you cannot tell, and that stands.": bool(step.tumor)
         and here.tumor_word in ("absent", "unknown"),
-        f"{percent(1 - step.matched_share)} of the tissue here has no counterpart on {name}, "
+        f"{percent(1 - step.matched_share)} of the tissue here has no counterpart in what was examined of {name}, "
         "and got nothing.": step.matched_share < 1 - UNMATCHED_FROM,
         f"No tissue here corresponds to {listed(lost)}.": bool(lost),
         f"This section is {size:.2g} times as wide as {name}; check the microns per pixel of both.": not (
