@@ -30,7 +30,7 @@ def shares(shape, scan, wanted):
 
 def test_the_shipped_network_is_that_of_its_recipe():
     recipe, card = read_recipe(), HeadFile.read().card
-    assert card.credits == recipe.credits
+    assert set(card.credits) == {recipe.fields.credit, *(one.credit for one in recipe.sets)} - {""}
     assert all(map(recipe.is_fitted, card.fitted_on)) and not any(map(recipe.is_fitted, card.held_out))
     assert {"erosion", LUNG} <= set(card.held_out) - set(card.fitted_on)
 
