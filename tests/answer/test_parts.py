@@ -192,7 +192,7 @@ def test_a_mitotic_count_in_a_part_of_the_tumor_settles_no_statement(tmp_path):
     found = pack_part(tiles, np.array([[1000, 1000, 0, 0.9]]))
     bank.store.put({"tables/mitoses/card": card, "tables/mitoses/found/all": found})
     call_candidates(bank, "mitoses", [(1000, 1000)])
-    assert not measure(bank.view, "mitotic_count").provisional
+    assert measure(bank.view, "mitotic_count").provisional
     assert verdict(bank, "There are 20 mitoses per mm2.") == "unverifiable"
 
 

@@ -39,6 +39,11 @@ def counted_in(view: EvidenceView) -> tuple[Mask, str]:
     return tissue_map.teachable, "all the tissue, since no tumor is mapped"
 
 
+def is_searched_in_part(view: EvidenceView) -> bool:
+    table = view.table("mitoses")
+    return bool(table and (counted_in(view)[0] & ~table.counted_squares).any())
+
+
 def _densest(table: Table, area: Mask, found: NDArray[np.float64]) -> Mask:
     """The 2 mm² of an area that hold most of what was `found` in each tile."""
     tiling = table.tiling
@@ -118,7 +123,7 @@ def mitotic_count(scope: Scope, _: Definition) -> Value:
     confirmed, waiting = sum(one.status == "confirmed" for one in own), sum(one.awaits_review for one in own)
     is_denied = any(squares[spot].all() for squares in view.denied["mitoses"].values())
     is_begun = is_denied or any(figure.status != "candidate" for figure in own)
-    count, (wanted, where) = confirmed + waiting, counted_in(view)
+    count, where = confirmed + waiting, counted_in(view)[1]
     tally = f"Confirmed: {confirmed}" if is_begun else f"Candidates, none confirmed: {waiting}"
     said = [f"{tally} in {square_mm(mm2)} of {where}."]
     if is_begun and waiting:
@@ -127,7 +132,7 @@ def mitotic_count(scope: Scope, _: Definition) -> Value:
         said.append(f"Confirmed outside this hot spot: {elsewhere}.")
     if mm2 < 0.95 * HOT_SPOT_MM2:
         said.append("That is less than the 2 mm² that a count needs.")
-    if is_partial := bool((wanted & ~scanned_table(view, "mitoses").counted_squares).any()):
+    if is_partial := is_searched_in_part(view):
         said.append("Only a part has been scanned, so the hot spot may lie elsewhere; find mitoses in the rest.")
     return Value(
         count / mm2,

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 from scipy import ndimage
 
-from ..analyzers.mitoses import HOT_SPOT_MM2, counted_in
+from ..analyzers.mitoses import HOT_SPOT_MM2, counted_in, is_searched_in_part
 from ..analyzers.running import analyze_unasked
 from ..bank.tables import COUNTING_TILE_UM
 from ..bank.work import Region
@@ -14,7 +14,6 @@ from ..core.progress import Monitor
 from ..evidence.bank import Bank
 from ..evidence.view import EvidenceView
 from ..vocabulary.measurements import confirmable, definitions
-from .check.amounts import is_searched_in_part
 from .records import Answer
 
 IN_PART = "(Only a part was searched, so the true hot spot may have more. Find Mitoses searches all.)"

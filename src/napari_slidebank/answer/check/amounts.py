@@ -4,7 +4,6 @@ import math
 
 from scipy.special import expit
 
-from ...analyzers.mitoses import counted_in
 from ...evidence.amounts import Amount
 from ...evidence.view import EvidenceView
 from ...language import RANKS, Claim
@@ -69,8 +68,6 @@ def holds(view: EvidenceView, claim: Claim, measured: list[Measurement]) -> tupl
         return None, "It may be said of another of them."
     if first.at_least and (claim.high is not None if likely >= 0.5 else (claim.low or 0) > values[0]):
         return None, MAY_BE_LARGER
-    if first.name == "mitotic_count" and is_searched_in_part(view):
-        return None, "The true hot spot may lie in what was not searched."
     unjudged = 1 - view.record.judged_fraction
     if unjudged > MOST_UNJUDGED and claim.measurement in ("share", *RANKS):
         most = sum(values) + unjudged
@@ -78,12 +75,6 @@ def holds(view: EvidenceView, claim: Claim, measured: list[Measurement]) -> tupl
         if values[0] < 0.5 if claim.measurement in RANKS else could_turn:
             return None, f"But {unjudged:.0%} of the tissue could not be judged."
     return min(max(likely, 1e-6), 0.99), remark
-
-
-def is_searched_in_part(view: EvidenceView) -> bool:
-    """For mitoses."""
-    table = view.table("mitoses")
-    return bool(table and (counted_in(view)[0] & ~table.counted_squares).any())
 
 
 def as_stated(claim: Claim, found: Amount, added: float = 0) -> float:
