@@ -27,9 +27,11 @@ DOUBT = 0.01  # added to the model's probabilities, so that it can be overruled
 OVERLAY_ODDS = -2.0  # of a taught signal in tissue that is like no example
 ALIKE_FROM = 0.5  # of two spots
 UNLIKE_FROM = 1.35  # of two slides
-SURE_FROM, SURE_EXAMPLES = 0.8, 24
-NEAR_REACH, FAR_REACH = 0.7, 0.3  # the likeness to a mark from which the model's word counts no more
+SURE_FROM, STAND_INS = 0.8, 24
+# The likeness to a mark from which the model's word counts no more. Two squares at random have about 0.17.
+NEAR_REACH, FAR_REACH, FARTHEST_REACH = 0.7, 0.3, 0.2
 INERTIA, ENOUGH = 0.5, 8  # the weight of a sure place, and that of the examples of its class by which it is gone
+UNSURE = 0.5  # of both, for a place that is not sure
 UNLABELED_ODDS = 4  # against each class, so that tissue which is like no mark, such as fat, gets none
 JOB_SPOTS = 256
 
@@ -41,6 +43,13 @@ class LabelledPoints(NamedTuple):
     logits: Values  # before learning
     allowed: Mask  # the classes that it may be
     weights: Values
+
+    def with_stand_ins(self, places: Values, logits: Values, weights: Values) -> "LabelledPoints":
+        """Marks would spread over tissue that has none, so a few places of each class are to stay as they are."""
+        by_class = (np.flatnonzero((logits.argmax(axis=1) == one) & (weights > 0)) for one in range(logits.shape[1]))
+        chosen = np.concatenate([rows[:: len(rows) // STAND_INS + 1] for rows in by_class])
+        added = places[chosen], logits[chosen], np.zeros(logits[chosen].shape, bool), weights[chosen]
+        return LabelledPoints(*(np.concatenate(pair) for pair in zip(self, added, strict=True)))
 
 
 def fit_shifts(alike: Values, logits: Values, allowed: Mask, weights: Values) -> Values:
@@ -135,34 +144,45 @@ class Learner:
         weights = np.array([self.examples[row].weight for row in rows], np.float32)
         return LabelledPoints(self._places[rows], logits, allowed, weights)
 
-    def _with_sure_places(self, known: LabelledPoints, own: Mask, tissue_map: TissueMap) -> LabelledPoints:
-        """Marks would spread over the kinds of tissue that have none.
-
-        So until a class has its own, places that the model is sure of stand in for them, unless they are like a mark.
-        Only `own` marks end that: those from this slide, or from one like it.
-        """
+    @cached_property
+    def _sample(self) -> tuple[Rows, Rows, Values]:
+        """Of all the tissue: some spots, a part of each, and the places of those."""
         features, rows = self.space.features, np.flatnonzero(self.space.tissue > 0.9)
         parts = features.any_parts(rows := rows[:: len(rows) // SAMPLED + 1])
-        places = self.space.joined(self.space.places[rows], features.fine[rows, parts])
+        return rows, parts, self.space.joined(self.space.places[rows], features.fine[rows, parts])
+
+    def _with_models_word(self, known: LabelledPoints, own: Mask, tissue_map: TissueMap) -> LabelledPoints:
+        """Until a class has marks, the model's places of it stand in for them, unless they are like a mark.
+
+        For places that it is sure of, only `own` marks end that: those from this slide, or from one like it.
+        On a new kind of slide it is sure of little. Unsure places also give way once marks lie on their class.
+        """
+        (rows, parts, places), features = self._sample, self.space.features
         mapped = np.column_stack([features.part_means(plane, rows, parts) / 255 for plane in tissue_map.levels])
         stands_for = softmax(np.where(known.allowed, known.logits, -99), axis=1)
         is_new = stands_for @ ~mapped.any(axis=0) > 0.5  # a class of the user's own must be taken from some other
         # With marks both of tumor and of the rest, the two kinds hold each other back.
         tumor = stands_for @ (np.array(tissue_map.classes) == "tumor")
         is_held = min(known.weights @ (own * tumor), known.weights @ (own * (1 - tumor))) >= ENOUGH - 1
-        alike = rbf_kernel(places, known.places) >= np.where(is_new | (own & is_held), FAR_REACH, NEAR_REACH)
-        inertia = INERTIA * (1 - (known.weights * own) @ stands_for / ENOUGH)
-        is_sure = (mapped > SURE_FROM) & (inertia > 0) & ~alike.any(axis=1, keepdims=True)
-        chosen = np.concatenate([sure[:: len(sure) // SURE_EXAMPLES + 1] for sure in map(np.flatnonzero, is_sure.T)])
-        mapped, weights = mapped[chosen], inertia[mapped[chosen].argmax(axis=1)]
-        sure = LabelledPoints(places[chosen], np.log(mapped + DOUBT), np.zeros(mapped.shape, bool), weights)
-        return LabelledPoints(*(np.concatenate(pair) for pair in zip(known, sure, strict=True)))
+        likeness, winners = rbf_kernel(places, known.places), mapped.argmax(axis=1)
+        is_sure = (likeness < np.where(is_new | (own & is_held), FAR_REACH, NEAR_REACH)).all(axis=1)
+        is_sure &= mapped.max(axis=1) > SURE_FROM
+        is_apart = (likeness < np.where(is_new, FARTHEST_REACH, NEAR_REACH)).all(axis=1)
+        lies_on = known.logits == known.logits.max(axis=1, keepdims=True)
+        sure = 1 - (known.weights * own) @ stands_for / ENOUGH
+        unsure = UNSURE - known.weights @ np.maximum(stands_for, lies_on) / ENOUGH
+        inertia = INERTIA * np.maximum(is_sure * sure[winners], is_apart * unsure[winners])
+        return known.with_stand_ins(places, np.log(mapped + DOUBT), inertia)
 
     def _overlay(self, signal: str) -> Levels:
+        """Until there are marks of what it is not, tissue that is like no mark stands in for them."""
         rows = [row for row, one in enumerate(self.examples) if one.overlay and one.signal == signal]
-        shown = np.array([self.examples[row].shown for row in rows])
-        logits = np.tile(np.array([OVERLAY_ODDS, 0], np.float32), (len(rows), 1))
-        known = self._known(rows, logits, np.column_stack([shown, ~shown]))
+        shown, (*_, places) = np.array([self.examples[row].shown for row in rows]), self._sample
+        logits = np.array([OVERLAY_ODDS, 0], np.float32)
+        known = self._known(rows, np.tile(logits, (len(rows), 1)), np.column_stack([shown, ~shown]))
+        is_apart = (rbf_kernel(places, known.places) < FAR_REACH).all(axis=1)
+        inertia = INERTIA * (1 - known.weights @ ~shown / ENOUGH)
+        known = known.with_stand_ins(places, np.tile(logits, (len(places), 1)), is_apart * inertia)
         empty = np.zeros((1, *self.space.squares.shape), np.uint8)
         return np.asarray(self._redraw(empty, known, _overlay_levels)[0])
 
@@ -184,7 +204,7 @@ class Learner:
             known = self._known(rows, np.log(np.tile(even, (len(rows), 1)) + DOUBT), allowed)
             levels = (255 * even).astype(np.uint8)[:, None, None] * tissue_map.judged
         else:
-            known = self._with_sure_places(self._known(rows, np.log(mapped + DOUBT), allowed), own, tissue_map)
+            known = self._with_models_word(self._known(rows, np.log(mapped + DOUBT), allowed), own, tissue_map)
             levels = tissue_map.levels
         learnt = replace(tissue_map, levels=self._redraw(levels, known, _shifted_levels))
         if (unfamiliar := tissue_map.state == State.UNFAMILIAR).any():
