@@ -36,6 +36,14 @@ def test_a_stray_spot_is_no_focus():
     assert find_on_slide("tumor", [], measured, SPOT_CARD).status == "absent"
 
 
+def test_the_summary_names_a_class_that_has_no_focus():
+    levels, state = np.zeros((2, *GRID.shape), np.uint8), np.full(GRID.shape, State.JUDGED, np.uint8)
+    levels[1, ::5, ::5] = 155
+    levels[0] = 255 - levels[1]
+    summary = measure_map(TissueMap(GRID, ("stroma", "necrosis"), state, levels), load_ontology()).summary
+    assert summary.endswith("mapped as stroma 96%. Only scattered or unsure: necrosis 4%.")
+
+
 @pytest.mark.parametrize(("rows", "status"), [(11, "absent"), (13, "unknown")])
 def test_absent_needs_nine_tenths_of_the_tissue_judged(rows, status):
     assert find_on_slide("tumor", [], record(unfamiliar_rows=rows), SPOT_CARD).status == status

@@ -105,6 +105,16 @@ def test_the_brush_adds_and_takes_away_without_changing_the_class_below(drawn):
     assert (bank.view.findings["glands"].status, bank.view.findings["glands"].by_user) == ("present", True)
     assert area(bank, "glands") == pytest.approx(before + RIGHT.area / 1e6, abs=0.01)
     assert area(bank, "normal_epithelium") == below
+    assert f"with glands in {bank.view.findings['glands'].extent.share:.0%}" in bank.view.record.summary
+
+
+def test_squamous_tissue_that_is_no_tumor_is_epithelium(tmp_path):
+    bank = drawn_bank(tmp_path / "drawn.slidebank", (4096, 2560), "unknown", stroma=TISSUE, tumor=LEFT | RIGHT)
+    bank = with_patterns(bank, squamous_epithelium=LEFT)
+    assert area(bank, "normal_epithelium") == 0
+    bank.review("tumor", "absent")
+    assert area(bank, "normal_epithelium") == pytest.approx(LEFT.area / 1e6, rel=0.15)
+    assert area(bank, "squamous_epithelium") == area(bank, "normal_epithelium")
 
 
 def test_the_export_outlines_it_once_it_is_present(drawn):

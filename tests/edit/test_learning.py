@@ -1,5 +1,6 @@
 """Learning from edits, on a real case that the network has not seen, and carrying that to other slides."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -11,7 +12,7 @@ from shapes import exported, middle_of, signal
 
 from napari_slidebank import SlideBankError, build_bank, open_bank, save_lesson
 from napari_slidebank.evidence.edit.doubt import next_doubt
-from napari_slidebank.evidence.learner import fit_shifts
+from napari_slidebank.evidence.learner import Learner, fit_shifts
 
 
 def fields(label):
@@ -53,6 +54,27 @@ def test_one_stroke_of_a_new_class_takes_only_its_own_tissue(mosaic, mosaic_bank
     assert crypts.intersection(truth.shape("mucosa")).area > max(0.85 * crypts.area, 0.4 * truth.shape("mucosa").area)
     assert after["adipose"] == pytest.approx(before["adipose"], abs=0.02)
     assert mosaic_bank.view.tissue_map.mask("tumor")[in_tumor].mean() > 0.8 * found
+
+
+def test_marks_of_two_classes_leave_the_others_that_the_model_is_unsure_of(mosaic_bank, editing):
+    marks = {name: [middle_of(mosaic_bank, name, 300)] for name in ("normal_epithelium", "stroma")}
+    editing(mosaic_bank, learn=True, **marks)
+    view = mosaic_bank.view
+    unsure = replace(view.built_map, levels=view.built_map.levels // 3 + 16)  # as on a new kind of slide
+    learnt = Learner(view.build.space, view.learning.own_examples()).map_again(unsure)
+    for name in ("lymphocytes", "adipose"):
+        assert learnt.mask(name)[unsure.mask(name)].mean() > 0.8
+
+
+def test_one_box_of_a_pattern_spreads_only_to_its_like_and_has_one_size(mosaic, mosaic_bank, editing):
+    summary = editing(mosaic_bank, learn=True, Nerve=[middle_of(mosaic_bank, "stroma", 300)])["summary"]
+    view, truth = mosaic_bank.view, Truth.of(mosaic)
+    painted, share = view.tissue_map.mask("nerve"), signal(open_bank(mosaic_bank.path), "nerve")["share"]
+    assert painted[view.grid.covered_by(truth.shape("stroma"))].mean() > 0.5
+    for other in ("tumor", "mucosa", "lymphocytes"):
+        assert painted[view.grid.covered_by(truth.shape(other))].mean() < 0.05
+    assert f"nerves in {share:.0%}" in summary
+    assert painted.sum() / view.tissue_map.tissue.sum() == pytest.approx(share, abs=0.01)
 
 
 def test_an_edit_that_is_not_learnt_from_leaves_the_rest(mosaic_bank, editing):

@@ -1,5 +1,6 @@
 """What a build found. The user's work does not change it, so it is read once and shared by every later view."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import shapely
@@ -18,6 +19,8 @@ from ..tissue.tumor import settled
 from ..vocabulary import Ontology
 from ..vocabulary.loading import with_shipped
 from .feature_space import FeatureSpace
+
+SQUAMOUS, EPITHELIUM = "squamous_epithelium", "normal_epithelium"
 
 
 class BuildOutput:
@@ -60,8 +63,22 @@ class BuildOutput:
 
     def settled(self, status: Status) -> TissueMap:
         if status not in self._settled:
-            self._settled[status] = settled(self.map, status)
+            self._settled[status] = settled(self.if_benign if status == "absent" else self.map, status)
         return self._settled[status]
+
+    @cached_property
+    def if_benign(self) -> TissueMap:
+        """Suspected tumor that is squamous is epithelium if it is not tumor. Fields of glands hold too much stroma."""
+        built, patterns = self.map, self.patterns
+        if not built.tumor or SQUAMOUS not in patterns.names or EPITHELIUM not in built.classes:
+            return built
+        squamous = self.grid.to_squares(patterns.scores(SQUAMOUS) >= patterns.shown_from(SQUAMOUS))
+        if not squamous.any() or not (squares := squamous & self.settled("unknown").suspicious).any():
+            return built
+        levels, tumor = built.levels.copy(), built.classes.index("tumor")
+        levels[built.classes.index(EPITHELIUM), squares] += levels[tumor, squares]
+        levels[tumor, squares] = 0
+        return replace(built, levels=levels)
 
     @cached_property
     def features(self) -> Features:

@@ -1,24 +1,29 @@
 """The global record: what can be measured on the tissue map alone."""
 
+from collections.abc import Collection, Mapping
+
 import numpy as np
 
+from ..bank.grid import Mask
 from ..bank.records import Extent, GlobalRecord, Point
 from ..bank.tissue_map import EXCLUDED, State, TissueMap
 from ..tissue.foci import find_foci, longest_chord, peak_probability, principal_axis, tumor_beds
 from ..vocabulary import Ontology
 from ..vocabulary.stains import UNLABELED
 
-VISIBLE_SHARE = 0.01  # so much tumor color on the map needs a word in the summary
+VISIBLE_SHARE = 0.01  # so much of a color on the map needs a word in the summary
 BY_USER = "by_user"
 COMPOSITION = ("tumor", "necrosis", "adipose", "stroma")
 
 
-def measure_map(tissue_map: TissueMap, ontology: Ontology) -> GlobalRecord:
+def measure_map(tissue_map: TissueMap, ontology: Ontology, patterns: Mapping[str, Mask] = {}) -> GlobalRecord:
+    """`patterns` are all the squares of those that the user has added to. The map holds only what was added."""
     tissue, square_mm2 = max(int(tissue_map.tissue.sum()), 1), tissue_map.grid.square_mm2
     states = np.bincount(tissue_map.state.ravel(), minlength=len(State))
     extents, tumor = {}, None
     for signal in tissue_map.signals:
-        foci, squares = find_foci(tissue_map, signal), int(np.count_nonzero(tissue_map.mask(signal)))
+        mask = patterns[signal] if signal in patterns else tissue_map.mask(signal)
+        foci, squares = find_foci(tissue_map, signal), int(np.count_nonzero(mask))
         area_mm2, peak = round(squares * square_mm2, 4), round(peak_probability(tissue_map, signal), 3)
         extents[signal] = Extent(area_mm2=area_mm2, share=round(squares / tissue, 4), foci=foci.max(), peak=peak)
         if signal == "tumor" and foci.any():
@@ -45,7 +50,7 @@ def measure_map(tissue_map: TissueMap, ontology: Ontology) -> GlobalRecord:
         diameter, caliper = longest_chord(tumor, tissue_map.grid)
         geometry = {"tumor_diameter_mm": round(diameter, 2), "caliper": tuple(map(_plain, caliper))}
         record = record.model_copy(update=geometry | {"tumor_axis_degrees": principal_axis(tumor)})
-    summary = summarize(record, ontology, tissue_map)
+    summary = summarize(record, ontology, tissue_map, patterns)
     if tumor is None and composition["tumor"] >= VISIBLE_SHARE:
         summary += " Some of it resembles tumor, in spots too small or unsure to count."
     return record.model_copy(update={"summary": summary})
@@ -67,22 +72,26 @@ def mapped_in(extent: Extent) -> str:
     return f"Mapped in {percent(extent.share)} of the tissue ({square_mm(extent.area_mm2)})."
 
 
-def summarize(record: GlobalRecord, ontology: Ontology, tissue_map: TissueMap) -> str:
+def summarize(record: GlobalRecord, ontology: Ontology, tissue_map: TissueMap, patterns: Collection[str] = ()) -> str:
     """Signals that overlap the classes have their shares listed apart."""
-    shares, within, taught_shares = list[str](), list[str](), list[str]()
+    shares, within, scattered, taught_shares = (list[str]() for _ in range(4))
     for name, extent in sorted(record.extents.items(), key=lambda item: -item[1].share):
         label, share = ontology.signals[name].label.lower(), percent(extent.share)
-        if extent.foci and name in tissue_map.taught:
+        if extent.foci and name in tissue_map.taught and name not in patterns:
             taught_shares.append(f"{label} {share}")
         elif extent.foci and name in tissue_map.overlapping:
             within.append(f"{label} in {share}")
         elif extent.foci and name != UNLABELED:
             shares.append(f"{label} {share}")
+        elif extent.share >= VISIBLE_SHARE and name not in ("tumor", UNLABELED):
+            scattered.append(f"{label} {share}")
     sentences = [f"{record.tissue_mm2:{'.3g' if record.tissue_mm2 < 100 else '.0f'}} mm² of tissue"]
     if shares:
         sentences[0] += f", mapped as {', '.join(shares)}"
     if within:
         sentences[0] += f", with {' and '.join(within)}"
+    if scattered:
+        sentences.append(f"Only scattered or unsure: {', '.join(scattered)}")
     if record.suspicious_mm2:
         share = percent(record.suspicious_mm2 / record.tissue_mm2)
         sentences.append(f"Suspected tumor, not yet counted: {share}")

@@ -25,7 +25,7 @@ from .feature_space import SAMPLED, FeatureSpace, Rows, rbf_kernel
 STRENGTH = 6.0  # how far an example can move log odds, as a standard deviation
 DOUBT = 0.01  # added to the model's probabilities, so that it can be overruled
 OVERLAY_ODDS = -2.0  # of a taught signal in tissue that is like no example
-ALIKE_FROM = 0.5  # of two spots
+ALIKE_FROM = 0.5  # of two spots or squares
 UNLIKE_FROM = 1.35  # of two slides
 SURE_FROM, STAND_INS = 0.8, 24
 # The likeness to a mark from which the model's word counts no more. Two squares at random have about 0.17.
@@ -167,7 +167,7 @@ class Learner:
         likeness, winners = rbf_kernel(places, known.places), mapped.argmax(axis=1)
         is_sure = (likeness < np.where(is_new | (own & is_held), FAR_REACH, NEAR_REACH)).all(axis=1)
         is_sure &= mapped.max(axis=1) > SURE_FROM
-        is_apart = (likeness < np.where(is_new, FARTHEST_REACH, NEAR_REACH)).all(axis=1)
+        is_apart = (likeness < np.where(is_new, FARTHEST_REACH, ALIKE_FROM)).all(axis=1)
         lies_on = known.logits == known.logits.max(axis=1, keepdims=True)
         sure = 1 - (known.weights * own) @ stands_for / ENOUGH
         unsure = UNSURE - known.weights @ np.maximum(stands_for, lies_on) / ENOUGH

@@ -201,4 +201,6 @@ class Learning:
         return settled(replace(learnt, tumor=replace(learnt.tumor, call=call, suspicious=suspicious)), tumor)
 
     def _prior(self, tumor: Status) -> TissueMap:
+        if tumor == "absent":
+            return self._build.if_benign
         return self._build.settled(tumor) if tumor == "present" else self._build.map

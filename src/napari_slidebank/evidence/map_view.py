@@ -93,7 +93,9 @@ class MapView:
         if not self.region and self.tissue_map is self.model_map and self.snapshot.is_tumor_as_built:
             record = self.build.record
         else:
-            record = measure_map(self.tissue_map, self.ontology)
+            edited = (name for name in self.tissue_map.taught if name in self.build.patterns.names)
+            patterns = {name: self.patterns.mask(name) for name in edited if name not in self.maps.patterns.taught}
+            record = measure_map(self.tissue_map, self.ontology, patterns)
         if self.region or not self.build.examined:
             return record
         summary = record.summary.replace(SECTION, "there")

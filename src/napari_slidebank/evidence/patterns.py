@@ -157,7 +157,7 @@ class Patterns:
             self._hosts[others] = host = self.usable.copy()
             for one in set(others) & set(tissue_map.classes):
                 host &= ~(self.tumor if one == "tumor" else tissue_map.mask(one))
-        return self._hosts[others] | tissue_map.drawn(name) if name in tissue_map.taught else self._hosts[others]
+        return self._hosts[others] | tissue_map.mask(name) if name in tissue_map.taught else self._hosts[others]
 
     def mask(self, name: str) -> Mask:
         """Its squares in those spots."""
