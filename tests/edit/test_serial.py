@@ -280,6 +280,14 @@ def test_pieces_in_the_same_places_need_less_likeness_inside_but_some(crop, monk
         assert bool(_fit_by_shape(tissue, tissue, found)) == fits
 
 
+def test_an_array_that_fits_as_well_a_row_further_is_refused_but_a_second_level_is_not(crop):
+    core = np.pad(cut_out(crop("celiac-disease-he")[:80, :80].clip(max=200)), [(10,), (10,), (0,)], "edge")
+    found = [Pose(np.array([[1.0, 0, shift], [0, 1, 0]]), score) for shift, score in ((0, 0.4), (200, 0.39), (9, 0.1))]
+    array = section(np.tile(core, (4, 4, 1)))
+    assert _fit_by_shape(array, array, found) is None
+    assert _fit_by_shape(section(core), section(np.tile(core, (1, 2, 1))), found)
+
+
 def test_a_bank_of_a_region_is_aligned_by_its_whole_piece(tmp_path):
     bank = drawn_bank(tmp_path / "a.slidebank", stroma=shapely.box(1000, 1000, 1500, 1500))
     thumbnail = np.full((200, 300, 3), GLASS, np.uint8)

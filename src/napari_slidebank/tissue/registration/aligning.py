@@ -125,9 +125,8 @@ def _pyramid(here: Section, there: Section, scale: float) -> Iterator[SectionPai
 
 def _fit_by_shape(here: Section, there: Section, found: list[Pose]) -> Fit | None:
     (matrix, score), *others = found
-    # A pose that lies on another copy of the section is no rival.
-    own = _main_pieces(here, there, matrix)
-    rival = next((pose for pose in others if _main_pieces(here, there, pose.matrix) == own), found[-1])
+    # A pose that lies on another copy of the section is no rival. One that shifts an array of cores by a row is.
+    rival = next((pose for pose in others if _share_pieces(here, there, (matrix, pose.matrix))), found[-1])
     if score < SLIGHT_LEAD * rival.score:
         return None
     transform, scale = partial(moved, matrix=matrix), scale_of(matrix)
@@ -161,11 +160,11 @@ def _is_mirrored(matrix: Points) -> bool:
     return bool(np.linalg.det(matrix[:, :2]) < 0)
 
 
-def _main_pieces(here: Section, there: Section, matrix: Points) -> tuple[int, ...]:
-    """The piece of each section whose overlap is the largest."""
-    pairs = np.column_stack([here.pieces_at(here.samples), there.pieces_at(moved(here.samples, matrix))])
-    pairs, counts = np.unique(pairs, axis=0, return_counts=True)
-    return tuple(pairs[(counts * pairs.all(axis=1)).argmax()].tolist())
+def _share_pieces(here: Section, there: Section, matrices: tuple[Points, Points]) -> bool:
+    """Whether two poses lay some of the same pieces on each other, in whatever pairs."""
+    own = here.pieces_at(here.samples)
+    first, second = (there.pieces_at(moved(here.samples, matrix)) * (own > 0) for matrix in matrices)
+    return bool(np.isin(own[first > 0], own[second > 0]).any() and np.isin(first[first > 0], second).any())
 
 
 def _matched_pieces(here: Section, there: Section, transform: Transform, tested: Matches | None = None) -> set[int]:
