@@ -138,8 +138,9 @@ def test_bad_input_is_one_sentence(tmp_path, monkeypatch, capsys, words, cause):
     monkeypatch.setattr(sys, "argv", ["slidebank", *words, "--json"])
     monkeypatch.chdir(tmp_path)
     write_svs(tmp_path / "no size.svs", tissue(600, 500), mpp=None)
-    with pytest.raises(SystemExit, match="1"):
+    with pytest.raises(SystemExit) as stop:
         main()
+    assert stop.value.code == 1
     output, errors = capsys.readouterr()
     assert output == "" and cause in errors and len(errors.splitlines()) == 1
 
@@ -165,3 +166,8 @@ def test_measuring_and_counting(sample_bank, tmp_path):
     count = printed("cells", sample_bank.path)["cells"]
     assert printed("cells", sample_bank.path, "--out", tmp_path / "cells.csv")["cells"] == count
     assert len((tmp_path / "cells.csv").read_text().splitlines()) == count + 1
+
+
+@pytest.mark.slow
+def test_a_count_prints_only_json(sample_bank):
+    assert json.loads(in_a_new_process(["cells", sample_bank.path, "--json"])[0])["cells"]

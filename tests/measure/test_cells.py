@@ -18,7 +18,6 @@ from slides import write_strip
 from napari_slidebank import SlideBankError, build_bank, open_bank
 from napari_slidebank.analyzers.analyzer import analyzers
 from napari_slidebank.analyzers.running import analyze
-from napari_slidebank.bank.arrays import pack_arrays, unpack_arrays
 from napari_slidebank.core.errors import Cancelled
 from napari_slidebank.core.head_file import SHIPPED_CELLS
 from napari_slidebank.core.progress import Monitor, Progress
@@ -91,17 +90,6 @@ def test_a_count_is_stopped_resumed_and_kept_through_a_rebuild(sample, sample_ba
     stages = set()
     analyze(Bank(build_bank(sample, sample_bank.path, max_anchors=1).path), "cells", Monitor(stages.add))
     assert not stages
-
-
-def test_a_place_that_two_processes_counted_is_counted_once(sample_bank):
-    table, store = sample_bank.view.table("cells"), sample_bank.store
-    part = unpack_arrays(next(store.each("tables/cells/found/")))
-    uncounted = np.argwhere(~table.counted)[:1]
-    again = {name: np.concatenate([values, values[:1]]) for name, values in part.items()}
-    again["tiles"][-1], again["points"][-1] = uncounted, (uncounted[0, ::-1] + 0.5) * 128 / sample_bank.view.grid.mpp
-    store.put({"tables/cells/found/again": pack_arrays(**again)})
-    both = sample_bank.view.table("cells")
-    assert (len(both.points), both.counted.sum()) == (len(table.points) + 1, table.counted.sum() + 1)
 
 
 def test_another_version_or_pixel_size_counts_again(sample, tmp_path, monkeypatch):

@@ -231,7 +231,15 @@ def test_a_question_finds_its_measurement(her2, name, question):
 
 @pytest.mark.parametrize(
     "question",
-    ["What is the HER2 score?", "Is it HER2 positive?", "Is this 2+ or 3+?", "HER2-low?", "What is the TPS?"],
+    [
+        "What is the HER2 score?",
+        "Is it HER2 positive?",
+        "Is this 2+ or 3+?",
+        "HER2-low?",
+        "What is the TPS?",
+        "What is the HER2 status of the invasive carcinoma?",
+        "What grade is the HER2 staining?",
+    ],
 )
 def test_a_clinical_score_is_declined_with_its_ingredients(her2, question):
     answer = her2.ask(question, force=True)

@@ -354,10 +354,10 @@ def test_a_lesson_reaches_all_but_the_signed_off_on_a_real_worker(real, tmp_path
 
 
 @pytest.mark.slow
-def test_an_analyzer_reaches_all_but_the_signed_off(real, without_workers):
+def test_an_analyzer_reaches_all_but_the_signed_off(real):
     (real / "teacher.slidebank").unlink()
     before = (real / "signed.slidebank").read_bytes()
-    assert [one.error for one in analyze_study(list_study(real, Monitor()), "mitoses", Monitor())] == [None]
+    assert [one.error for one in analyze_study(list_study(real, Monitor()), "mitoses", Monitor(), workers=1)] == [None]
     pupil, signed = study(real)
     assert signed["signed_off"] and pupil["mitotic_candidates"] is not None and pupil["mitotic_count"] is None
     assert (real / "signed.slidebank").read_bytes() == before

@@ -106,12 +106,13 @@ class Runner:
                 self._save(runners, done)
 
     def _save(self, runners: Sequence["Runner"], blocks: Sequence[tuple[Tiles, list[Values]]]) -> None:
-        """As one part of each table, since reading a table takes longer with each."""
-        tiles = np.concatenate([tiles for tiles, _ in blocks])
-        for index, runner in enumerate(runners):
-            objects = np.concatenate([found[index] for _, found in blocks])
-            name = "{}found/{:05}_{:05}".format(runner._prefix, *tiles[0])
-            self._tables.store.put({name: pack_part(tiles, objects, runner._analyzer.features)})
+        """A part for each block, so that a table's rows have one order however often its count was stopped."""
+        parts = {}
+        for tiles, found in blocks:
+            for runner, objects in zip(runners, found, strict=True):
+                name = "{}found/{:05}_{:05}".format(runner._prefix, *tiles[0])
+                parts[name] = pack_part(tiles, objects, runner._analyzer.features)
+        self._tables.store.put(parts)
 
     def _look(self, find: Callable[[Pixels], Sequence[Values]], tiles: Tiles) -> tuple[Tiles, list[Values]]:
         """The objects for each table. What cannot be read stays uncounted."""

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from ..core.boxes import Box
+from ..core.errors import SlideBankError
 from ..core.map_card import SCORED_UM, OperatingPoint
-from .arrays import unpack_arrays
+from .arrays import DAMAGED, unpack_arrays
 from .grid import Grid, Mask, T, Values
 from .store import Store
 
@@ -29,6 +30,8 @@ class Features:
     def read(cls, store: Store, grid: Grid, from_encoder: bool) -> "Features":
         parts = store.each("encoded/" if from_encoder else "spots/")
         blocks = [unpack_arrays(data, ("spots", "features", "fine")) for data in parts]
+        if not all({"spots", "features"} <= block.keys() for block in blocks):
+            raise SlideBankError(DAMAGED)
         blocks = blocks or [{"spots": np.zeros((0, 2), np.int64), "features": np.zeros((0, 0), np.float16)}]
         spots, vectors = (np.concatenate([block[name] for block in blocks]) for name in ("spots", "features"))
         if not all("fine" in block for block in blocks):
@@ -106,8 +109,11 @@ class PatternMap:
         logits, mapped = np.zeros((len(names), *grid.spots), np.float32), np.zeros(grid.spots, bool)
         for data in store.each("spots/") if names else ():
             if "patterns" in (block := unpack_arrays(data, ("spots", "patterns"))):
-                rows, cols = block["spots"].T
-                logits[:, rows, cols], mapped[rows, cols] = block["patterns"].T, True
+                try:
+                    rows, cols = block["spots"].T
+                    logits[:, rows, cols], mapped[rows, cols] = block["patterns"].T, True
+                except (KeyError, IndexError, ValueError) as error:
+                    raise SlideBankError(DAMAGED) from error
         return cls(grid, names, logits, mapped)
 
     def scores(self, name: str) -> Values:

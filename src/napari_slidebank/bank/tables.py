@@ -165,13 +165,9 @@ class Tables:
         parts = []
         for part in map(unpack_arrays, self.store.each(f"tables/{name}/found/")):
             tiles = tuple(part["tiles"][self._is_on_grid(part["tiles"])].T)
-            part.setdefault("features", part["probabilities"][:, :0])  # format 2 stored none
-            if counted[tiles].any():  # two processes have counted the same place
-                places = (part["points"] * self.tiling.grid.mpp / COUNTING_TILE_UM + 1e-4).astype(int)[:, ::-1]
-                is_new = ~counted[tuple(np.minimum(places, np.subtract(counted.shape, 1)).T)]
-                part = {key: part[key][is_new] for key in COLUMNS}
-            counted[tiles] = True
-            parts.append(part)
+            if not counted[tiles].any():  # two processes may have counted the same place
+                counted[tiles] = True
+                parts.append({"features": part["probabilities"][:, :0]} | part)  # format 2 stored none
         if not parts:
             objects = np.zeros((0, 3 + (1 if card.scored else len(card.types))), np.float32)
             parts.append(unpack_arrays(pack_part(np.zeros((0, 2), np.int64), objects)))

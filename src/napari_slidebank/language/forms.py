@@ -65,7 +65,7 @@ def topic_of(text: str) -> Topic | None:
     found = {kind: own for kind, terms in lists.items() if (own := list(lexicon_of({kind: terms}).scan(words)))}
     known = {index for matches in found.values() for match in matches for index in range(match.start, match.end)}
     is_known, subject = len(known) == len(words), next((one for one in SUBJECTS if one in found), None)
-    if is_known and "focus" in found:
+    if is_known and "focus" in found and subject in (None, "artifact"):
         return "focus"
     asks_description = bool({"describe", "growth"} & found.keys())
     if "why" in found and (words[0] == "why" or not asks_description):

@@ -122,7 +122,8 @@ def asks_category(ontology: Ontology, text: str, stain: Stain, marker: str | Non
     if "score" in found or "measured" in found or HOW_MANY_CELLS.search(text):
         return "score" in found
     # "Is the cellularity high?" and "Are the margins negative?" are not about the stain.
-    findings = (unit for unit in all_units(ontology, text) if unit.kind in ("signal", "site") and unit.name != TUMOR)
+    named_units = (unit for unit in all_units(ontology, text) if unit.kind in ("signal", "site"))
+    findings = (unit for unit in named_units if not ontology.is_tumor(unit.name))
     if any(findings) or (requested(meant) and not (OF_THE_STAIN.search(text) or "marker" in meant)):
         return False
     is_scored = any(re.search(marker_pattern(one), f"{marker} {text}", re.IGNORECASE) for one in lists.markers)

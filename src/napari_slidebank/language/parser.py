@@ -216,10 +216,11 @@ def _doubt_alternatives(read: list[tuple[Phrase, list[Draft]]]) -> None:
 
 def _allow_exceptions(sentence: list[Unit], drafts: list[Draft]) -> None:
     """'No tumor except at the tip' does not deny all tumor, and 'anything other than tumor' is not about tumor."""
-    for exception in (unit for unit in sentence[1:] if unit.name == "except"):
-        earlier = [draft for draft in drafts if draft.unit.start < exception.start]
-        for draft in earlier or drafts:
-            if not earlier:
+    for exception in (unit for unit in sentence if unit.name == "except"):
+        # One that opens the sentence is an exception to all that follows.
+        limited = [draft for draft in drafts if draft.unit.start < exception.start or exception is sentence[0]]
+        for draft in limited or drafts:
+            if not limited:
                 draft.change(signal=None, measurement=None)
             elif draft.claim.stance == "absent":
                 draft.qualify(exception.words)

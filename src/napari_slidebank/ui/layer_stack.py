@@ -65,6 +65,7 @@ class LayerStack(Viewport):
                 self.viewer.layers.remove(layer.name)
         if Role.SLIDE not in kept:
             for role, layer in kept.items():
+                layer.visible = True  # a hidden layer keeps the extent of its old data
                 layer.metadata = self.frame.settings(role)["metadata"]
                 if not isinstance(layer, Image):  # which is moved with its next data
                     _move(layer, self.frame.settings(role))

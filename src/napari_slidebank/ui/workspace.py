@@ -143,9 +143,10 @@ class Workspace(QObject):
 
     def let_go(self) -> None:
         """Stop all work and forget the slide. Its layers stay in the viewer."""
-        for jobs in self.findChildren(Jobs):
-            jobs.abandon()
+        self.jobs.abandon()  # first, while the saves that wait still know their region
         self.opened = self.layers = self.view = None
+        for jobs in self.findChildren(Jobs):  # with any that a page began when it saw the work end
+            jobs.abandon()
         self.slide_changed.emit()
         self.use_bank(None)
 

@@ -12,6 +12,7 @@ from ...bank.files import SUFFIX
 from ...builder.building import build_bank
 from ...builder.events import AnchorFound, BlockMapped, MapFinished
 from ...builder.options import BuildOptions
+from ...core.errors import SlideBankError
 from ...core.files import SLIDE_SUFFIXES
 from ...core.head_file import HeadFile
 from ...core.progress import Event, Monitor
@@ -109,6 +110,8 @@ class BuildPanel(Panel):
         self.workspace.jobs.run("Fetching the slide", fetch, show)
 
     def _draw_region(self) -> None:
+        if not self.workspace.layers:
+            raise SlideBankError("Open a slide first.")
         self.layers.start_drawing(Role.REGION, "add_polygon_lasso", HIGHLIGHT)
         self.say("Drag around the tissue to examine, then press Build Bank.")
 

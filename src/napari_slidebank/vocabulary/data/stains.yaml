@@ -121,7 +121,7 @@ refusals:
   - terms: [amplified, amplification, fish, cish, sish, ish, in situ hybridization, cep 17, copy number, "(signals|copies|dots) per (nucleus|cell)"]
     reason: That needs in-situ hybridization, whose signals are not read here.
     is_elsewhere: true
-  - terms: [nottingham, elston, bloom, gleason, "(tumor|histologic|histological|nuclear|high|low|intermediate|what) grade", "grade [of] [this] (tumor|cancer|carcinoma)",
+  - terms: [nottingham, elston, bloom, gleason, "(tumor|histologic|histological|nuclear|high|low|intermediate) grade", "what grade [is] [it|this] [tumor|cancer|carcinoma] ?", "grade [of] [this] (tumor|cancer|carcinoma)",
       "(well|moderately|poorly) differentiated"]
     reason: A tumor is graded on the H&E.
     help: Build a bank of that section, and ask there.
