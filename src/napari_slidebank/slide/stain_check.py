@@ -81,10 +81,10 @@ def _on_white(thumbnail: Pixels) -> Pixels:
 
 
 def _is_dark_field(thumbnail: Pixels) -> bool:
-    pixels = _reduced(thumbnail).reshape(-1, 3)
-    scanned = pixels[pixels.min(axis=1) < 255]
-    weakest, strongest = scanned.min(axis=1), scanned.max(axis=1)
-    if not len(scanned) or (weakest > 190).sum() > 0.1 * (weakest > UNSCANNED_UNDER).sum():
+    channels = np.moveaxis(_reduced(thumbnail), -1, 0).copy()
+    weakest, strongest = channels.min(axis=0), channels.max(axis=0)
+    weakest, strongest = weakest[weakest < 255], strongest[weakest < 255]  # white was not scanned
+    if not len(weakest) or (weakest > 190).sum() > 0.1 * (weakest > UNSCANNED_UNDER).sum():
         return False  # it has glass, and black is where it did not scan
     # Packed lymphocytes are as dark in green, but leave no ground that is black in every color.
     return bool(np.median(weakest) < 20 and np.quantile(weakest, 0.95) < 90 and np.quantile(strongest, 0.1) < 25)
