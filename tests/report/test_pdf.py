@@ -126,6 +126,7 @@ def test_without_tumor_nothing_of_it_is_missed_or_outlined(benign_bank):
     assert "Tumor cell share" not in text
 
 
+@pytest.mark.slow
 def test_a_bank_of_a_region_says_so_and_shows_the_whole_scan_at_true_size_on_one_page(tmp_path):
     region, tumor = shapely.box(200, 200, 2200, 2200), shapely.box(200, 200, 1400, 1400)
     bank = drawn_bank(tmp_path / "drawn.slidebank", (4000, 26000), stroma=region, tumor=tumor)

@@ -342,6 +342,7 @@ def real(sample, tmp_path):
     return folder
 
 
+@pytest.mark.slow
 def test_a_lesson_reaches_all_but_the_signed_off_on_a_real_worker(real, tmp_path):
     spot = middle_of(Bank(real / "teacher.slidebank"), "stroma")
     open_bank(real / "teacher.slidebank").edit(write_shapes(tmp_path / "marks.geojson", Necrosis=[spot]))

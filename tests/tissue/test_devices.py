@@ -27,6 +27,7 @@ def test_the_shipped_graphs_are_the_networks(sample):
             np.testing.assert_allclose(ours, torchs, atol=2e-3, rtol=1e-3)
 
 
+@pytest.mark.slow
 def test_a_build_on_the_processor_never_loads_torch(sample, tmp_path):
     code = "import sys, napari_slidebank as s; s.build_bank(*sys.argv[1:], device='cpu').ask('Is there tumor?')"
     command = [sys.executable, "-c", f"{code}; print('torch' in sys.modules)", sample, tmp_path / "a.slidebank"]

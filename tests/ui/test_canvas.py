@@ -141,6 +141,7 @@ def test_every_gesture_ends_at_the_release_though_its_last_moves_were_dropped(at
         assert np.less(gaps, 10).tolist() == ([] if gesture == Gesture.CLICK else [True])  # a drag is no click
 
 
+@pytest.mark.slow
 def test_the_legend_the_anchors_colors_and_the_lines_follow_the_signal_and_the_zoom(at_bank):
     user = at_bank
     assert "stroma" in user.legend and "the place shown" not in user.legend

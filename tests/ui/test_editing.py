@@ -193,6 +193,7 @@ def test_a_drawn_anchor_is_examined(at_bank):
     assert drawn.findings
 
 
+@pytest.mark.slow
 def test_a_signal_is_taught_by_clicking_and_saved(at_bank, tmp_path):
     panel, view = at_bank.dock.teach, at_bank.workspace.view
     stroma = view.tissue_map.probability("stroma")

@@ -127,6 +127,7 @@ def test_mitoses_are_found_confirmed_and_rejected(at_bank):
     assert "Confirmed: 1 in" in panel.gallery.hint.text()
 
 
+@pytest.mark.slow
 def test_an_immunostain_is_suggested_counted_and_corrected(user, test_data, tmp_path):
     user.open(shutil.copy(test_data / "slides/OS-2-ndpi.ome.tif", tmp_path))
     picker, panel = user.dock.build.about.stain, user.dock.immunostain
@@ -172,6 +173,7 @@ def test_a_nucleus_is_outlined_retyped_with_a_click_and_undone(at_bank):
     assert np.array_equal(Objects.of(user.workspace.view, "cells").types, before.types)
 
 
+@pytest.mark.slow
 def test_an_answer_leads_to_the_worksheet_whose_fields_are_seen_and_whose_score_is_undone(user, sample_bank, tmp_path):
     open_bank(sample_bank.path).edit(write_shapes(tmp_path / "a.geojson", Tumor=[shapely.box(0, 700, 2220, 2400)]))
     user.open(sample_bank.path)

@@ -62,6 +62,7 @@ def test_a_report_is_written_filled_in_and_saved(at_bank, tmp_path):
     assert "Only the region “Top”" in PdfReader(tmp_path / "report.pdf").pages[0].extract_text()
 
 
+@pytest.mark.slow
 def test_fields_are_starred_captioned_and_saved_in_a_figure_and_an_export(user, sample_bank, tmp_path):
     user.open(sample_bank.path)
     dock, page, bank = user.dock, user.dock.figure, open_bank(sample_bank.path)
