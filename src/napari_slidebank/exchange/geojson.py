@@ -5,9 +5,9 @@ import math
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from statistics import fmean
 from typing import Any, NamedTuple
 
+import numpy as np
 import shapely
 
 from ..bank.grid import Mask
@@ -195,7 +195,7 @@ def _confidence(view: EvidenceView, parts: Sequence[Area]) -> dict[str, float]:
         else:
             scores.append(min(view.tissue_map.probability(signal)[squares].mean(), MOST_CONFIDENCE))
         sizes.append(max(int(squares.sum()), 1))
-    return {"Confidence": round(fmean(scores, sizes), 3)}
+    return {"Confidence": round(float(np.average(scores, weights=sizes)), 3)}
 
 
 def _mm2_in(view: EvidenceView, shape: shapely.Geometry, mask: Mask) -> float:
