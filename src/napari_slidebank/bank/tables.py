@@ -15,7 +15,6 @@ from .store import Store
 
 COUNTING_TILE_UM = 128
 Tiles = NDArray[np.int64]  # a row and a column for each
-COLUMNS = "points", "areas", "probabilities", "features"
 
 
 class TableCard(Record):
@@ -148,14 +147,14 @@ class Tables:
         card = self.store.find_record(f"tables/{name}/card", TableCard)
         return card if card and card.inputs == self.inputs else None
 
-    def state(self, name: str) -> object:
+    def state(self, name: str) -> tuple[TableCard | None, set[str]]:
         """It changes whenever the table does."""
         return self.card(name), self.store.names(f"tables/{name}/")
 
     def read(self, name: str) -> Table | None:
-        if not (card := self.card(name)):
-            return None
         state = self.state(name)
+        if not (card := state[0]):
+            return None
         if name not in self._read or self._read[name][0] != state:
             self._read[name] = state, self._gather(name, card)
         return self._read[name][1]
@@ -174,7 +173,8 @@ class Tables:
         for sample in map(unpack_arrays, self.store.each(f"tables/{name}/sample/")):
             weights[:], inside = 0, self._is_on_grid(sample["tiles"])
             weights[tuple(sample["tiles"][inside].T)] = sample["weights"][inside]
-        points, areas, *levels = (np.concatenate([part[key] for part in parts]) for key in COLUMNS)
+        columns = "points", "areas", "probabilities", "features"
+        points, areas, *levels = (np.concatenate([part[key] for part in parts]) for key in columns)
         return Table(card, self.tiling, counted, weights * counted, points, areas.astype(np.float32), *levels)
 
     def _is_on_grid(self, tiles: Tiles) -> Mask:

@@ -9,8 +9,7 @@ from ..bank.records import Observation
 from ..bank.tables import Table
 from ..bank.tissue_map import TissueMap
 from ..core.boxes import Box
-from ..evidence import map_reader
-from ..evidence.map_reader import MapReader, with_nuclei
+from ..evidence.map_reader import MapReader, nuclei_in, with_nuclei
 from ..vocabulary import Ontology
 from .observer import PatchImage
 
@@ -38,4 +37,4 @@ class MeasuredObserver(MapReader):
         observation = self.read(image.box)
         if table is None or image.magnification != 20 or observation.quality != "ok":
             return observation
-        return with_nuclei(observation, map_reader.nuclei_in(table, image.box))
+        return with_nuclei(observation, nuclei_in(table, image.box))
